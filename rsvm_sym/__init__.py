@@ -1,0 +1,1 @@
+"""State an optimisation problem once, for every size; derive, solve, prove or refute."""

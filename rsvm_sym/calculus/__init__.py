@@ -1,0 +1,1 @@
+"""Gradients, subgradients, curvature and the normal form."""

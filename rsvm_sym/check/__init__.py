@@ -1,0 +1,1 @@
+"""Random instances, numerical tests and the grading of a claim."""

@@ -1,0 +1,1 @@
+"""What can be claimed, and verdicts, as plain values."""

@@ -1,0 +1,44 @@
+"""The `rsvm` command. A command's module is imported only when that command runs."""
+
+import argparse
+import importlib
+import sys
+from collections.abc import Sequence
+
+from rsvm_sym.errors import Error
+
+# Each has a module of its name here, with `add_arguments(parser)` and `run(arguments) -> int`.
+COMMANDS = {
+    "check": "prove, test or refute the claims in files, or those of the two papers",
+    "derive": "print the Lagrangian, KKT system and dual of each problem in a file",
+    "verify": "check a saved certificate in exact arithmetic",
+    "fit": "train one classifier on a table",
+    "compare": "cross-validate the classifiers side by side on a table",
+    "reproduce": "run one of the papers' experiments",
+}
+BAD_INPUT = 2
+INTERRUPTED = 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command and return its exit status."""
+    words = list(sys.argv[1:] if argv is None else argv)
+    parser = argparse.ArgumentParser(
+        prog="rsvm", description="Derive, solve, and prove or refute claims about optimisation."
+    )
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    try:
+        for name, summary in COMMANDS.items():
+            command = commands.add_parser(name, help=summary, description=summary)
+            if words[:1] == [name]:
+                module = importlib.import_module(f"{__name__}.{name}")
+                module.add_arguments(command)
+                command.set_defaults(run=module.run)
+        arguments = parser.parse_args(words)
+        return int(arguments.run(arguments))
+    except Error as error:
+        print(f"rsvm: {error}", file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        print("rsvm: interrupted", file=sys.stderr)
+        return INTERRUPTED

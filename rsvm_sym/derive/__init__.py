@@ -1,0 +1,1 @@
+"""The robust counterpart, Lagrangian, KKT system and dual of a problem."""

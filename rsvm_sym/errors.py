@@ -1,0 +1,37 @@
+"""The errors that the toolkit raises. Each message names the cause and the remedy."""
+
+
+class Error(Exception):
+    """The base of every error that the toolkit raises on purpose."""
+
+
+class ModelError(Error, ValueError):
+    """An expression, a problem or a claim is not well formed."""
+
+
+class ShapeError(ModelError):
+    """Shapes or index ranges do not fit together."""
+
+
+class LimitError(Error, ValueError):
+    """The input is past a stated limit."""
+
+
+class DataError(Error, ValueError):
+    """Numbers or files do not meet their declarations."""
+
+
+class DerivationError(Error):
+    """The requested object has no closed form that the toolkit can derive."""
+
+
+class NotConvexError(Error):
+    """The problem is not shown to be convex, so a solver's answer could not be trusted."""
+
+
+class SolverError(Error):
+    """A solver stopped without a reliable answer."""
+
+
+class CertificateError(Error):
+    """A certificate cannot be made, or does not hold."""

@@ -1,0 +1,1 @@
+"""Tables in, cross-validation, and the studies."""

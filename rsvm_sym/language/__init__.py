@@ -1,0 +1,1 @@
+"""Typed expressions on sympy, conditions, uncertainty sets and problems."""

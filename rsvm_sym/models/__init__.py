@@ -1,0 +1,1 @@
+"""Each problem of the two papers, stated once."""

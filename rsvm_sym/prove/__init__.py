@@ -1,0 +1,1 @@
+"""The proof kernel, its lemmas, the SMT bridge and the proof search."""

@@ -1,0 +1,1 @@
+"""Lowering to cvxpy and to conic programs, and exact certificates."""
