@@ -1,0 +1,1 @@
+"""The solver behind `RobustSVC`. Nothing here is public."""

@@ -1,0 +1,91 @@
+"""Chooses the method, checks its gap, falls back to cvxpy, and applies the rule for ties."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from rsvm_sym.estimators.hinge.interior_point import interior_point, tighter
+from rsvm_sym.estimators.hinge.problem import HingeProblem, Solution
+from rsvm_sym.estimators.hinge.reference import solve_with_cvxpy
+from rsvm_sym.estimators.hinge.simplex import Simplex
+from rsvm_sym.estimators.hinge.ties import shortest_optimum
+from rsvm_sym.estimators.hinge.working_sets import solve_by_working_sets
+
+# Up to this many samples a warm basis over all of them beats a working set solved afresh.
+LARGEST_WHOLE_PROGRAM = 10_000
+
+
+class HingeSolver:
+    """Solves a sequence of problems on the same samples, each from the answer to the last."""
+
+    def __init__(self) -> None:
+        self.simplex: Simplex | None = None
+        self.last: Solution | None = None
+        self.last_widest: tuple[HingeProblem, Solution] | None = None
+
+    def solve(self, problem: HingeProblem, tol: float) -> Solution:
+        """The optimum with the least ‖w‖₂. The caller checks whether its gap reached `tol`."""
+        found = self._still_separating(problem) or self._optimum(problem, tol, self.last)
+        if problem.l2 == 0 and found.w.any() and found.within(tol):
+            if found.objective == 0:
+                found = self._widest_margin(problem, found, tol)
+            elif (w := shortest_optimum(problem, found)) is not None:
+                shorter = problem.judge(w, found.alpha, found.method)
+                found = shorter if shorter.within(tol) else found
+        self.last = found
+        return found
+
+    def _still_separating(self, problem: HingeProblem) -> Solution | None:
+        if self.last is None or self.last.objective > 0 or problem.l1 or problem.l2:
+            return None
+        found = problem.judge(self.last.w, self.last.alpha, self.last.method)
+        return found if found.objective == 0 else None
+
+    def _optimum(self, problem: HingeProblem, tol: float, start: Solution | None) -> Solution:
+        # The error in w can be the square root of the gap, so the method aims well below `tol`.
+        def interior(part: HingeProblem) -> Solution:
+            return interior_point(part, tol / 100)
+
+        if problem.is_linear:
+            self.simplex = self.simplex or Simplex()
+            if len(problem.y) <= LARGEST_WHOLE_PROGRAM:
+                found = self.simplex.solve(problem)
+            else:
+                found = solve_by_working_sets(problem, self.simplex.solve, tol / 10, start)
+            if not found.within(tol):
+                found = tighter(found, interior(problem))
+        else:
+            found = solve_by_working_sets(problem, interior, tol / 10, start)
+        if not found.within(tol) and (reference := solve_with_cvxpy(problem)) is not None:
+            found = replace(tighter(found, reference), method=reference.method)
+        return _with_exact_zeros(problem, found, tol)
+
+    def _widest_margin(self, problem: HingeProblem, found: Solution, tol: float) -> Solution:
+        """The shortest w without loss: the hard margin, which no cost affects.
+
+        Its multipliers sum to its ‖w‖₂², at most that of `found`, so a larger cost is exact.
+        """
+        start = None
+        if self.last_widest is not None:
+            before, start = self.last_widest
+            if before.p == problem.p and np.array_equal(before.radius, problem.radius):
+                return start
+        cost = np.full(len(problem.y), 2.0)
+        hard = replace(problem, cost=cost, l2=1 / float(found.w @ found.w))
+        widest = problem.judge(self._optimum(hard, tol, start).w, 0 * cost, found.method)
+        if widest.objective > 0:
+            return found
+        self.last_widest = problem, widest
+        return widest
+
+
+def _with_exact_zeros(problem: HingeProblem, found: Solution, tol: float) -> Solution:
+    """Set to 0 the entries of w that the multipliers show to be 0, if the gap allows it."""
+    level = problem.l1 + (float(found.alpha @ problem.radius) if problem.p == 1 else 0)
+    if level == 0 or found.method == "simplex":
+        return found
+    idle = np.abs(problem.pull(found.alpha)) < level * (1 - 1e-6)
+    if not found.w[idle].any():
+        return found
+    sparser = problem.judge(np.where(idle, 0, found.w), found.alpha, found.method)
+    return sparser if sparser.within(tol) else found
