@@ -1,0 +1,206 @@
+"""The JSON form of a certificate. Every rational is a string, so that no reader rounds it."""
+
+import json
+import os
+import re
+from collections.abc import Mapping
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, NoReturn
+
+from rsvm_sym.errors import DataError
+from rsvm_sym.files import write_atomically
+from rsvm_sym.solve.conic import Cone
+from rsvm_sym.solve.exact.program import (
+    MAX_DIGITS,
+    MAX_SIZE,
+    Entry,
+    Program,
+    TooLargeError,
+    Vector,
+)
+
+__all__ = ["FORMAT", "MAX_BYTES", "read", "write"]
+
+FORMAT = 1
+MAX_BYTES = 16 * 2**20
+
+_RATIONAL = re.compile(r"(-?[0-9]+)(?:/([0-9]+))?")
+_FIELDS = {
+    "bounded": ("lower", "upper", "primal", "dual", "tangent"),
+    "infeasible": ("primal", "ray"),
+    "unbounded": ("primal", "ray"),
+}
+
+
+def write(path: str | os.PathLike[str], fields: Mapping[str, Any]) -> None:
+    """Save the fields of a certificate, one to a line."""
+    program = fields["program"]
+    cones = [
+        {key: value for key, value in cone._asdict().items() if value is not None}
+        for cone in program.cones
+    ]
+    names = ("description", "status", "maximise", *_FIELDS[fields["status"]])
+    lines = [f'  "format": {FORMAT}', *(f'  "{name}": {_dump(fields[name])}' for name in names)]
+    parts = {**vars(program), "cones": cones}
+    inner = ",\n".join(f'    "{name}": {_dump(value)}' for name, value in parts.items())
+    text = "{\n" + ",\n".join(lines) + ',\n  "program": {\n' + inner + "\n  }\n}\n"
+    if len(text) > MAX_BYTES:
+        raise _too_many_bytes()
+    write_atomically(path, text)
+
+
+def read(path: str | os.PathLike[str]) -> dict[str, Any]:
+    """The fields of a saved certificate, well typed but not yet verified."""
+    document = _parse(path)
+    if not isinstance(document, dict) or "format" not in document or "program" not in document:
+        raise DataError('it is JSON, but not an object with a "format" and a "program"')
+    if _typed(document["format"], int, "format") != FORMAT:
+        raise DataError(
+            f"it has format {document['format']} and this version reads format {FORMAT}; "
+            "a newer rsvm-sym may read it"
+        )
+    status = _typed(document.get("status"), str, "status")
+    if status not in _FIELDS:
+        raise DataError("status must be bounded, infeasible or unbounded")
+    fields = {
+        "status": status,
+        "maximise": _typed(document.get("maximise"), bool, "maximise"),
+        "description": _typed(document.get("description", ""), str, "description"),
+        "program": _program(_typed(document["program"], dict, "program")),
+    }
+    for name in _FIELDS[status]:
+        reader = _rational if name in ("lower", "upper") else _vector
+        fields[name] = reader(document.get(name), name)
+    return fields
+
+
+def _dump(value: Any) -> str:
+    return json.dumps(value, default=_spelled)
+
+
+def _spelled(value: Fraction) -> str:
+    # Decimal is exact on integers, and is not held to the interpreter's cap on digits.
+    parts = [value.numerator] + ([value.denominator] if value.denominator != 1 else [])
+    words = [str(Decimal(part)) for part in parts]
+    if any(len(word.lstrip("-")) > MAX_DIGITS for word in words):
+        raise _too_many_digits("the certificate")
+    return "/".join(words)
+
+
+def _parse(path: str | os.PathLike[str]) -> Any:
+    try:
+        with open(path, "rb") as stream:
+            content = stream.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise DataError(error.strerror or str(error)) from error
+    if len(content) > MAX_BYTES:
+        raise _too_many_bytes()
+    try:
+        # Given bytes, json detects UTF-8, UTF-16 and UTF-32, with or without a byte-order mark.
+        return json.loads(content, object_pairs_hook=_object, parse_int=_small_integer)
+    except json.JSONDecodeError as error:
+        raise DataError(
+            f"it is not JSON ({error.msg}: line {error.lineno}, column {error.colno})"
+        ) from error
+    except UnicodeDecodeError as error:
+        raise DataError(f"it is not UTF-8 or UTF-16 text (byte {error.start})") from error
+    except RecursionError as error:
+        raise DataError("its brackets are nested too deeply") from error
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in found:
+            # A person would read the first and a parser the last.
+            raise DataError(f"the key {key[:40]!r} appears twice in one object")
+        found[key] = value
+    return found
+
+
+def _small_integer(text: str) -> int:
+    if len(text) > 18:
+        raise DataError(f"the long integer {text[:18]}... must be written in quotes")
+    return int(text)
+
+
+def _program(fields: dict[str, Any]) -> Program:
+    return Program(
+        q=_vector(fields.get("q"), "q"),
+        b=_vector(fields.get("b"), "b"),
+        constant=_rational(fields.get("constant"), "constant"),
+        cones=tuple(_cone(cone) for cone in _list(fields.get("cones"), "cones", MAX_SIZE)),
+        P=_entries(fields.get("P"), "P"),
+        A=_entries(fields.get("A"), "A"),
+    )
+
+
+def _cone(value: Any) -> Cone:
+    exponent = _typed(value, dict, "a cone").get("exponent")
+    return Cone(
+        _typed(value.get("kind"), str, "a cone's kind"),
+        _typed(value.get("size"), int, "a cone's size"),
+        None if exponent is None else _rational(exponent, "a cone's exponent"),
+    )
+
+
+def _entries(value: Any, name: str) -> tuple[Entry, ...]:
+    entries = []
+    for k, entry in enumerate(_list(value, name, MAX_SIZE**2)):
+        place = f"{name}[{k}]"
+        if type(entry) is not list or [type(part) for part in entry[:-1]] != [int, int]:
+            _refuse(entry, place, '[row, column, "value"]')
+        entries.append((entry[0], entry[1], _rational(entry[2], place)))
+    return tuple(entries)
+
+
+def _vector(value: Any, name: str) -> Vector:
+    return tuple(_rational(v, f"{name}[{k}]") for k, v in enumerate(_list(value, name, MAX_SIZE)))
+
+
+def _rational(value: Any, place: str) -> Fraction:
+    if type(value) is int:
+        return Fraction(value)
+    match = _RATIONAL.fullmatch(value) if isinstance(value, str) else None
+    if match is None:
+        _refuse(value, place, 'an integer or a fraction in quotes, such as "-2/3"')
+    words = match.groups("1")
+    if any(len(word.lstrip("-")) > MAX_DIGITS for word in words):
+        raise _too_many_digits(place)
+    numerator, denominator = (int(Decimal(word)) for word in words)
+    if denominator == 0:
+        raise DataError(f"{place} divides by zero")
+    return Fraction(numerator, denominator)
+
+
+def _list(value: Any, name: str, most: int) -> list[Any]:
+    if len(_typed(value, list, name)) > most:
+        raise TooLargeError(
+            f"{name} has {len(value)} items and the limit is {most}. Certify a smaller instance."
+        )
+    return value
+
+
+def _typed(value: Any, kind: type, place: str) -> Any:
+    if type(value) is not kind:
+        names = {int: "an integer", str: "text", bool: "true or false", list: "a list"}
+        _refuse(value, place, names.get(kind, "an object"))
+    return value
+
+
+def _refuse(value: Any, place: str, wanted: str) -> NoReturn:
+    found = {type(None): "missing", list: "another list", dict: "an object"}.get(type(value))
+    raise DataError(f"{place} must be {wanted}, but is {found or json.dumps(value)[:40]}")
+
+
+def _too_many_bytes() -> TooLargeError:
+    return TooLargeError(
+        f"a certificate's file is limited to {MAX_BYTES // 2**20} MiB. Certify a smaller instance."
+    )
+
+
+def _too_many_digits(place: str) -> TooLargeError:
+    return TooLargeError(
+        f"{place} has a number of over {MAX_DIGITS} digits. Certify data with fewer digits."
+    )
