@@ -1,0 +1,36 @@
+"""Hints for the proof search. None is believed: the kernel checks what each one suggests."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from rsvm_sym.language.conditions import Condition
+from rsvm_sym.language.expression import Expression
+from rsvm_sym.language.program import Program
+from rsvm_sym.language.symbols import Index, Symbol
+
+
+class Hint:
+    """One step of a proof script."""
+
+
+@dataclass(frozen=True)
+class Show(Hint):
+    """Prove `condition` and use it from here on; then add it up over the index `summed`."""
+
+    condition: Condition
+    summed: Index | None = None
+
+
+@dataclass(frozen=True)
+class Compare(Hint):
+    """The optimum of `program` is no worse than `point`, once that is shown to be feasible."""
+
+    program: Program
+    point: Mapping[Symbol, Expression]
+
+
+@dataclass(frozen=True)
+class Try(Hint):
+    """Use these values for the variables and multipliers that a transfer leaves out."""
+
+    values: Mapping[Symbol, Expression]

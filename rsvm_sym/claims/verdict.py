@@ -1,0 +1,96 @@
+"""Verdicts, and the evidence that they carry."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from rsvm_sym.language.conditions import Condition
+
+Status = Literal["proved", "certified", "tested", "refuted", "unknown"]
+
+_STRENGTH = {"tested": 1, "certified": 2, "proved": 3}
+
+
+@dataclass(frozen=True)
+class Obligation:
+    """A scalar fact that an SMT solver decided: the SMT-LIB `script` is unsatisfiable."""
+
+    title: str
+    script: str
+
+
+@dataclass(frozen=True)
+class Step:
+    """One line of a proof: `statement` holds by `reason`, from the lines numbered in `uses`."""
+
+    statement: Condition | str
+    reason: str
+    uses: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class Proof:
+    """What the kernel checked. Steps are numbered from 1; `lemmas` maps names to statements."""
+
+    steps: tuple[Step, ...]
+    lemmas: Mapping[str, str]
+    conditions: tuple[Condition, ...]
+    obligations: tuple[Obligation, ...]
+
+
+@dataclass(frozen=True)
+class Sampling:
+    """What a numerical run saw. `covered` counts the kinds among the instances that `held`."""
+
+    held: int = 0
+    outside_given: int = 0
+    inconclusive: Mapping[str, int] = field(default_factory=dict)
+    covered: Mapping[str, int] = field(default_factory=dict)
+    certified_gap: float | None = None
+
+
+@dataclass(frozen=True)
+class Refutation:
+    """Why the witness breaks the claim.
+
+    `values` maps labels, such as "left side", to numbers or nested lists. `broken` names the
+    conditions that fail, and `replay` is Python code that shows the failure again.
+    """
+
+    values: Mapping[str, Any]
+    exact: bool = False
+    broken: tuple[str, ...] = ()
+    replay: str = ""
+    correction: str | None = None
+
+
+@dataclass(frozen=True, repr=False)
+class Verdict:
+    """The grade of a claim.
+
+    `witness` maps names to numbers or nested lists, `Fraction`s where exact. `conditions` are the
+    side conditions under which the claim is read. `stuck` is where the proof search gave up.
+    """
+
+    status: Status
+    reason: str
+    witness: Mapping[str, Any] | None = None
+    conditions: tuple[Condition, ...] = ()
+    proof: Proof | None = None
+    stuck: str | None = None
+    sampling: Sampling | None = None
+    refutation: Refutation | None = None
+    notes: tuple[str, ...] = ()
+
+    def meets(self, expectation: str) -> bool:
+        """Whether this is the expected grade, or a better one."""
+        if expectation == "refuted":
+            return self.status == "refuted"
+        return _STRENGTH.get(self.status, 0) >= _STRENGTH[expectation]
+
+    def __repr__(self) -> str:
+        from rsvm_sym.claims.wording import verdict_text
+
+        return verdict_text(self)

@@ -1,0 +1,212 @@
+"""Expressions with a shape, their operators, and numbers."""
+
+from __future__ import annotations
+
+import math
+import numbers
+from collections.abc import Callable, Iterable
+from decimal import Decimal
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
+
+import sympy
+
+from rsvm_sym.errors import ModelError, ShapeError
+from rsvm_sym.language.node import Node
+
+if TYPE_CHECKING:
+    from rsvm_sym.language.conditions import Condition
+    from rsvm_sym.language.symbols import Dim
+
+Size: TypeAlias = "int | Dim"
+Shape: TypeAlias = "tuple[Size, ...]"
+ExpressionLike: TypeAlias = Any
+
+
+def _operator(name: str, *, reflected: bool = False) -> Callable[[Any, Any], Expression]:
+    def apply(self: Expression, other: ExpressionLike) -> Expression:
+        from rsvm_sym.language import arithmetic, linear
+
+        operation = getattr(linear if name == "dot" else arithmetic, name)
+        return operation(other, self) if reflected else operation(self, other)
+
+    return apply
+
+
+def _comparison(operator: str) -> Callable[[Any, Any], Condition]:
+    def compare(self: Expression, other: ExpressionLike) -> Condition:
+        from rsvm_sym.language.conditions import relation
+
+        return relation(operator, self, other)
+
+    return compare
+
+
+class Expression(Node, sympy.Expr):
+    """A scalar, a vector or an array, whose sizes may be symbolic."""
+
+    shape: Shape = ()
+    may_be_infinite = False
+    is_commutative = True
+    is_number = False
+    _op_priority = 100.0
+    __array_ufunc__ = None
+
+    __add__, __radd__ = _operator("add"), _operator("add", reflected=True)
+    __sub__, __rsub__ = _operator("subtract"), _operator("subtract", reflected=True)
+    __mul__, __rmul__ = _operator("scale"), _operator("scale", reflected=True)
+    __truediv__, __rtruediv__ = _operator("divide"), _operator("divide", reflected=True)
+    __pow__, __rpow__ = _operator("power"), _operator("power", reflected=True)
+    __matmul__, __rmatmul__ = _operator("dot"), _operator("dot", reflected=True)
+    __ge__, __le__, __gt__, __lt__ = map(_comparison, (">=", "<=", ">", "<"))
+
+    def __neg__(self) -> Expression:
+        return self * -1
+
+    def __abs__(self) -> Expression:
+        from rsvm_sym.language.piecewise import absolute
+
+        return absolute(self)
+
+    def __getitem__(self, key: Any) -> Expression:
+        from rsvm_sym.language.indexing import subscript
+
+        return subscript(self, key)
+
+    def __iter__(self) -> NoReturn:
+        raise _NotConcrete(f"{self} cannot be looped over. Index it, as in rs.sum(v[i], i).")
+
+    def __float__(self) -> float:
+        raise _NotConcrete(
+            f"{self} is symbolic, not a number. Use the functions of rsvm_sym, or rs.evaluate."
+        )
+
+    def _eval_derivative(self, symbol: object) -> NoReturn:
+        raise ModelError("sympy's diff is wrong under bound indices. Use rs.grad(expression, v).")
+
+    def diff(self, *symbols: object, **options: object) -> NoReturn:
+        self._eval_derivative(symbols)
+
+    @property
+    def T(self) -> Expression:
+        """The transpose of a matrix."""
+        from rsvm_sym.language.linear import transpose
+
+        return transpose(self)
+
+    def entry(self, index: Expression) -> Expression | None:
+        """This expression at `index` of its first axis, if the operation lets an index through."""
+        return None
+
+
+class _NotConcrete(ModelError, TypeError):
+    """Also a TypeError, which is how Python and numpy probe for iteration and conversion."""
+
+
+class Constant(Expression):
+    """An exact rational number, or +∞."""
+
+    value: Fraction | float
+
+    def _finish(self) -> None:
+        (self.value,) = self.attributes
+        self.may_be_infinite = self.value == math.inf
+
+    def __float__(self) -> float:
+        return float(self.value)
+
+
+def exact_number(value: Any) -> Fraction | float:
+    """A number as a `Fraction`, or ±∞. A float means its shortest decimal."""
+    if isinstance(value, Constant):
+        return value.value
+    if isinstance(value, sympy.Rational):
+        return Fraction(int(value.p), int(value.q))
+    if isinstance(value, numbers.Rational) and not isinstance(value, bool):
+        return Fraction(int(value.numerator), int(value.denominator))
+    if isinstance(value, bool) or not isinstance(value, numbers.Real | Decimal | sympy.Number):
+        raise ModelError(f"{value!r} is not a number or an expression. Declare it with rs.data.")
+    if math.isnan(value):
+        raise ModelError("NaN cannot be part of an expression. Use a finite number.")
+    return float(value) if math.isinf(value) else Fraction(str(value))
+
+
+def constant(value: Any) -> Constant:
+    """The expression for a number."""
+    number = exact_number(value)
+    if number == -math.inf:
+        raise ModelError("−∞ cannot be part of an expression. Leave the bound out.")
+    return Constant.make((), (number,))
+
+
+ZERO, ONE = constant(0), constant(1)
+
+
+def as_expression(value: ExpressionLike) -> Expression:
+    """An expression from an expression, a number, or nested lists of them."""
+    if isinstance(value, Expression):
+        return value
+    if isinstance(value, Node):
+        raise ModelError(
+            f"{value} is not an expression. To turn a condition into a number, use rs.cases."
+        )
+    if getattr(value, "ndim", None) is not None and hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, list | tuple):
+        from rsvm_sym.language.indexing import vector
+
+        return vector(*value)
+    return constant(value)
+
+
+def finite(value: ExpressionLike) -> Expression:
+    """`as_expression`, for an operand of arithmetic, which must not be infinite."""
+    expression = as_expression(value)
+    if expression.may_be_infinite:
+        raise ModelError(
+            f"{expression} can be infinite, so it may only be compared or be the order of a norm. "
+            "Use rs.dual_exponent(q) for q/(q − 1), or rs.data(name, at_least=1) for a finite one."
+        )
+    return expression
+
+
+def describe_shape(shape: Shape) -> str:
+    """A shape in words."""
+    if not shape:
+        return "a scalar"
+    if len(shape) == 1:
+        return f"a vector of size {shape[0]}"
+    return "an array of shape " + " × ".join(map(str, shape))
+
+
+def common_shape(operands: Iterable[Expression], action: str) -> Shape:
+    """The one shape of all the operands that are not scalars, which broadcast."""
+    arrays = [operand for operand in operands if operand.shape]
+    for other in arrays[1:]:
+        if other.shape != arrays[0].shape:
+            raise ShapeError(
+                f"cannot {action} {arrays[0]}, {describe_shape(arrays[0].shape)}, and {other}, "
+                f"{describe_shape(other.shape)}. Index one of them, or declare equal sizes."
+            )
+    return arrays[0].shape if arrays else ()
+
+
+def scalar(value: ExpressionLike, role: str) -> Expression:
+    """`as_expression`, where only a scalar will do."""
+    expression = as_expression(value)
+    if expression.shape:
+        raise ShapeError(
+            f"{role} must be a scalar, but {expression} is {describe_shape(expression.shape)}. "
+            "Index it, or reduce it with rs.sum, rs.dot or rs.norm."
+        )
+    return expression
+
+
+class Elementwise(Expression):
+    """An operation that acts entry by entry. Its scalar operands broadcast."""
+
+    def _finish(self) -> None:
+        self.shape = next((a.shape for a in self.args if getattr(a, "shape", ())), ())
+
+    def entry(self, index: Expression) -> Expression:
+        return self.map(lambda a: a[index] if isinstance(a, Expression) and a.shape else a)

@@ -1,0 +1,144 @@
+"""The tree that expressions, conditions and sets share.
+
+Nodes are sympy objects, but sympy's own substitution captures bound indices and its constructors
+cancel factors that may be zero, so equality, rebuilding and substitution are defined here.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, Self, TypeVar
+
+import sympy
+
+from rsvm_sym.errors import LimitError
+
+if TYPE_CHECKING:
+    from rsvm_sym.language.symbols import Index, Symbol
+
+MAX_DEPTH = 100
+MAX_NODES = 200_000
+
+Item = TypeVar("Item", bound=Hashable)
+
+
+def distinct(items: Iterable[Item]) -> tuple[Item, ...]:
+    """The items without repeats, in order of first appearance."""
+    return tuple(dict.fromkeys(items))
+
+
+class Node(sympy.Basic):
+    """An immutable tree: `args` are the children and `attributes` is everything else.
+
+    Classes are never called directly. Each has a function that checks shapes and builds it.
+    """
+
+    args: tuple[Any, ...]
+    attributes: tuple[Any, ...]
+    free_indices: tuple[Index, ...]
+    symbols: tuple[Symbol, ...]
+    depth: int
+    node_count: int
+    _iterable = False
+
+    @classmethod
+    def make(cls, args: Sequence[Node] = (), attributes: tuple[Any, ...] = ()) -> Self:
+        """Build the node as given, with no check but the limits on size."""
+        node = sympy.Basic.__new__(cls, *args)
+        node.attributes = attributes
+        node.depth = 1 + max((child.depth for child in args), default=0)
+        node.node_count = 1 + sum(child.node_count for child in args)
+        if node.depth > MAX_DEPTH or node.node_count > MAX_NODES:
+            raise LimitError(
+                f"an expression may be nested {MAX_DEPTH} deep and hold {MAX_NODES:,} operations, "
+                "and this one is larger. Use indexed symbols and rs.sum in place of a Python loop."
+            )
+        node._mhash = hash((cls.__name__, node.args, attributes))
+        bound = node.bound_index
+        node.free_indices = distinct(i for a in args for i in a.free_indices if i != bound)
+        node.symbols = distinct(symbol for child in args for symbol in child.symbols)
+        node._finish()
+        return node
+
+    def _finish(self) -> None:
+        """Work out what a subclass derives from its children."""
+
+    @property
+    def bound_index(self) -> Index | None:
+        """The index that this node binds. A binder keeps it as its last child."""
+        return None
+
+    def rebuild(self, args: Sequence[Any]) -> Any:
+        """The same operation on other children, checked again."""
+        return self.make(args, self.attributes)
+
+    def map(self, transform: Callable[[Any], Any]) -> Any:
+        """Rebuild from the transformed children. It does not guard against capture."""
+        args = [transform(child) for child in self.args]
+        unchanged = all(new is old for new, old in zip(args, self.args, strict=True))
+        return self if unchanged else self.rebuild(args)
+
+    def walk(self) -> Iterator[Node]:
+        """Each distinct subtree, parents first."""
+        seen, pending = set(), [self]
+        while pending:
+            node = pending.pop()
+            if node not in seen:
+                seen.add(node)
+                yield node
+                pending.extend(reversed(node.args))
+
+    def subs(self, mapping: Any, replacement: Any = None, /) -> Any:
+        """Replace symbols, indices or sizes, all at once. A key may be indexed: `{C[i]: …}`."""
+        from rsvm_sym.language.substitution import substitute
+
+        return substitute(self, dict(mapping) if replacement is None else {mapping: replacement})
+
+    xreplace = subs
+
+    @property
+    def func(self) -> Callable[..., Any]:
+        return lambda *args: self.rebuild(args)
+
+    @property
+    def free_symbols(self) -> set[Node]:
+        return {*self.symbols, *self.free_indices}
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (
+            isinstance(other, Node)
+            and self._mhash == other._mhash
+            and type(self) is type(other)
+            and self.attributes == other.attributes
+            and self.args == other.args
+        )
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return self._mhash
+
+    def __reduce_ex__(self, protocol: Any) -> tuple[Any, ...]:
+        return self.make, (self.args, self.attributes)
+
+    def __str__(self) -> str:
+        from rsvm_sym.language.printing import to_text
+
+        return to_text(self)
+
+    __repr__ = __str__
+
+    def __format__(self, specification: str) -> str:
+        return format(str(self), specification)
+
+    def _sympystr(self, printer: object) -> str:
+        return str(self)
+
+    def _latex(self, printer: object = None) -> str:
+        from rsvm_sym.language.printing import to_latex
+
+        return to_latex(self)
+
+    def _repr_latex_(self) -> str:
+        return f"$\\displaystyle {self._latex()}$"

@@ -1,0 +1,214 @@
+"""An optimisation problem as a plain value, and the symbols of its optimum."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Literal
+
+from rsvm_sym.errors import LimitError, ModelError
+from rsvm_sym.language.conditions import Condition, Relation, as_condition
+from rsvm_sym.language.expression import Expression, finite, scalar
+from rsvm_sym.language.node import Node, distinct
+from rsvm_sym.language.substitution import whole_symbol_mapping
+from rsvm_sym.language.symbols import (
+    NONNEGATIVE,
+    Declaration,
+    Dim,
+    Index,
+    Symbol,
+    sizes_in,
+    symbol,
+)
+
+MAX_CONSTRAINTS = 200
+
+_serial_numbers = itertools.count()
+
+
+@dataclass(frozen=True)
+class Constraint:
+    """A family of constraints: `relation` for all values of `indices`.
+
+    The multiplier has an axis for each index, in order of first appearance, then the relation's.
+    """
+
+    name: str
+    relation: Relation
+    indices: tuple[Index, ...]
+
+    @property
+    def is_equality(self) -> bool:
+        return self.relation.operator == "=="
+
+    @cached_property
+    def excess(self) -> Expression:
+        """The g of g ≤ 0 or g = 0. The Lagrangian adds the multiplier times it."""
+        left, right = self.relation.left, self.relation.right
+        return right - left if self.relation.operator == ">=" else left - right
+
+    @cached_property
+    def multiplier(self) -> Symbol:
+        sizes = tuple(index.size for index in self.indices)
+        return symbol(self.name, sizes + self.relation.operand_shape, "variable")
+
+    def transformed(self, transform: Callable[[Any], Any]) -> Constraint:
+        """The family with a transformed relation. Its multiplier keeps its axes."""
+        relation = transform(self.relation)
+        return Constraint(self.name, relation, distinct((*self.indices, *relation.free_indices)))
+
+
+def constraint(name: str, condition: Any) -> Constraint:
+    """A checked family of constraints."""
+    try:
+        relation = as_condition(condition)
+    except ModelError as error:
+        raise ModelError(f"constraint {name}: {error}") from None
+    if not isinstance(relation, Relation) or relation.operator not in (">=", "<=", "=="):
+        raise ModelError(
+            f"constraint {name} is {relation}, but a constraint is one >=, <= or rs.eq. "
+            "Give each comparison a keyword of its own."
+        )
+    finite(relation.left), finite(relation.right)
+    return Constraint(name, relation, relation.free_indices)
+
+
+@dataclass(frozen=True)
+class Program:
+    """Minimise or maximise `objective` over all its variables, subject to `constraints`.
+
+    `serial` tells apart problems that were stated separately, so that their optima are separate
+    points even if they read alike. `notes` are assumptions under which it was derived, in words.
+    """
+
+    sense: Literal["minimize", "maximize"]
+    objective: Expression
+    constraints: tuple[Constraint, ...] = ()
+    serial: int = field(default_factory=lambda: next(_serial_numbers))
+    solver: str | None = None
+    notes: tuple[str, ...] = field(default=(), compare=False)
+
+    def __post_init__(self) -> None:
+        finite(scalar(self.objective, "the objective"))
+        for index in self.objective.free_indices:
+            raise ModelError(
+                f"the index {index} is free in the objective {self.objective}. "
+                f"Bind it, as in rs.sum(…, {index}) or rs.max(…, {index})."
+            )
+        if len(self.constraints) > MAX_CONSTRAINTS:
+            raise LimitError(
+                f"a problem may have {MAX_CONSTRAINTS} families of constraints, not "
+                f"{len(self.constraints)}. State a family once, with an index."
+            )
+        stated = [s for s in self.symbols if s.role != "optimal"]
+        require_distinct_names(stated, [c.name for c in self.constraints])
+
+    @cached_property
+    def parts(self) -> tuple[Node, ...]:
+        return (self.objective, *(c.relation for c in self.constraints))
+
+    @cached_property
+    def symbols(self) -> tuple[Symbol, ...]:
+        return distinct(s for part in self.parts for s in part.symbols)
+
+    @cached_property
+    def variables(self) -> tuple[Symbol, ...]:
+        return tuple(s for s in self.symbols if s.role == "variable")
+
+    @cached_property
+    def data(self) -> tuple[Symbol, ...]:
+        """What must be known to solve it: data, and the optima of other problems."""
+        return tuple(s for s in self.symbols if s.role in ("data", "optimal"))
+
+    @cached_property
+    def multipliers(self) -> tuple[Symbol, ...]:
+        return tuple(c.multiplier for c in self.constraints)
+
+    @cached_property
+    def sizes(self) -> tuple[Dim, ...]:
+        return sizes_in(*self.parts, *self.multipliers)
+
+    @property
+    def cost(self) -> Expression:
+        """What is minimised: a maximisation minimises the negated objective."""
+        return self.objective if self.sense == "minimize" else -self.objective
+
+    def transformed(self, transform: Callable[[Any], Any]) -> Program:
+        """The problem with a transformed objective and constraints."""
+        constraints = tuple(c.transformed(transform) for c in self.constraints)
+        return replace(self, objective=transform(self.objective), constraints=constraints)
+
+    def subs(self, mapping: Mapping[Any, Any]) -> Program:
+        """The problem with symbols or sizes replaced, all at once."""
+        replacements = whole_symbol_mapping(mapping)
+        for key, value in replacements.items():
+            for index in value.free_indices:
+                raise ModelError(
+                    f"the index {index} is free in what replaces {key}. Index the key too, "
+                    f"as in {{{key}[{index}]: …}}, or sum over it."
+                )
+        constraints = tuple(
+            Constraint(c.name, c.relation.subs(mapping), tuple(i.subs(mapping) for i in c.indices))
+            for c in self.constraints
+        )
+        return replace(self, objective=self.objective.subs(mapping), constraints=constraints)
+
+    @cached_property
+    def optimum(self) -> dict[Symbol, Optimal]:
+        """The symbol for the optimal value of each variable and multiplier."""
+        signed = {c.multiplier for c in self.constraints if not c.is_equality}
+        return {
+            s: Optimal.make(
+                (),
+                (s.name, s.shape, "optimal", NONNEGATIVE if s in signed else Declaration(), self),
+            )
+            for s in (*self.variables, *self.multipliers)
+        }
+
+
+def require_distinct_names(symbols: Iterable[Symbol], multipliers: Iterable[str] = ()) -> None:
+    """Refuse two different things of one name."""
+    seen: dict[str, Any] = {}
+    # An uncertain symbol's set may be written with different indices in different places.
+    entries = [(s.name, s.attributes[:4]) for s in symbols]
+    for name, meaning in [*entries, *((name, object()) for name in multipliers)]:
+        if seen.setdefault(name, meaning) != meaning:
+            raise ModelError(
+                f"two different symbols or multipliers are named {name}. Declare it once and "
+                "reuse it, or rename one."
+            )
+
+
+class Optimal(Symbol):
+    """The variable or multiplier `name` at a global optimum of `program`."""
+
+    program: Program
+
+    def _finish(self) -> None:
+        super()._finish()
+        self.program = self.attributes[4]
+
+    @property
+    def is_multiplier(self) -> bool:
+        return any(c.name == self.name for c in self.program.constraints)
+
+
+class UniqueOptimum(Condition):
+    """All optima of `program` agree in the variables or multipliers named by `names`."""
+
+    program: Program
+    names: tuple[str, ...]
+
+    def _finish(self) -> None:
+        self.program, self.names = self.attributes
+
+
+def programs_in(*nodes: Node) -> tuple[Program, ...]:
+    """The problems whose optima the nodes mention, each after those that its data mention."""
+    found: list[Program] = []
+    for part in (part for node in nodes for part in node.walk()):
+        if isinstance(part, Optimal | UniqueOptimum) and part.program not in found:
+            found += [*programs_in(*part.program.parts), part.program]
+    return distinct(found)

@@ -1,0 +1,158 @@
+"""Bounds that follow from declarations alone. They hold for every entry, wherever it is defined."""
+
+import math
+from fractions import Fraction
+from functools import lru_cache, reduce
+from typing import Any, NamedTuple
+
+from rsvm_sym.language.abstract import Abstract
+from rsvm_sym.language.annotations import Annotated
+from rsvm_sym.language.arithmetic import Plus, Power, Times
+from rsvm_sym.language.atoms import Apply
+from rsvm_sym.language.conditions import TRUE
+from rsvm_sym.language.expression import Constant, Expression
+from rsvm_sym.language.indexing import Entry, Stack, Vector, root_and_positions
+from rsvm_sym.language.linear import Dot, DualExponent, Norm, Sum, Transpose
+from rsvm_sym.language.piecewise import Abs, Cases, Maximum, MaxOver
+from rsvm_sym.language.symbols import Dim, Index, Symbol
+
+
+class Bounds(NamedTuple):
+    """lower ≤ value ≤ upper, and whether the value is known not to be 0."""
+
+    lower: Any = -math.inf
+    upper: Any = math.inf
+    nonzero: bool = False
+
+
+def is_nonneg(expression: Expression) -> bool:
+    return bounds(expression).lower >= 0
+
+
+def is_nonpos(expression: Expression) -> bool:
+    return bounds(expression).upper <= 0
+
+
+def is_nonzero(expression: Expression) -> bool:
+    return bounds(expression).nonzero
+
+
+def is_positive(expression: Expression) -> bool:
+    return is_nonneg(expression) and is_nonzero(expression)
+
+
+def is_psd(matrix: Expression) -> bool:
+    """Whether this is a matrix of data declared symmetric and positive semidefinite."""
+    root = root_and_positions(matrix)[0]
+    return isinstance(root, Symbol) and root.declaration.psd and len(matrix.shape) == 2
+
+
+def is_integer(expression: Expression) -> bool:
+    """Whether every value that it can take is an integer."""
+    root = root_and_positions(expression)[0]
+    if isinstance(root, Plus | Times):
+        return all(map(is_integer, root.args))
+    if isinstance(root, Symbol):
+        return all(value % 1 == 0 for value in root.declaration.values or [0.5])
+    return isinstance(root, Dim | Index) or (isinstance(root, Constant) and root.value % 1 == 0)
+
+
+@lru_cache(maxsize=50_000)
+def bounds(expression: Expression) -> Bounds:
+    """An interval that holds every entry."""
+    lower, upper, nonzero = _bounds(expression)
+    return Bounds(lower, upper, nonzero or lower > 0 or upper < 0)
+
+
+def _bounds(e: Expression) -> Bounds:
+    match e:
+        case Constant():
+            return Bounds(e.value, e.value)
+        case Dim() | DualExponent():
+            return Bounds(1)
+        case Index() | Norm():
+            return Bounds(0)
+        case Symbol():
+            declared = e.declaration
+            if declared.values:
+                return Bounds(declared.values[0], declared.values[-1], 0 not in declared.values)
+            lower = -math.inf if declared.lower is None else declared.lower
+            return Bounds(lower, math.inf, declared.strict)
+        case Entry() | Stack() | Transpose() | Annotated() | MaxOver():
+            return bounds(e.args[0])
+        case Vector():
+            return _hull([bounds(part) for part in e.args])
+        case Cases():
+            return _hull([bounds(e.then), bounds(e.otherwise)])
+        case Plus():
+            return reduce(_added, map(bounds, e.args))
+        case Times():
+            return _product_bounds(e.args)
+        case Power():
+            return _power_bounds(e)
+        case Abs():
+            inner = bounds(e.args[0])
+            return Bounds(0, max(-inner.lower, inner.upper), inner.nonzero)
+        case Maximum():
+            parts = [bounds(part) for part in e.args]
+            positive = any(map(is_positive, e.args))
+            return Bounds(max(p.lower for p in parts), max(p.upper for p in parts), positive)
+        case Sum():
+            return _summed(bounds(e.body), never_empty=e.where == TRUE)
+        case Dot():
+            if not e.shape and (e.left == e.right or _is_quadratic_form(e)):
+                return Bounds(0)
+            return _summed(_multiplied(bounds(e.left), bounds(e.right)), never_empty=True)
+        case Apply() if e.atom.sign:
+            return Bounds(0, math.inf, e.atom.sign == "positive")
+        case Abstract() if e.kind == "support":
+            return Bounds(0)
+    return Bounds()
+
+
+def _is_quadratic_form(e: Dot) -> bool:
+    return any(
+        isinstance(inner, Dot) and v in inner.args and any(map(is_psd, inner.args))
+        for v, inner in (e.args, e.args[::-1])
+    )
+
+
+def _hull(parts: list[Bounds]) -> Bounds:
+    lowers, uppers, nonzeros = zip(*parts, strict=True)
+    return Bounds(min(lowers), max(uppers), all(nonzeros))
+
+
+def _added(a: Bounds, b: Bounds) -> Bounds:
+    one_sign = min(a.lower, b.lower) >= 0 or max(a.upper, b.upper) <= 0
+    return Bounds(a.lower + b.lower, a.upper + b.upper, one_sign and (a.nonzero or b.nonzero))
+
+
+def _multiplied(a: Bounds, b: Bounds) -> Bounds:
+    corners = [x * y if x and y else 0 for x in a[:2] for y in b[:2]]
+    return Bounds(min(corners), max(corners), a.nonzero and b.nonzero)
+
+
+def _product_bounds(factors: tuple[Expression, ...]) -> Bounds:
+    result = Bounds(1, 1, True)
+    for factor in dict.fromkeys(factors):
+        repeated = reduce(_multiplied, [bounds(factor)] * factors.count(factor))
+        if factors.count(factor) % 2 == 0:
+            repeated = repeated._replace(lower=max(repeated.lower, 0))
+        result = _multiplied(result, repeated)
+    return result
+
+
+def _summed(term: Bounds, *, never_empty: bool) -> Bounds:
+    if term.lower < 0 < term.upper:
+        return Bounds()
+    lower, upper = (0, math.inf) if term.lower >= 0 else (-math.inf, 0)
+    return Bounds(lower, upper, never_empty and term.nonzero)
+
+
+def _power_bounds(e: Power) -> Bounds:
+    base = bounds(e.base)
+    nonzero = base.nonzero or bounds(e.exponent).upper <= 0
+    degree = Fraction(e.exponent.value) if isinstance(e.exponent, Constant) else None
+    if base.lower >= 0 or (degree is not None and degree % 2 != 1):
+        return Bounds(0, math.inf, nonzero)
+    return Bounds(-math.inf, 0 if degree is not None and base.upper <= 0 else math.inf, nonzero)

@@ -1,0 +1,174 @@
+"""Sizes, indices, data and variables."""
+
+from __future__ import annotations
+
+import math
+import numbers
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, Literal
+
+from rsvm_sym.errors import LimitError, ModelError, ShapeError
+from rsvm_sym.language.expression import Expression, Shape, Size, exact_number
+from rsvm_sym.language.node import Node
+
+MAX_AXES = 4
+
+# "argument" is the placeholder in the function that a subgradient belongs to. It is never free.
+Role = Literal["data", "variable", "uncertain", "optimal", "argument"]
+
+
+class Dim(Expression):
+    """A symbolic size: an integer, at least 1."""
+
+    name: str
+
+    def _finish(self) -> None:
+        (self.name,) = self.attributes
+
+
+class Index(Expression):
+    """An index that runs from 0 to `size` − 1."""
+
+    name: str
+    size: Size
+
+    def _finish(self) -> None:
+        self.name, self.size = self.attributes
+        self.free_indices = (self,)
+
+
+@dataclass(frozen=True)
+class Declaration:
+    """What is known of every entry of a symbol; `psd` is about a whole symmetric matrix."""
+
+    lower: Fraction | None = None
+    strict: bool = False
+    values: tuple[Fraction | float, ...] | None = None
+    may_be_infinite: bool = False
+    psd: bool = False
+
+
+NONNEGATIVE = Declaration(lower=Fraction(0))
+
+
+class Symbol(Expression):
+    """A named array. Symbols of one name, shape, role and declaration are the same symbol."""
+
+    name: str
+    role: Role
+    declaration: Declaration
+
+    def _finish(self) -> None:
+        self.name, self.shape, self.role, self.declaration = self.attributes[:4]
+        self.may_be_infinite = self.declaration.may_be_infinite
+        if self.role != "argument":
+            self.symbols = (self, *self.symbols)
+
+
+def checked_name(name: Any) -> str:
+    """A name that can be a keyword of `solve`."""
+    if not isinstance(name, str) or not name.isidentifier():
+        raise ModelError(
+            f"{name!r} cannot be a name. Use letters, digits and underscores, as in 'beta_0'."
+        )
+    return name
+
+
+def checked_shape(name: str, sizes: Iterable[Any]) -> Shape:
+    """Sizes that are symbolic or positive integers."""
+    shape = tuple(sizes)
+    for size in shape:
+        whole = isinstance(size, numbers.Integral) and not isinstance(size, bool)
+        if not isinstance(size, Dim) and not (whole and size >= 1):
+            raise ShapeError(
+                f"{size!r} cannot be a size of {name}. Give each size as an argument of its own: "
+                "one from rs.dims, or an integer of at least 1."
+            )
+    if len(shape) > MAX_AXES:
+        raise LimitError(f"{name} has {len(shape)} axes, and the limit is {MAX_AXES}. Split it.")
+    return tuple(size if isinstance(size, Dim) else int(size) for size in shape)
+
+
+def dims(names: str) -> tuple[Dim, ...]:
+    """Symbolic sizes, each at least 1: `m, n = dims("m n")`."""
+    if not isinstance(names, str) or not names.strip():
+        raise ModelError(f"rs.dims takes names in one string, as in 'm n', not {names!r}.")
+    return tuple(Dim.make((), (checked_name(name),)) for name in names.replace(",", " ").split())
+
+
+def index(name: str, size: Size) -> Index:
+    """An index over `size` entries."""
+    return Index.make((), (checked_name(name), *checked_shape(name, [size])))
+
+
+def fresh_index(size: Size, *avoiding: Node, like: Index | None = None) -> Index:
+    """An index over `size` whose name is no free index or symbol of `avoiding`."""
+    taken = {leaf.name for node in avoiding for leaf in (*node.free_indices, *node.symbols)}
+    usual = "ijlk" if str(getattr(size, "name", "")) in ("m", "N") else "klji"
+    names = [like.name] if like is not None else []
+    names += [*usual, *(f"{usual[0]}{number}" for number in range(1, len(taken) + 2))]
+    return Index.make((), (next(name for name in names if name not in taken), size))
+
+
+def symbol(name: str, shape: Shape, role: Role, declaration: Declaration | None = None) -> Symbol:
+    """A symbol, with its name and shape unchecked."""
+    return Symbol.make((), (name, shape, role, declaration or Declaration()))
+
+
+def variable(name: str, *shape: Size) -> Symbol:
+    """An unknown of a problem."""
+    return symbol(checked_name(name), checked_shape(name, shape), "variable")
+
+
+def data(
+    name: str,
+    *shape: Size,
+    nonneg: bool = False,
+    positive: bool = False,
+    values: Iterable[Any] | None = None,
+    at_least: Any = None,
+    psd: bool = False,
+) -> Symbol:
+    """A given array. The options hold for every entry; `psd` is symmetric and semidefinite."""
+    sizes = checked_shape(checked_name(name), shape)
+    bounds = [(Fraction(0), bool(positive))] if nonneg or positive else []
+    if at_least is not None:
+        least = exact_number(at_least)
+        if not isinstance(least, Fraction):
+            raise ModelError(f"at_least of {name} must be finite. Leave it out for no bound.")
+        bounds.append((least, False))
+    lower, strict = max(bounds, default=(None, False))
+    if psd and (len(sizes) < 2 or sizes[-1] != sizes[-2]):
+        raise ShapeError(f"{name} is declared psd, so it must be square: rs.data({name!r}, n, n).")
+    allowed = None if values is None else _allowed_values(name, values, lower, strict)
+    infinite = allowed is not None and math.inf in allowed
+    return symbol(name, sizes, "data", Declaration(lower, strict, allowed, infinite, bool(psd)))
+
+
+def _allowed_values(
+    name: str, values: Any, lower: Fraction | None, strict: bool
+) -> tuple[Fraction | float, ...]:
+    listed = list(values) if isinstance(values, Iterable) and not isinstance(values, str) else []
+    allowed = tuple(sorted({exact_number(value) for value in listed}))
+    if not allowed or allowed[0] == -math.inf:
+        raise ModelError(f"values of {name} must list numbers above −∞, as in values=(-1, 1).")
+    if lower is not None and (allowed[0] < lower or (strict and allowed[0] == lower)):
+        raise ModelError(f"the value {allowed[0]} of {name} breaks its bound. Drop one of the two.")
+    return allowed
+
+
+def exponent(name: str, *shape: Size) -> Symbol:
+    """Data that is the order of a norm: any number from 1 to ∞, both included."""
+    declaration = Declaration(lower=Fraction(1), may_be_infinite=True)
+    return symbol(checked_name(name), checked_shape(name, shape), "data", declaration)
+
+
+def sizes_in(*nodes: Node) -> tuple[Dim, ...]:
+    """Every symbolic size that the nodes mention, in shapes, in index ranges or as a number."""
+    found: dict[Dim, None] = {}
+    for part in (part for node in nodes for part in node.walk()):
+        sizes = (part.size,) if isinstance(part, Index) else getattr(part, "shape", ())
+        found.update((size, None) for size in (part, *sizes) if isinstance(size, Dim))
+    return tuple(found)
