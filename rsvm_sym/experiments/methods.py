@@ -1,0 +1,80 @@
+"""The classifiers under comparison, each as a grid of settings and of thresholds."""
+
+import itertools
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+# Steps of 0.15 margins. They miss ±1 on purpose: a collapsed SVM scores every sample ±1, and a
+# threshold there would classify by rounding error.
+THRESHOLDS = tuple(0.15 * step for step in sorted(range(-13, 14), key=abs))
+PAPER_METHODS = ("c-svm", "bmsvm", "cssvm", "rcssvm-l2", "rcssvm-linf")
+ALL_METHODS = (*PAPER_METHODS, "variance-margin")
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Settings of one estimator, "robust" or "variance", most regularised first.
+
+    A setting is plain JSON: a pair stands for the values of the negative and positive classes.
+    """
+
+    estimator: str
+    settings: Sequence[dict[str, Any]]
+
+
+@dataclass(frozen=True)
+class Method:
+    """What is tuned: the settings of a grid, all or the `chosen`, and perhaps the threshold."""
+
+    grid: Grid
+    shifts_threshold: bool = False
+    chosen: Sequence[int] | None = None
+
+
+def standard_methods(y: np.ndarray) -> dict[str, Method]:
+    """Return the methods with their grids, over the ranges of Katsumata and Takeda.
+
+    C lies in [1e-5, 1e5], the minority's cost in [1, 5 × the imbalance ratio], and the radii in
+    [1e-3, 1e-1] with the minority's the larger. Methods on one grid share their fits.
+    """
+    minority_is_positive = 2 * y.sum() <= len(y)
+    ratio = float(max(y.sum(), (~y).sum()) / min(y.sum(), (~y).sum()))
+
+    def by_class(majority: float, minority: float) -> list[float]:
+        return [majority, minority] if minority_is_positive else [minority, majority]
+
+    costs = sorted({1.0, max(ratio / 2, 1.0), ratio, 2 * ratio, 5 * ratio})
+    # The first of equally good settings is chosen, so the balanced cost comes first.
+    costs.sort(key=lambda cost: round(abs(math.log(cost / ratio)), 9))
+    weights = [by_class(1.0, cost) for cost in costs]
+    plain = [
+        {"radius": 0.0, "l2": 10.0**power, "class_weight": weight}
+        for weight in weights
+        for power in range(5, -6, -1)
+    ]
+    unweighted = [n for n, setting in enumerate(plain) if setting["class_weight"] == [1.0, 1.0]]
+    radii = [10.0 ** (-1 - step / 2) for step in range(5)]
+    pairs = sorted(itertools.combinations(radii, 2), key=sum, reverse=True)
+
+    def robust(ball: float) -> Grid:
+        settings = [
+            {"radius": by_class(small, large), "ball": ball, "class_weight": weight}
+            for weight in weights
+            for large, small in pairs
+        ]
+        return Grid("robust", settings)
+
+    regularised = Grid("robust", plain)
+    variance = [{"C": C, "shrinkage": s} for s in (0.5, 0.1) for C in (0.01, 0.1, 1.0)]
+    return {
+        "c-svm": Method(regularised, chosen=unweighted),
+        "bmsvm": Method(regularised, shifts_threshold=True, chosen=unweighted),
+        "cssvm": Method(regularised),
+        "rcssvm-l2": Method(robust(2)),
+        "rcssvm-linf": Method(robust(math.inf)),
+        "variance-margin": Method(Grid("variance", variance)),
+    }
