@@ -1,1 +1,96 @@
 """State an optimisation problem once, for every size; derive, solve, prove or refute."""
+
+import importlib
+import sys
+from math import inf
+from types import ModuleType
+from typing import Any
+
+from rsvm_sym.errors import Error
+
+# Public name → where it is defined. Each is imported on first use, so that `rsvm` starts at once.
+_PUBLIC = {
+    "Atom": "language.atoms.Atom",
+    "Claim": "claims.claim.Claim",
+    "Condition": "language.conditions.Condition",
+    "Expression": "language.expression.Expression",
+    "Problem": "api.problem.Problem",
+    "Solution": "api.solution.Solution",
+    "Verdict": "claims.verdict.Verdict",
+    "ball": "language.uncertainty.ball",
+    "cases": "language.piecewise.cases",
+    "check": "api.functions.check",
+    "convex": "api.claims.convex",
+    "convex_function": "language.abstract.convex_function",
+    "data": "language.symbols.data",
+    "define": "language.annotations.define",
+    "dims": "language.symbols.dims",
+    "dot": "language.linear.dot",
+    "dual_exponent": "language.linear.dual_exponent",
+    "entropy": "language.functions.entropy",
+    "eq": "language.conditions.eq",
+    "equivalent": "api.claims.equivalent",
+    "evaluate": "api.functions.evaluate",
+    "exists": "language.conditions.exists",
+    "exp": "language.functions.exp",
+    "exponent": "language.symbols.exponent",
+    "find_map": "api.functions.find_map",
+    "forall": "language.conditions.forall",
+    "grad": "calculus.gradient.grad",
+    "hadamard": "language.arithmetic.hadamard",
+    "hint": "api.hint.",
+    "holds": "api.claims.holds",
+    "huber": "language.functions.huber",
+    "identity": "api.claims.identity",
+    "implies": "language.conditions.implies",
+    "index": "language.symbols.index",
+    "instances": "api.functions.instances",
+    "latex": "api.functions.latex",
+    "log": "language.functions.log",
+    "logsumexp": "language.functions.logsumexp",
+    "max": "language.piecewise.maximum",
+    "maximize": "api.problem.maximize",
+    "min": "language.piecewise.minimum",
+    "minimize": "api.problem.minimize",
+    "ne": "language.conditions.ne",
+    "norm": "language.linear.norm",
+    "outer": "language.indexing.outer",
+    "pos": "language.piecewise.pos",
+    "same_value": "api.claims.same_value",
+    "softplus": "language.functions.softplus",
+    "sqrt": "language.arithmetic.sqrt",
+    "stack": "language.indexing.stack",
+    "subgradient": "language.conditions.subgradient",
+    "sum": "language.linear.sum_over",
+    "together": "api.claims.together",
+    "transfer": "api.claims.transfer",
+    "uncertain": "language.uncertainty.uncertain",
+    "unique": "api.claims.unique",
+    "variable": "language.symbols.variable",
+    "worst_case": "language.uncertainty.worst_case",
+}
+
+__all__ = ["Error", "inf", *_PUBLIC]
+
+
+class _Package(ModuleType):
+    def __getattr__(self, name: str) -> Any:
+        if name not in _PUBLIC:
+            raise AttributeError(
+                f"module 'rsvm_sym' has no attribute {name!r}", name=name, obj=self
+            )
+        path, _, attribute = _PUBLIC[name].rpartition(".")
+        module = importlib.import_module(f"{__name__}.{path}")
+        self.__dict__[name] = getattr(module, attribute) if attribute else module
+        return self.__dict__[name]
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        # Importing the subpackage `check` would otherwise hide the function of that name.
+        if not (name in _PUBLIC and isinstance(value, ModuleType)):
+            super().__setattr__(name, value)
+
+    def __dir__(self) -> list[str]:
+        return [*__all__, "estimators", "models"]
+
+
+sys.modules[__name__].__class__ = _Package

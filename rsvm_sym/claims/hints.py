@@ -34,3 +34,19 @@ class Try(Hint):
     """Use these values for the variables and multipliers that a transfer leaves out."""
 
     values: Mapping[Symbol, Expression]
+
+
+@dataclass(frozen=True)
+class Attains(Hint):
+    """`point` is optimal in `program`, shown as a transfer is; it then gives the optimal value."""
+
+    program: Program
+    point: Mapping[Symbol, Expression]
+
+
+@dataclass(frozen=True)
+class Interior(Hint):
+    """Try `point` as the strictly feasible point of Slater's condition for `program`."""
+
+    program: Program
+    point: Mapping[Symbol, Expression]

@@ -98,11 +98,11 @@ def stack(body: ExpressionLike, *indices: Index) -> Expression:
     array = as_expression(body)
     for index in reversed(indices):
         checked_index(index, "stack over")
-        if isinstance(array, Entry) and array.index == index:
-            if index not in array.base.free_indices:
-                array = array.base
-                continue
-        array = Stack.make((array, index))
+        match array:
+            case Entry(base=base) if array.index == index and index not in base.free_indices:
+                array = base
+            case _:
+                array = Stack.make((array, index))
     return array
 
 

@@ -1,0 +1,89 @@
+"""The public functions that take problems and claims."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from rsvm_sym.api.claims import as_hypotheses, closed_map
+from rsvm_sym.api.problem import Problem, member, program_of
+from rsvm_sym.claims.claim import Claim
+from rsvm_sym.claims.statement import statement_latex
+from rsvm_sym.claims.verdict import Verdict
+from rsvm_sym.errors import ModelError
+from rsvm_sym.language.expression import Expression, as_expression
+from rsvm_sym.language.indexing import root_and_positions
+from rsvm_sym.language.node import Node
+from rsvm_sym.language.printing import to_latex
+from rsvm_sym.language.symbols import Symbol
+from rsvm_sym.language.system import System
+
+if TYPE_CHECKING:
+    from hypothesis.strategies import SearchStrategy
+
+# The solvers, Hypothesis and z3 are imported where they are needed: they take seconds to load.
+
+
+def latex(anything: Any) -> str:
+    """LaTeX for an expression, a condition, a set, a system, a problem, a claim or a map."""
+    if isinstance(anything, Claim):
+        return statement_latex(anything)
+    if isinstance(anything, Problem):
+        return to_latex(anything.program)
+    if isinstance(anything, Node | System):
+        return to_latex(anything)
+    if isinstance(anything, Mapping):
+        return r",\quad ".join(rf"{latex(k)} \mapsto {latex(v)}" for k, v in anything.items())
+    if isinstance(anything, list | tuple) and not all(isinstance(a, int | float) for a in anything):
+        return r",\quad ".join(map(latex, anything))
+    return to_latex(as_expression(anything))
+
+
+def evaluate(expr: Any, /, **values: Any) -> Any:
+    """The value of an expression or a condition; exact when a value is a `Fraction`."""
+    from rsvm_sym.solve.evaluation import evaluate_for_user
+
+    return evaluate_for_user(expr if isinstance(expr, Node) else as_expression(expr), values)
+
+
+def check(
+    claim: Claim, *, seed: int = 0, examples: int = 200, timeout: float | None = None
+) -> Verdict:
+    """Prove, certify, test or refute a claim. `timeout` is in seconds."""
+    from rsvm_sym.check.grading import grade
+
+    if not isinstance(claim, Claim):
+        raise ModelError(f"{claim!r} is not a claim. Make one, as in rs.holds(condition).")
+    if not isinstance(examples, int) or examples < 1 or not isinstance(seed, int):
+        raise ModelError(f"seed={seed!r} and examples={examples!r} must be integers, examples ≥ 1.")
+    return grade(claim, seed=seed, examples=examples, timeout=timeout)
+
+
+def instances(problem: Problem) -> SearchStrategy[dict[str, Any]]:
+    """A Hypothesis strategy of data for `problem.solve(**data)`."""
+    from rsvm_sym.check import instances as strategies
+
+    return strategies.instances(program_of(problem))
+
+
+def find_map(
+    source: Problem,
+    target: Problem,
+    point: Mapping[Any, Any],
+    unknown: Sequence[Any],
+    *,
+    given: Any = (),
+) -> dict[Symbol, Expression]:
+    """The `unknown` data of the target under which `point` is optimal there.
+
+    It matches the two KKT systems term by term. Pass the result to `transfer` as `data=`.
+    """
+    from rsvm_sym.prove import maps
+
+    start, end = program_of(source, "the source"), program_of(target, "the target")
+    keys = unknown if isinstance(unknown, list | tuple) else [unknown]
+    sought: list[Any] = [
+        root_and_positions(member(k, end.data, "the target's data"))[0] for k in keys
+    ]
+    mapped = closed_map(point, end.variables, "the target's variables")
+    return maps.find_map(start, end, mapped, sought, as_hypotheses(given))

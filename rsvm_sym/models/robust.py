@@ -1,0 +1,104 @@
+"""The problems of Katsumata and Takeda, "Robust Cost Sensitive Support Vector Machine".
+
+Costs, weights and radii are only declared non-negative wherever a map can make them 0.
+"""
+
+from rsvm_sym.api.problem import Problem, minimize
+from rsvm_sym.language.expression import Expression, ExpressionLike
+from rsvm_sym.language.linear import dot, dual_exponent, norm, sum_over
+from rsvm_sym.language.symbols import data, dims, exponent, index, variable
+from rsvm_sym.language.uncertainty import ball, uncertain
+
+__all__ = [
+    "C",
+    "C_reg",
+    "R",
+    "b",
+    "box_radius",
+    "box_robust_svm",
+    "c_svm",
+    "cost",
+    "d",
+    "elastic_net_svm",
+    "equal_radii_svm",
+    "eta",
+    "eta_reg",
+    "gamma",
+    "hinge_problem",
+    "i",
+    "k",
+    "lambda_1",
+    "lambda_2",
+    "m",
+    "margin",
+    "n",
+    "norm_regularised_svm",
+    "p",
+    "q",
+    "radius",
+    "regularised_svm",
+    "regulariser",
+    "robust_counterpart",
+    "robust_svm",
+    "rounded_box_svm",
+    "total_slack",
+    "w",
+    "weight",
+    "x",
+    "y",
+    "zeta",
+]
+
+m, n, l = dims("m n l")
+i, k = index("i", m), index("k", l)
+x, y = data("x", m, n), data("y", m, values=(-1, 1))
+w, b, zeta = variable("w", n), variable("b"), variable("zeta", m)
+
+q = exponent("q")  # the order of the uncertainty balls
+p, d = exponent("p", l), data("d", l, at_least=1)  # the order and power of each regulariser term
+C, C_reg = data("C", m, positive=True), data("C_reg", m, nonneg=True)
+eta, eta_reg = data("eta", l, nonneg=True), data("eta_reg", l, nonneg=True)
+gamma, R = data("gamma", m, nonneg=True), data("R", nonneg=True)
+radius, box_radius = data("radius", nonneg=True), data("box_radius", nonneg=True)
+cost, weight = data("cost", positive=True), data("weight", nonneg=True)
+lambda_1, lambda_2 = data("lambda_1", nonneg=True), data("lambda_2", nonneg=True)
+
+total_slack = sum_over(zeta[i], i)
+
+
+def regulariser(weights: Expression) -> Expression:
+    """Σ_k weights_k ‖w‖_{p_k}^{d_k}."""
+    return sum_over(weights[k] * norm(w, p[k]) ** d[k], k)
+
+
+def margin(perturbation: ExpressionLike = 0) -> Expression:
+    """y_i (w·(x_i + perturbation) + b)."""
+    return y[i] * (dot(w, x[i] + perturbation) + b)
+
+
+def hinge_problem(objective: Expression, margins: Expression) -> Problem:
+    """Minimise subject to margins_i ≥ 1 − ζ_i (multiplier alpha) and ζ_i ≥ 0 (multiplier beta)."""
+    return minimize(objective, alpha=margins >= 1 - zeta[i], beta=zeta[i] >= 0)
+
+
+_dual_norm = norm(w, dual_exponent(q))
+_robust_cost = regulariser(eta) + sum_over(C[i] * zeta[i], i)
+_box = ball(float("inf"), box_radius)
+
+c_svm = hinge_problem(norm(w) ** 2 / 2 + cost * total_slack, margin())
+robust_svm = hinge_problem(_robust_cost, margin(uncertain("delta", n, within=ball(q, gamma[i]))))
+robust_counterpart = hinge_problem(_robust_cost, margin() - gamma[i] * _dual_norm)
+regularised_svm = hinge_problem(
+    regulariser(eta_reg) + R * _dual_norm + sum_over(C_reg[i] * zeta[i], i), margin()
+)
+equal_radii_svm = hinge_problem(total_slack, margin(uncertain("delta", n, within=ball(q, radius))))
+norm_regularised_svm = hinge_problem(R * _dual_norm + total_slack, margin())
+rounded_box_svm = hinge_problem(
+    total_slack, margin(uncertain("delta", n, within=ball(2, radius) + _box))
+)
+box_robust_svm = hinge_problem(
+    weight * norm(w) ** 2 + total_slack, margin(uncertain("delta", n, within=_box))
+)
+elastic_net_svm = hinge_problem(
+    lambda_2 / 2 * norm(w) ** 2 + lambda_1 * norm(w, 1) + total_slack, margin()
+)
