@@ -110,6 +110,46 @@ def svm_value(svm):
     return cp.Problem(cp.Minimize(objective)).solve(solver="CLARABEL")
 
 
+def planted_program(seed, curved):
+    """A program built around a chosen KKT point with many ties, and so its optimal value."""
+    rng = random.Random(seed)
+    n = rng.randint(1, 6)
+
+    def draw(*shape):
+        values = [rng.choice([-2, -1, 0, 0, 1, 3]) for _ in range(int(np.prod(shape)))]
+        return np.array(values, dtype=object).reshape(shape)
+
+    cones, s, z = [], [], []
+    for _ in range(rng.randint(1, 10)):
+        kind = rng.choice(["zero", "nonneg", "nonneg", "nonneg", "soc" if curved else "nonneg"])
+        pairs = {
+            "zero": [([0], [rng.randint(-2, 2)])],
+            "nonneg": [([0], [0]), ([2], [0]), ([0], [1])],
+            "soc": [
+                ([5, 3, 4], [5, -3, -4]),
+                ([1, 0, -1], [2, 0, 2]),
+                ([0, 0, 0], [2, 1, 1]),
+                ([0, 0, 0], [5, 4, 3]),
+                ([2, 1, 1], [0, 0, 0]),
+                ([13, 5, 12], [0, 0, 0]),
+                ([0, 0, 0], [0, 0, 0]),
+            ],
+        }
+        slack, multiplier = rng.choice(pairs[kind])
+        cones.append(Cone(kind, len(slack)))
+        s += slack
+        z += multiplier
+    A, x, root = draw(len(s), n), draw(n), draw(rng.choice([0, 0, 1, n]), n)
+    P = root.T @ root
+    q = -(P @ x) - A.T @ z
+    return ConicProgram(P, q, 0, A, A @ x + s, tuple(cones)), Fraction(x @ P @ x, 2) + q @ x
+
+
+@pytest.fixture(scope="session")
+def planted():
+    return planted_program
+
+
 @pytest.fixture(name="conic", scope="session")
 def conic_fixture():
     return conic

@@ -6,6 +6,7 @@ touch the cone there is no inside, and the point is held to a simple rational ra
 """
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
@@ -44,7 +45,9 @@ class Membership(NamedTuple):
 def primal_point(program: Program, x: np.ndarray, *, ray: bool = False) -> Vector:
     """A feasible point near x; or a ray d with −Ad ∈ K, Pd = 0 and qᵀd = −1. Raises `Empty`."""
     unknowns = Unknowns()
-    point = [unknowns.new(value) for value in x]
+    # Moving a variable that few rows use, such as a slack, disturbs the least.
+    uses = Counter(j for _, j, _ in program.A)
+    point = [unknowns.new(value, 1 / (1 + uses[j])) for j, value in enumerate(x)]
     rows = slacks(program, homogeneous=ray)
     at = [*x.tolist(), 1.0]
     s = np.array([sum(float(a) * at[key] for key, a in row.items()) for row in rows])
@@ -63,8 +66,9 @@ def dual_point(
     unknowns = Unknowns()
     curved = [] if x is None else program.curved()
     u: list[Affine] = [{} for _ in program.q]
-    for j in curved:
-        u[j] = unknowns.new(x[j])  # type: ignore[index]
+    if x is not None:
+        for j in curved:
+            u[j] = unknowns.new(x[j])
     largest = np.abs(z).max(initial=0.0) or 1.0
     multipliers: list[Affine] = []
     members = []
@@ -233,7 +237,7 @@ def _cut(cone: Cone, forms: list[Affine], point: Vector, margin: float) -> Affin
 
 
 def _ratio(top: float, bottom: float) -> float:
-    return float((top if top > 0 else 1e-14) / (bottom if bottom > 0 else 1e-14))
+    return float((top if top > 1e-100 else 1e-14) / (bottom if bottom > 1e-100 else 1e-14))
 
 
 def _round_up(value: fmpq, precision: float) -> fmpq:

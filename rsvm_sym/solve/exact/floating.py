@@ -1,6 +1,7 @@
 """Floating-point guesses from Clarabel. Nothing here is trusted."""
 
 from collections.abc import Iterator
+from itertools import product
 from typing import Any, NamedTuple
 
 import clarabel
@@ -50,9 +51,11 @@ def guesses(program: Program) -> Iterator[Guess]:
         yield Guess("Solved", q, b, np.zeros(m))
         return
     cones = [_cone(cone) for cone in program.cones]
-    # Clarabel's tolerances are absolute below 1, so a small objective is scaled up.
-    scale = max(np.abs(q).max(), np.abs(P.data).max(initial=0.0)) or 1.0
-    for options in _ATTEMPTS:
+    # Clarabel's tolerances are absolute below 1, and the optimal value may be of the order of the
+    # largest cost or of the smallest.
+    costs = [abs(cost) for cost in (*q, *P.data) if cost] or [1.0]
+    scales = dict.fromkeys((max(costs), max(min(costs), 1e-12 * max(costs))))
+    for options, scale in product(_ATTEMPTS, scales):
         settings = clarabel.DefaultSettings()
         fixed = {"verbose": False, "presolve_enable": False, "max_threads": 1}
         for name, value in (fixed | options).items():

@@ -1,22 +1,31 @@
 """Lemke's method in exact arithmetic, which settles any convex LP or QP without a good guess.
 
-With each free unknown split into two nonnegative ones, the KKT system is the complementarity
-problem w = Mv + r ≥ 0, v ≥ 0, vᵀw = 0 with M + Mᵀ ⪰ 0. For such an M the method, with the
-lexicographic rule, ends at a solution or at a ray that shows there is none, from any starting
-basis (Cottle, Pang and Stone, The Linear Complementarity Problem).
+With each free unknown eliminated or split into two nonnegative ones, the KKT system is the
+complementarity problem w = Mv + r ≥ 0, v ≥ 0, vᵀw = 0 with M + Mᵀ ⪰ 0. For such an M the method,
+with the lexicographic rule, ends at a solution or at a ray that shows there is none, and it may
+start from any complementary basis.
 """
 
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from flint import fmpq, fmpq_mat, fmpz_mat
+from flint import fmpq, fmpq_mat
 
 from rsvm_sym.solve.exact.complementary import scales
 from rsvm_sym.solve.exact.floating import Guess
-from rsvm_sym.solve.exact.polyhedron import pivot_columns, to_flint, to_fraction
-from rsvm_sym.solve.exact.program import Program, TooLargeError, Vector
+from rsvm_sym.solve.exact.polyhedron import (
+    ONE,
+    Affine,
+    Work,
+    add_multiple,
+    pivot_columns,
+    to_flint,
+    to_fraction,
+)
+from rsvm_sym.solve.exact.program import Program, Vector
 
-MAX_WORK = 10**9  # entries of the tableau that are updated, weighted by their length
+Matrix = dict[tuple[int, int], fmpq]
 
 
 class Outcome(NamedTuple):
@@ -30,138 +39,120 @@ class Outcome(NamedTuple):
 def lemke(program: Program, guess: Guess | None) -> Outcome:
     """Solve a program of zero and nonneg cones, starting from the guess's active set if any."""
     n = len(program.q)
+    M = {(i, j): to_flint(value) for i, j, value in program.full_P()}
+    for i, j, value in program.A:
+        M[j, n + i], M[n + i, j] = to_flint(value), -to_flint(value)
+    r = [to_flint(value) for value in program.q + program.b]
     kinds = [cone.kind for cone in program.cones for _ in range(cone.size)]
     free = [*range(n), *(n + i for i, kind in enumerate(kinds) if kind == "zero")]
-    parts = [(k, 1) for k in range(n + len(kinds))] + [(k, -1) for k in free]
-    places: dict[int, list[tuple[int, int]]] = {}
-    for place, (k, sign) in enumerate(parts):
-        places.setdefault(k, []).append((place, sign))
-    entries = [*program.full_P()]
-    for i, j, value in program.A:
-        entries += [(j, n + i, value), (n + i, j, -value)]
-    M = {
-        (row, column): to_flint(value) * row_sign * column_sign
-        for i, j, value in entries
-        for row, row_sign in places[i]
-        for column, column_sign in places[j]
-    }
-    offsets = program.q + program.b
-    r = [to_flint(offsets[k]) * sign for k, sign in parts]
-    start = [] if guess is None else _likely_positive(program, guess, parts, set(free))
-    optimal, v = _Tableau(M, r, _nonsingular_part(M, start)).run()
-    point = [Fraction(0)] * len(offsets)
-    for (k, sign), value in zip(parts, v, strict=True):
-        point[k] += sign * value
-    return Outcome(optimal, tuple(point[:n]), tuple(point[n:]))
+    active = [] if guess is None else [n + i for i in _active_rows(program, guess, kinds)]
+    start = _nonsingular_part(M, free + active)
+
+    # A free unknown of the first basis stays there. Any other gets a negated twin.
+    size = len(r)
+    twins = {k: size + place for place, k in enumerate(k for k in free if k not in start)}
+    M |= {(twins[i], j): -value for (i, j), value in M.items() if i in twins}
+    M |= {(i, twins[j]): -value for (i, j), value in M.items() if j in twins}
+    r += [-r[k] for k in twins]
+    optimal, v = _Dictionary(M, r, start, eliminated=start & set(free)).run()
+    point = tuple(v[k] - v[twins[k]] if k in twins else v[k] for k in range(size))
+    return Outcome(optimal, point[:n], point[n:])
 
 
-def _likely_positive(
-    program: Program, guess: Guess, parts: list[tuple[int, int]], free: set[int]
-) -> list[int]:
-    """The unknowns that the guess has in the basis, the surest first."""
-    n, values = len(program.q), [*guess.x, *guess.z]
+def _active_rows(program: Program, guess: Guess, kinds: Sequence[str]) -> list[int]:
+    """The inequalities that the guess makes tight, the surest first."""
     s_scale, z_scale = scales(program)
-    ranked = []
-    for place, (k, sign) in enumerate(parts):
-        if k in free:
-            if (values[k] >= 0) == (sign > 0):
-                ranked.append((0, -abs(values[k]), place))
-        elif values[k] / z_scale > guess.s[k - n] / s_scale:
-            ranked.append((1, -values[k], place))
-    return [place for _, _, place in sorted(ranked)]
+    lead = guess.z / z_scale - guess.s / s_scale
+    rows = [i for i, kind in enumerate(kinds) if kind == "nonneg" and lead[i] > 0]
+    return sorted(rows, key=lambda i: -lead[i])
 
 
-def _nonsingular_part(M: dict[tuple[int, int], fmpq], chosen: list[int]) -> list[int]:
-    """M + Mᵀ ⪰ 0 gives a principal block and its transpose one kernel, so a basis of the block's
-    columns picks out a nonsingular principal block."""
+def _nonsingular_part(M: Matrix, chosen: list[int]) -> set[int]:
+    """The first independent columns of a principal block of M.
+
+    M + Mᵀ ⪰ 0 gives the block and its transpose one kernel, so these columns and the same rows
+    make a nonsingular block.
+    """
     position = {k: place for place, k in enumerate(chosen)}
     block = fmpq_mat(len(chosen), len(chosen))
     for (i, j), value in M.items():
         if i in position and j in position:
             block[position[i], position[j]] = value
-    return [chosen[column] for column in pivot_columns(*block.rref())]
+    return {chosen[column] for column in pivot_columns(*block.rref())}
 
 
-class _Tableau:
-    """basic + T · nonbasic = the last column of T, held as integers over `denominator`.
+class _Dictionary:
+    """Each basic variable as a form in the nonbasic ones.
 
     Variables have labels: k for vₖ, size + k for wₖ, and 2·size for the artificial one.
     """
 
-    def __init__(self, M: dict[tuple[int, int], fmpq], r: list[fmpq], start: list[int]) -> None:
+    def __init__(self, M: Matrix, r: list[fmpq], start: set[int], eliminated: set[int]) -> None:
         size = self.size = len(r)
-        chosen = set(start)
-        self.basic = [k if k in chosen else size + k for k in range(size)]
-        self.nonbasic = [size + k if k in chosen else k for k in range(size)] + [2 * size]
-        self.first_basis = list(self.basic)
-        basis, rest = fmpq_mat(size, size), fmpq_mat(size, size + 2)
+        self.work = Work()
+        self.eliminated = eliminated
+        self.rows: dict[int, Affine] = {size + k: {ONE: r[k]} for k in range(size)}
         for (i, j), value in M.items():
-            (basis if j in chosen else rest)[i, j] = -value
-        for k in range(size):
-            (rest if k in chosen else basis)[k, k] = 1
-            rest[k, size + 1] = r[k]
-        self.work = 0
-        self.T, self.denominator = basis.solve(rest).numer_denom()
-        for k in range(size):
-            self.T[k, size] = -self.denominator
+            self.rows[size + i][j] = value
+        waiting = {size + k for k in start}
+        for k in sorted(start):
+            candidates = (label for label in waiting if self.rows[label].get(k))
+            leaving = min(candidates, key=lambda label: len(self.rows[label]))
+            waiting.remove(leaving)
+            self._pivot(leaving, k, drop=leaving - size in eliminated)
+        self.first_basis = [label for label in self.rows if label not in eliminated]
 
     def run(self) -> tuple[bool, list[Fraction]]:
         """Whether there is a solution; and v, or else the direction of v along the last ray."""
-        size = self.size
-        if all(self.T[i, size + 1] >= 0 for i in range(size)):
-            return True, self._read(size + 1, 1)
-        column = size
-        row = self._leaving(list(range(size)), column)
-        while True:
-            left = self._pivot(row, column)
-            if left == 2 * size:
-                return True, self._read(size + 1, 1)
-            entering = (left + size) % (2 * size)
-            column = self.nonbasic.index(entering)
-            blocking = [i for i in range(size) if self.T[i, column] > 0]
-            if not blocking:
-                ray = self._read(column, -1)
-                if entering < size:
-                    ray[entering] = Fraction(1)
-                return False, ray
-            row = self._leaving(blocking, column)
+        artificial = entering = 2 * self.size
+        blocking = self.first_basis
+        if all(self.rows[label].get(ONE, 0) >= 0 for label in blocking):
+            return True, self._read(ONE)
+        for label in blocking:
+            self.rows[label][artificial] = fmpq(1)
+        while blocking:
+            leaving = self._ratio_test(blocking, entering)
+            self._pivot(leaving, entering)
+            if leaving == artificial:
+                return True, self._read(ONE)
+            entering = (leaving + self.size) % (2 * self.size)
+            blocking = [
+                label
+                for label, row in self.rows.items()
+                if label not in self.eliminated and row.get(entering, 0) < 0
+            ]
+        return False, self._read(entering)
 
-    def _read(self, column: int, sign: int) -> list[Fraction]:
-        v = [Fraction(0)] * self.size
-        for row, label in enumerate(self.basic):
-            if label < self.size:
-                v[label] = sign * to_fraction(fmpq(self.T[row, column], self.denominator))
-        return v
+    def _coefficient(self, label: int, key: int) -> fmpq:
+        return self.rows[label].get(key, fmpq(0)) if label in self.rows else fmpq(int(label == key))
 
-    def _leaving(self, rows: list[int], column: int) -> int:
-        """The ratio test, with ties broken by the columns of the first basis."""
-        for label in (None, *self.first_basis):
-            if label in self.basic:
-                rows = [i for i in rows if self.basic[i] != label] or rows
+    def _read(self, key: int) -> list[Fraction]:
+        return [to_fraction(self._coefficient(k, key)) for k in range(self.size)]
+
+    def _ratio_test(self, labels: list[int], entering: int) -> int:
+        """The first to reach 0, as if the k-th variable of the first basis were larger by εᵏ."""
+        for key in (ONE, *self.first_basis):
+            if key in self.rows:
+                labels = [label for label in labels if label != key]
             else:
-                key = self.size + 1 if label is None else self.nonbasic.index(label)
-                ratios = [fmpq(self.T[i, key], abs(self.T[i, column])) for i in rows]
-                least = min(ratios)
-                rows = [i for i, ratio in zip(rows, ratios, strict=True) if ratio == least]
-            if len(rows) == 1:
+                ratios = [
+                    self._coefficient(label, key) / abs(self.rows[label][entering])
+                    for label in labels
+                ]
+                best = min(ratios) if key == ONE else max(ratios)
+                labels = [label for label, r in zip(labels, ratios, strict=True) if r == best]
+            if len(labels) == 1:
                 break
-        return rows[0]
+        return labels[0]
 
-    def _pivot(self, row: int, column: int) -> int:
-        """Exchange two variables, and return the label of the one that left the basis."""
-        size, T, d = self.size, self.T, self.denominator
-        self.work += size * size * int((5 + d.bit_length() // 64) ** 1.5)
-        if self.work > MAX_WORK:
-            raise TooLargeError(
-                "the solver's answer was too rough to round, and exact pivoting passed its limit "
-                "on work. Rescale the data, or certify a smaller instance."
-            )
-        pivot = T[row, column]
-        down = fmpz_mat(size, 1, [T[i, column] for i in range(size)])
-        across = fmpz_mat(1, size + 2, [T[row, j] for j in range(size + 2)])
-        down[row, 0] -= d
-        across[0, column] += d
-        updated = fmpq_mat(T * pivot - down * across) / (d * pivot)
-        self.T, self.denominator = updated.numer_denom()
-        self.basic[row], self.nonbasic[column] = self.nonbasic[column], self.basic[row]
-        return self.nonbasic[column]
+    def _pivot(self, leaving: int, entering: int, *, drop: bool = False) -> None:
+        """Exchange two variables. With `drop`, the one that leaves is 0 from now on."""
+        row = self.rows.pop(leaving)
+        pivot = row.pop(entering)
+        solved = {key: -value / pivot for key, value in row.items()}
+        if not drop:
+            solved[leaving] = 1 / pivot
+        for other in self.rows.values():
+            if weight := other.pop(entering, None):
+                add_multiple(other, weight, solved, self.work)
+        self.rows[entering] = solved

@@ -3,15 +3,19 @@
 import math
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from flint import fmpq, fmpq_mat
 from scipy.linalg.lapack import dgeqp3
 
+from rsvm_sym.solve.exact.program import TooLargeError
+
 # Σ coefficient · unknown, by the unknown's number; the key ONE holds the constant term.
 Affine = dict[int, fmpq]
 ONE = -1
+MAX_WORK = 4 * 10**8  # entries that the pivots of one search update, weighted by their length
 
 
 class Constraint(NamedTuple):
@@ -27,6 +31,22 @@ class Empty(Exception):
 
     def __init__(self, owners: Iterable[int | None]) -> None:
         self.owners = {owner for owner in owners if owner is not None}
+
+
+class Work:
+    """Counts the arithmetic of pivots, so that a search ends alike on every machine."""
+
+    def __init__(self) -> None:
+        self._spent = 0.0
+
+    def spend(self, count: int, typical: fmpq) -> None:
+        """Account for `count` operations on numbers about as long as `typical`."""
+        self._spent += count * (3 + typical.height_bits() / 64) ** 1.5
+        if self._spent > MAX_WORK:
+            raise TooLargeError(
+                "the solver's answer was too rough to round, and exact pivoting passed its limit "
+                "on work. Rescale the data, or certify a smaller instance."
+            )
 
 
 def to_flint(value: Fraction) -> fmpq:
@@ -48,10 +68,20 @@ def combine(terms: Iterable[tuple[fmpq | int, Affine]]) -> Affine:
     return total
 
 
+def add_multiple(target: Affine, weight: fmpq, form: Affine, work: Work) -> None:
+    """target += weight · form, in place and keeping it sparse."""
+    work.spend(len(form), weight)
+    for key, value in form.items():
+        if total := target.get(key, 0) + weight * value:
+            target[key] = total
+        else:
+            target.pop(key, None)
+
+
 class Polyhedron:
     """A point that meets the equalities, and is moved by pivots until it meets the inequalities.
 
-    The columns of `_moves` span the directions that keep the equalities. Each is either free, or
+    `_moves` span the directions that keep the equalities. Each is either free, or
     raises the slack of one tight inequality and keeps the other tight ones. A pivot makes a
     violated inequality tight, so a small violation makes a small move.
     """
@@ -69,7 +99,8 @@ class Polyhedron:
         equalities = [c for c in constraints if c.equality]
         self._pinned = {c.owner for c in equalities}
         self._point = [*_rounded(guess, digits), fmpq(1)]
-        self._moves: fmpq_mat | None = None
+        self._slacks: list[fmpq] = []
+        self._work = Work()
         self._solve([c.form for c in equalities], room)
         self._tight: list[int | None] = [None] * len(self._free)
         self._room = [room[self._order[column]] for column in self._free]
@@ -86,10 +117,10 @@ class Polyhedron:
     def settle(self, more: Iterable[Constraint] = ()) -> None:
         """Add inequalities and move until all hold, or raise `Empty`."""
         self._inequalities.extend(more)
+        self._slacks += [self.value(c.form) for c in self._inequalities[len(self._slacks) :]]
         patience = 20 + len(self._inequalities)
         for step in range(4 * patience):
-            slacks = ((self.value(c.form), k) for k, c in enumerate(self._inequalities))
-            violated = [pair for pair in slacks if pair[0] < 0]
+            violated = [(slack, k) for k, slack in enumerate(self._slacks) if slack < 0]
             if not violated:
                 return
             # The greedy choice is short and stable but can cycle. Bland's rule cannot.
@@ -118,23 +149,17 @@ class Polyhedron:
             self._point[self._order[column]] -= self._reduced[row, size] / scale
         self._free = sorted(set(range(size)) - set(self._basic))
 
-    def _kernel(self) -> fmpq_mat:
-        moves = fmpq_mat(self._size, len(self._free))
-        for k, free in enumerate(self._free):
-            moves[self._order[free], k] = 1
+    @cached_property
+    def _moves(self) -> list[Affine]:
+        moves = [{self._order[free]: fmpq(1)} for free in self._free]
+        for move, free in zip(moves, self._free, strict=True):
             for row, basic in enumerate(self._basic):
                 if entry := self._reduced[row, free]:
-                    moves[self._order[basic], k] = -entry
+                    move[self._order[basic]] = -entry
         return moves
 
     def _pivot(self, slack: fmpq, violated: int, greedy: bool) -> None:
-        moves = self._kernel() if self._moves is None else self._moves
-        normal = fmpq_mat(1, self._size)
-        for key, weight in self._inequalities[violated].form.items():
-            if key != ONE:
-                normal[0, key] = weight
-        row = normal * moves
-        rates = row.entries()
+        rates = [_rate(self._inequalities[violated].form, move) for move in self._moves]
         usable = [k for k, r in enumerate(rates) if r > 0 or (r and self._tight[k] is None)]
         if not usable:
             blamed = [violated, *(t for t, r in zip(self._tight, rates, strict=True) if r)]
@@ -144,13 +169,23 @@ class Polyhedron:
             k = max(usable, key=lambda k: abs(float(rates[k])) * self._room[k])
         else:
             k = min(usable, key=lambda k: -1 if (tight := self._tight[k]) is None else tight)
-        direction = [moves[i, k] / rates[k] for i in range(self._size)]
-        for i, step in enumerate(direction):
-            self._point[i] -= slack * step
-        row[0, k] -= 1
-        self._moves = moves - fmpq_mat(self._size, 1, direction) * row
+        direction = {key: value / rates[k] for key, value in self._moves[k].items()}
+        for key, step in direction.items():
+            self._point[key] -= slack * step
+        for number, constraint in enumerate(self._inequalities):
+            if rate := _rate(constraint.form, direction):
+                self._work.spend(len(constraint.form), rate)
+                self._slacks[number] -= slack * rate
+        for other, move in enumerate(self._moves):
+            if other != k and rates[other]:
+                add_multiple(move, -rates[other], direction, self._work)
+        self._moves[k] = direction
         self._tight[k] = violated
         self._room[k] = 1e-3
+
+
+def _rate(form: Affine, move: Affine) -> fmpq:
+    return sum((form[key] * move[key] for key in form.keys() & move.keys()), fmpq(0))
 
 
 def pivot_columns(reduced: fmpq_mat, rank: int) -> list[int]:

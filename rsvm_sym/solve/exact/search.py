@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from itertools import islice
 from numbers import Rational
 from typing import Any, NamedTuple
 
@@ -21,6 +22,7 @@ from rsvm_sym.solve.exact.program import Entry, Program, TooLargeError, Vector, 
 
 __all__ = ["NoOptimumError", "certify"]
 
+_GUESSES_BEFORE_PIVOTING = 4
 _LARGEST = 10**100  # keeps every float of the search finite
 
 
@@ -65,10 +67,12 @@ def certify(
     Raises `NoOptimumError` if the program is proved infeasible or unbounded, `TooLargeError` past
     a limit, and `CertificateError`, the base of both, if no certificate is found.
     """
+    if not 0 <= tolerance < float("inf"):
+        raise DataError(f"tolerance is {tolerance}. Pass a finite number that is at least 0.")
     stated = _rational_program(program)
     Checker(stated).require_convex()
     flat, folded = _flatten_plane_cones(stated)
-    search = _Search(flat, tolerance)
+    search = _Search(flat, _rational(tolerance))
     found = search.run()
     if isinstance(found, RayCertificate):
         ray = _unfold(found.ray, folded) if found.status == "infeasible" else found.ray
@@ -87,7 +91,7 @@ def certify(
 class _Search:
     """The best primal and dual points so far."""
 
-    def __init__(self, program: Program, tolerance: float) -> None:
+    def __init__(self, program: Program, tolerance: Fraction) -> None:
         self.program = program
         self.tolerance = tolerance
         self.primal: _Primal | None = None
@@ -112,15 +116,14 @@ class _Search:
 
     def _polyhedral(self) -> tuple[_Primal, _Dual] | RayCertificate:
         program = self.program
-        guess = next(guesses(program), None)
-        if guess is not None and guess.is_ray:
+        start = None
+        for guess in islice(guesses(program), _GUESSES_BEFORE_PIVOTING):
             with suppress(Empty, OverflowError):
-                return self._ray(guess)
-            guess = None
-        if guess is not None:
-            with suppress(Empty, OverflowError):
+                if guess.is_ray:
+                    return self._ray(guess)
+                start = guess
                 return self._optimum(*complementary_point(program, guess))
-        optimal, x, z = lemke(program, guess)
+        optimal, x, z = lemke(program, start)
         if optimal:
             return self._optimum(x, z)
         if _dot(program.b, z) >= 0:
@@ -154,11 +157,14 @@ class _Search:
             with suppress(CertificateError):
                 checker.lower_bound(dual.z, dual.tangent)
                 self._offer(dual=dual)
-        if not self._within(0):
+        # Only an exact point has a small relative gap at a value of 0, and noise would spoil it.
+        for x, z in ((guess.x, guess.z), (guess.x.round(6), guess.z.round(6))):
+            if self._within(0):
+                return
             with suppress(Empty, OverflowError):
-                self._offer(primal=self._primal(primal_point(self.program, guess.x)))
+                self._offer(primal=self._primal(primal_point(self.program, x)))
             with suppress(Empty, OverflowError):
-                self._offer(dual=self._dual(*dual_point(self.program, guess.z, guess.x)))
+                self._offer(dual=self._dual(*dual_point(self.program, z, x)))
 
     def _offer(self, primal: _Primal | None = None, dual: _Dual | None = None) -> None:
         if primal and (self.primal is None or primal.value < self.primal.value):
@@ -170,11 +176,9 @@ class _Search:
         """The two points, if their gap is at most tolerance · max(floor, |value|)."""
         if self.primal is None or self.dual is None:
             return None
-        size = max(floor, min(abs(self.primal.value), abs(self.dual.value)))
-        gap = self.primal.value - self.dual.value
-        return (
-            (self.primal, self.dual) if gap / (size or 1) <= self.tolerance * bool(size) else None
-        )
+        low, high = self.dual.value, self.primal.value
+        size = max(Fraction(floor), low, -high)
+        return (self.primal, self.dual) if high - low <= self.tolerance * size else None
 
     def _ray(self, guess: Guess) -> RayCertificate:
         program = self.program
@@ -191,7 +195,7 @@ class _Search:
 
     def _shortfall(self, statuses: list[str]) -> str:
         if self.primal and self.dual:
-            gap = float(min(self.primal.value - self.dual.value, _LARGEST))
+            gap = float(min(self.primal.value - self.dual.value, Fraction(_LARGEST)))
             return (
                 f"the closest bounds found are {gap:.2g} apart, which is past the tolerance. The "
                 "optimum may not be attained. Rescale the data, or allow a larger tolerance."
