@@ -1,0 +1,91 @@
+"""A verdict in words: what was found, on what evidence, and how to see it again."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from numbers import Integral, Real
+from typing import Any
+
+from rsvm_sym.claims.verdict import Proof, Sampling, Verdict
+from rsvm_sym.language.printing.notation import TEXT, Row
+from rsvm_sym.language.printing.page import Page
+
+
+def value_text(value: Any) -> str:
+    """A number or nested lists of them: exact ones in full, floats to ten digits."""
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(value_text, value))}]"
+    if isinstance(value, Real) and not isinstance(value, Fraction | Integral):
+        return f"{float(value) + 0.0:.10g}"
+    return str(value)
+
+
+def counted(number: int, noun: str) -> str:
+    """The number with its noun, in the plural where it must be."""
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def _tally(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{kind} ({count})" for kind, count in counts.items())
+
+
+def _sampling_facts(sampling: Sampling) -> dict[str, list[str]]:
+    seen = [f"{sampling.held} held"]
+    if sampling.outside_given:
+        seen.append(f"{sampling.outside_given} did not meet the premises")
+    if sampling.inconclusive:
+        seen.append(f"{sum(sampling.inconclusive.values())} inconclusive")
+    gap = sampling.certified_gap
+    return {
+        "instances": [", ".join(seen)] if sampling.held or len(seen) > 1 else [],
+        "covering": [_tally(sampling.covered)],
+        "inconclusive": [_tally(sampling.inconclusive)],
+        "certified gap": [] if gap is None else [f"at most {gap:.3g}"],
+    }
+
+
+def evidence(verdict: Verdict) -> dict[str, list[str]]:
+    """Lines of plain text under their labels: all of a verdict but its reason and formulas."""
+    facts: dict[str, list[str]] = {}
+    if verdict.witness is not None:
+        lines = [f"{name} = {value_text(value)}" for name, value in verdict.witness.items()]
+        facts["witness"] = lines or ["no data are needed"]
+    if refutation := verdict.refutation:
+        facts["there"] = [f"{name} = {value_text(v)}" for name, v in refutation.values.items()]
+        facts["broken"] = list(refutation.broken)
+        facts["arithmetic"] = ["exact" if refutation.exact else "floating point"]
+        facts["correction"] = (refutation.correction or "").splitlines()
+    if proof := verdict.proof:
+        steps = counted(len(proof.steps), "step")
+        facts["proof"] = [f"{steps}, {counted(len(proof.obligations), 'SMT obligation')}"]
+        facts["lemmas"] = [f"{name}: {statement}" for name, statement in proof.lemmas.items()]
+    if verdict.sampling:
+        facts |= _sampling_facts(verdict.sampling)
+    if verdict.status != "refuted":
+        facts["proof stuck at"] = (verdict.stuck or "").splitlines()
+    facts["notes"] = [line for note in verdict.notes for line in note.splitlines()]
+    if verdict.refutation:
+        facts["replay"] = verdict.refutation.replay.splitlines()
+    return {label: lines for label, lines in facts.items() if any(lines)}
+
+
+def verdict_text(verdict: Verdict) -> str:
+    """The status and its reason, then the side conditions and the evidence."""
+    page = Page(TEXT, verdict.conditions)
+    rows = page.rows("provided", verdict.conditions) + page.legend()
+    for label, lines in evidence(verdict).items():
+        rows += [("" if k else label, line, "") for k, line in enumerate(lines)]
+    details = [f"  {line}".rstrip() for line in TEXT.table(rows).splitlines()]
+    return "\n".join([f"{verdict.status}: {verdict.reason}", *details])
+
+
+def step_rows(proof: Proof, page: Page) -> list[Row]:
+    """Each step of a proof: its number, what it shows, and why."""
+    words, rows = page.notation.words, []
+    for number, step in enumerate(proof.steps, 1):
+        shown = step.statement
+        sources = f", from {', '.join(f'({used})' for used in step.uses)}" if step.uses else ""
+        formula = words(shown) if isinstance(shown, str) else page.formula(shown)
+        rows.append((words(f"({number})"), formula, words(f"[{step.reason}{sources}]")))
+    return rows

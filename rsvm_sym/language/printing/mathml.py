@@ -1,0 +1,92 @@
+"""The MathML Core notation, which browsers draw with no script and nothing fetched."""
+
+from collections.abc import Mapping, Sequence
+from html import escape
+from typing import ClassVar
+
+from rsvm_sym.language.printing.notation import TEXT, Notation, Row
+
+
+def _fenced(left: str, right: str) -> str:
+    return (
+        f'<mrow><mo form="prefix">{left}</mo><mrow>#1</mrow><mo form="postfix">{right}</mo></mrow>'
+    )
+
+
+def _cells(rows: Sequence[Sequence[str]]) -> str:
+    cell = '<mtd style="text-align: left">{}</mtd>'.format
+    lines = "".join(f"<mtr>{''.join(map(cell, row))}</mtr>" for row in rows)
+    return f"<mtable>{lines}</mtable>"
+
+
+class MathML(Notation):
+    """Presentation markup. A table is an HTML table of formulas, so that its rows can wrap."""
+
+    stacks_fractions = True
+    forms: ClassVar[Mapping[str, str]] = {
+        "brackets": _fenced("(", ")"),
+        "square brackets": _fenced("[", "]"),
+        "braces": _fenced("{", "}"),
+        "angles": _fenced("⟨", "⟩"),
+        "abs": _fenced("|", "|"),
+        "norm": _fenced("‖", "‖"),
+        "root": "<msqrt>#1</msqrt>",
+        "fraction": "<mfrac><mrow>#1</mrow><mrow>#2</mrow></mfrac>",
+        "call": "#1" + _fenced("(", ")").replace("#1", "#2"),
+        "transpose": '<msup><mrow>#1</mrow><mi mathvariant="normal">T</mi></msup>',
+    }
+    signs: ClassVar[Mapping[str, str]] = {
+        name: f"<mo>{escape(sign.strip())}</mo>" for name, sign in TEXT.signs.items()
+    } | {
+        "negative": '<mo form="prefix">−</mo>',
+        "times": '<mspace width="0.17em"></mspace>',
+        "sum": "<mo>∑</mo>",
+        "infinity": '<mi mathvariant="normal">∞</mi>',
+        "placeholder": "<mtext>·</mtext>",
+        "star": "<mtext>∗</mtext>",
+        "max": "<mi>max</mi>",
+        "min": "<mi>min</mi>",
+    }
+
+    def words(self, text: str) -> str:
+        return f"<mtext>{escape(text).replace(' ', '&#160;')}</mtext>"
+
+    def number(self, digits: str) -> str:
+        return f"<mn>{digits}</mn>"
+
+    def identifier(self, name: str) -> str:
+        return f"<mi>{escape(name)}</mi>"
+
+    def function(self, name: str, latex: str | None = None) -> str:
+        return self.identifier(name)
+
+    def scripts(self, base: str, below: Sequence[str] = (), marks: str = "") -> str:
+        if not below and not marks:
+            return base
+        tag = "m" + "sub" * bool(below) + "sup" * bool(marks)
+        parts = (base, self.join("tight comma", below), marks)
+        return f"<{tag}>{''.join(f'<mrow>{part}</mrow>' for part in parts if part)}</{tag}>"
+
+    def power(self, base: str, exponent: str) -> str:
+        return self.scripts(base, marks=exponent)
+
+    def operator(self, sign: str, below: Sequence[str], body: str) -> str:
+        limits = f"<mrow>{self.join('tight comma', below)}</mrow>"
+        return f"<munder>{self.signs[sign]}{limits}</munder>{self.signs['times']}{body}"
+
+    def cases(self, branches: Sequence[tuple[str, str]], otherwise: str) -> str:
+        rows = [(value, self.words("if ") + condition) for value, condition in branches]
+        return f"<mrow><mo>{{</mo>{_cells([*rows, (otherwise, self.words('otherwise'))])}</mrow>"
+
+    def line(self, content: str) -> str:
+        return f'<math displaystyle="true">{content}</math>' if content else ""
+
+    def table(self, rows: Sequence[Row]) -> str:
+        lines = [
+            f"<tr><th>{self.line(label)}</th><td>{self.line(body)} {self.line(remark)}</td></tr>"
+            for label, body, remark in rows
+        ]
+        return f'<table class="formula">{"".join(lines)}</table>'
+
+
+MATHML = MathML()

@@ -1,0 +1,94 @@
+"""The names on one page. Different things never look the same there."""
+
+import itertools
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
+
+from rsvm_sym.language.annotations import Named
+from rsvm_sym.language.node import Node
+from rsvm_sym.language.printing.notation import GREEK, Notation
+from rsvm_sym.language.program import Optimal, Program
+from rsvm_sym.language.symbols import Dim, Index, Symbol
+
+_LETTERS = GREEK | {"lam": "λ", "eps": "ε"}
+_OPTIMUM_MARKS = ("star", "dagger", "double dagger")
+
+
+def _parts(name: str) -> tuple[str, ...]:
+    """The letter and its subscripts: β and 0 for beta_0."""
+    parts = name.removesuffix("_").split("_")
+    if not all(parts) or parts[0] == "Sigma":
+        # A capital sigma would read as a sum.
+        return (name,)
+    return tuple(_LETTERS.get(part, part) for part in parts)
+
+
+def _meaning(leaf: Node) -> Hashable:
+    """What a name stands for, whichever indices it is written with."""
+    if isinstance(leaf, Named):
+        neutral = {i: Index.make((), (f"#{k}", i.size)) for k, i in enumerate(leaf.free_indices)}
+        return leaf.body.subs(neutral), "named"
+    if isinstance(leaf, Optimal):
+        return leaf.program, "optimal"
+    # A declaration restricts a symbol's values, and the numbers are passed by name and shape.
+    return (leaf.shape, leaf.role == "data") if isinstance(leaf, Symbol) else "size"
+
+
+class Names:
+    """Spells the symbols, sizes and definitions in `nodes`, and any that are met later."""
+
+    def __init__(self, notation: Notation, nodes: Iterable[Node]) -> None:
+        self.notation = notation
+        self.programs: list[Program] = []
+        self._meanings: dict[str, list[Hashable]] = {}
+        parts = [part for node in nodes for part in node.walk()]
+        self._values = {p.name for p in parts if isinstance(p, Symbol | Dim | Named)}
+        self._indices = {p.name for p in parts if isinstance(p, Index)}
+        self._spellings = Counter(map(_parts, self._values | self._indices))
+
+    def _split(self, name: str) -> tuple[str, ...]:
+        parts = _parts(name)
+        return parts if self._spellings[parts] <= 1 else (name,)
+
+    def optimum_mark(self, program: Program) -> str:
+        """The mark of a problem's optimum: a star for the first that is met, then daggers."""
+        if program not in self.programs:
+            self.programs.append(program)
+        repeats, kind = divmod(self.programs.index(program), len(_OPTIMUM_MARKS))
+        return self.notation.signs[_OPTIMUM_MARKS[kind]] * (repeats + 1)
+
+    def primes(self, leaf: Symbol | Dim | Named) -> int:
+        """How many other things of this name were met first."""
+        known, meaning = self._meanings.setdefault(leaf.name, []), _meaning(leaf)
+        if meaning not in known:
+            known.append(meaning)
+        return known.index(meaning)
+
+    def marks(self, leaf: Symbol | Dim | Named) -> str:
+        """What is raised after the name."""
+        if isinstance(leaf, Optimal):
+            return self.optimum_mark(leaf.program)
+        return self.notation.signs["prime"] * self.primes(leaf)
+
+    def spell(self, name: str, subscripts: Sequence[str] = (), marks: str = "") -> str:
+        """The name, with more subscripts after its own."""
+        letter, *own = map(self.notation.identifier, self._split(name))
+        return self.notation.scripts(letter, [*own, *subscripts], marks)
+
+    def takes_subscripts(self, name: str) -> bool:
+        """Whether x[i] may be written x_i, which it may not beside a symbol named x_i."""
+        own = self._split(name)
+        return not any(
+            parts[: len(own)] == own and parts[len(own)] in self._indices
+            for parts in self._spellings
+            if len(parts) > len(own)
+        )
+
+    def index_name(self, index: Index, in_scope: Iterable[str]) -> str:
+        """The index's own name, unless a symbol or another index in scope has it."""
+        taken = {*in_scope, *self._values}
+        if index.name not in taken:
+            return index.name
+        taken |= self._indices | {part for parts in self._spellings for part in parts[1:]}
+        numbered = (f"{index.name}{number}" for number in itertools.count(2))
+        return next(name for name in itertools.chain("jlkst", numbered) if name not in taken)

@@ -1,0 +1,173 @@
+"""Conditions, sets, problems and systems, with a legend of the names that they use."""
+
+from collections.abc import Iterable, Sequence
+from typing import TypeAlias
+
+from rsvm_sym.language.abstract import Abstract
+from rsvm_sym.language.annotations import Named
+from rsvm_sym.language.conditions import (
+    And,
+    Condition,
+    ForAll,
+    Not,
+    Or,
+    Relation,
+    Subgradient,
+    Truth,
+    negation,
+)
+from rsvm_sym.language.indexing import root_and_positions
+from rsvm_sym.language.linear import Norm
+from rsvm_sym.language.node import Node
+from rsvm_sym.language.piecewise import Abs
+from rsvm_sym.language.printing.formulas import Formulas
+from rsvm_sym.language.printing.notation import Notation, Row
+from rsvm_sym.language.printing.pieces import Level, Piece
+from rsvm_sym.language.printing.sets import set_piece
+from rsvm_sym.language.program import Program, UniqueOptimum
+from rsvm_sym.language.symbols import Index, Symbol
+from rsvm_sym.language.system import System
+from rsvm_sym.language.uncertainty import UncertaintySet
+
+Printable: TypeAlias = Node | Program | System
+
+
+def nodes_of(subject: Printable) -> tuple[Node, ...]:
+    """Every formula that is printed for the subject."""
+    if isinstance(subject, Program):
+        return (*subject.parts, *subject.multipliers)
+    if isinstance(subject, System):
+        return (*subject.values(), *subject.side_conditions)
+    return (subject,)
+
+
+class Page(Formulas):
+    """Formulas that are read together, and so share their names and one legend."""
+
+    def piece(self, node: Node) -> Piece:
+        notation, words = self.notation, self.notation.words
+        match node:
+            case Truth():
+                return Piece(words("true" if node.value else "false"))
+            case Relation():
+                sides = [self.within(side) for side in node.args]
+                return Piece(notation.join(node.operator, sides), Level.RELATION)
+            case Or() if len(node.args) == 2 and isinstance(node.args[0], Not):
+                parts = [self.within(c, Level.RELATION) for c in (~node.args[0], node.args[1])]
+                return Piece(notation.join("implies", parts), Level.CONNECTIVE)
+            case And() | Or():
+                connective = words(" and " if isinstance(node, And) else " or ")
+                parts = [self.within(part, Level.RELATION) for part in node.args]
+                return Piece(connective.join(parts), Level.CONNECTIVE)
+            case Not() if isinstance(node.args[0], ForAll):
+                body, index = node.args[0].args
+                return Piece(" ".join(self._over(negation(body), [index], "some")), Level.CLAUSE)
+            case Not():
+                return Piece(words("not ") + self.within(node.args[0], Level.ATOM), Level.RELATION)
+            case ForAll():
+                return Piece(" ".join(self._for_all(node, [])), Level.CLAUSE)
+            case Subgradient():
+                parts = [self.within(node.slope), self._subdifferential(node)]
+                return Piece(notation.join("in", parts), Level.RELATION)
+            case UniqueOptimum():
+                mark = self.names.optimum_mark(node.program)
+                listed = notation.join(",", [self.names.spell(n, (), mark) for n in node.names])
+                verb = " is unique" if len(node.names) == 1 else " are unique"
+                return Piece(listed + words(verb), Level.RELATION)
+            case UncertaintySet():
+                return set_piece(self, node)
+        return super().piece(node)
+
+    def _over(self, body: Condition, indices: Sequence[Index], quantity: str) -> tuple[str, str]:
+        """The condition, and the words that quantify it."""
+        if not indices:
+            return self.piece(body).text, ""
+        with self.binding(indices):
+            ranges = self.notation.join(",", self.ranges(indices, [body]))
+            # Plain text keeps the space by which the two parts are joined.
+            gap = " " * self.notation.stacks_fractions
+            quantifier = self.notation.words(f"{gap}for {quantity} ") + ranges
+            return self.within(body, Level.CONNECTIVE), quantifier
+
+    def _for_all(self, body: Condition, indices: Sequence[Index]) -> tuple[str, str]:
+        while isinstance(body, ForAll) and body.bound_index not in indices:
+            body, indices = body.args[0], [*indices, body.bound_index]
+        return self._over(body, indices, "all")
+
+    def _subdifferential(self, node: Subgradient) -> str:
+        notation, function, point = self.notation, node.function, node.point
+        partial, root = notation.signs["partial"], root_and_positions(point)[0]
+        if isinstance(root, Symbol) and root not in function.symbols:
+            applied = function.subs({node.argument: point})
+            if isinstance(function, Norm | Abs | Abstract) and function.args[0] == node.argument:
+                return partial + self.within(applied)
+            partial = notation.scripts(partial, [self.within(point)])
+            return partial + notation.signs["times"] + self.within(applied, Level.ATOM)
+        return notation.form(
+            "call", partial + self.within(function, Level.ATOM), self.within(point)
+        )
+
+    def formula(self, node: Node) -> str:
+        """An expression, or a condition for all values of its free indices."""
+        if isinstance(node, Condition):
+            return " ".join(self._for_all(node, node.free_indices)).rstrip()
+        with self.binding(node.free_indices):
+            return self.piece(node).text
+
+    def row(self, label: str, condition: Condition) -> Row:
+        """A labelled condition, for all values of its free indices."""
+        return (self.notation.words(label), *self._for_all(condition, condition.free_indices))
+
+    def rows(self, label: str, conditions: Iterable[Condition]) -> list[Row]:
+        """Conditions under one label."""
+        return [self.row("" if k else label, c) for k, c in enumerate(conditions)]
+
+    def program_rows(self, program: Program) -> list[Row]:
+        """The objective, and each constraint with its multiplier."""
+        notation, words = self.notation, self.notation.words
+        objective = self.formula(program.objective)
+        variables = words("over ") + self.listed(program.variables) if program.variables else ""
+        rows = [(words(program.sense), objective, variables)]
+        for k, constraint in enumerate(program.constraints):
+            relation, quantifier = self._over(constraint.relation, constraint.indices, "all")
+            multiplier = notation.form("square brackets", self.within(constraint.multiplier))
+            remark = quantifier + words("   ") + multiplier if quantifier else multiplier
+            rows.append((words("" if k else "subject to"), relation, remark))
+        return rows + [(words("note"), words(note), "") for note in program.notes]
+
+    def system_rows(self, system: System) -> list[Row]:
+        """Each condition by name, then the side conditions."""
+        rows = [self.row(name, condition) for name, condition in system.named]
+        return rows + self.rows("provided", system.side_conditions)
+
+    def definitions(self) -> list[str]:
+        """What each name that was used stands for, those used in a definition included."""
+        signs, lines = self.notation.signs, list[str]()
+        while len(lines) < len(self._definitions):
+            leaf = list(self._definitions.values())[len(lines)]
+            with self.binding(leaf.free_indices):
+                sign = signs["==" if isinstance(leaf, Named) else "in"]
+                lines.append(self.within(leaf) + sign + self.within(leaf.args[0]))
+        return lines
+
+    def legend(self) -> list[Row]:
+        """The definitions, as the last rows of a table."""
+        words = self.notation.words
+        return [
+            (words("" if k else "where"), line, "") for k, line in enumerate(self.definitions())
+        ]
+
+
+def typeset(subject: Printable, notation: Notation) -> str:
+    """The subject and its legend."""
+    page = Page(notation, nodes_of(subject))
+    if isinstance(subject, Program):
+        return notation.table(page.program_rows(subject) + page.legend())
+    if isinstance(subject, System):
+        return notation.table(page.system_rows(subject) + page.legend())
+    text = page.formula(subject)
+    if isinstance(root_and_positions(subject)[0], Symbol):
+        return notation.line(text)
+    if definitions := page.definitions():
+        text += notation.words(", where ") + notation.words(" and ").join(definitions)
+    return notation.line(text)
