@@ -19,7 +19,7 @@ from rsvm_sym.estimators.hinge.problem import HingeProblem, Solution, Vector
 
 MOST_STEPS = 150
 METHOD = "interior point"
-T = dict(theta=0.5, cone=0.05, split=True, frac=0.99, its=0, calls=0, rows=0, mu=1.0)
+_TO_BOUNDARY = 0.99
 
 
 class _Iterate:
@@ -42,11 +42,11 @@ class _Iterate:
         plus, minus = problem.cost @ positive, problem.cost @ ~positive
         alpha = problem.cost * (min(plus, minus) / 2 / np.where(positive, plus, minus))
         self.dual = np.concatenate([alpha, problem.cost - alpha])
-        self.weights = np.tile(problem.cost ** T["theta"], 2)
-        self.weight = float(self.weights.sum())
+        self.weight = 2.0 * m
 
         mu = float(self.slack @ self.dual) / self.weight
-        share = max(T["cone"] * self.weight, self.weight / (2 * m))
+        # Counted as one constraint among thousands, a norm's bound would be approached too soon.
+        share = max(0.02 * m, 1)
         self.cones: list[SecondOrderCone | LargestEntry | AbsoluteValues] = []
         if self.robust and problem.p != 1:
             cone = SecondOrderCone if problem.p == 2 else LargestEntry
@@ -66,14 +66,15 @@ class _Iterate:
     def separates(self) -> bool:
         return bool((self.slack[self.m :] - self.slack[: self.m]).max() < 0.9)
 
-    def step(self, complementarity: float) -> None:
+    def step(self, complementarity: float, refine: bool) -> None:
         m, slack, dual, cones = self.m, self.slack, self.dual, self.cones
         ratio = slack / dual
         curvature = Curvature(self.ridge.copy())
         for cone in cones:
             cone.linearise(curvature)
-        solve = self.system.factor(curvature, 1 / (ratio[:m] + ratio[m:]))
-        force = self.system.At @ dual[:m] - self.ridge * self.z
+        system, W = self.system, 1 / (ratio[:m] + ratio[m:])
+        solve = system.factor(curvature, W)
+        force = system.At @ dual[:m] - self.ridge * self.z
 
         def direction(
             aim: Vector, target: float | None
@@ -81,14 +82,20 @@ class _Iterate:
             r = force.copy()
             for cone in cones:
                 cone.right_side(r, target)
-            dz, dalpha = solve(r, aim[:m] - aim[m:])
+            g = aim[:m] - aim[m:]
+            dz, dalpha = solve(r, g)
+            if refine and target is not None:
+                # Late systems are ill-conditioned, and their error would end up in the dual bound.
+                r += system.At @ dalpha - curvature.times(dz)
+                errors = solve(r, g - system.A @ dz - dalpha / W)
+                dz, dalpha = dz + errors[0], dalpha + errors[1]
             ddual = np.concatenate([dalpha, -dalpha])
             dslack = aim - ratio * ddual
             forward, backward = longest_step(slack, dslack), longest_step(dual, ddual)
             for cone in cones:
                 limits = cone.follow(dz)
                 forward, backward = min(forward, limits[0]), min(backward, limits[1])
-            if not T["split"] or (self.problem.l2 > 0 and T["split"] != 2):
+            if self.problem.l2 > 0:  # Stationarity then ties w to α.
                 forward = backward = min(forward, backward)
             return dz, dslack, ddual, forward, backward
 
@@ -98,21 +105,18 @@ class _Iterate:
         reached += sum(cone.complementarity(forward, backward) for cone in cones)
         target = (reached / complementarity) ** 3 * complementarity / self.weight
 
-        aim = (target * self.weights - dslack * ddual) / dual - slack
+        aim = (target - dslack * ddual) / dual - slack
         dz, dslack, ddual, forward, backward = direction(aim, target)
-        forward, backward = min(T["frac"] * forward, 1), min(T["frac"] * backward, 1)
+        forward, backward = min(_TO_BOUNDARY * forward, 1), min(_TO_BOUNDARY * backward, 1)
         self.z = self.z + forward * dz
         self.slack, self.dual = slack + forward * dslack, dual + backward * ddual
         for cone in cones:
             cone.advance(forward, backward)
-        T["its"] += 1
-        T["rows"] += m
 
 
 def interior_point(problem: HingeProblem, tol: float) -> Solution:
     """Iterate until the relative gap is `tol` or stops falling; return the best bounds met."""
     point = _Iterate(problem)
-    T["calls"] += 1
     unregularised = problem.l1 == 0 and problem.l2 == 0
     best, stalls = None, 0
 
@@ -123,14 +127,14 @@ def interior_point(problem: HingeProblem, tol: float) -> Solution:
     with np.errstate(divide="raise", invalid="raise", over="raise", under="ignore"):
         try:
             for _ in range(MOST_STEPS):
-                complementarity = point.complementarity()
-                near = complementarity <= 3 * tol * point.objective()
+                complementarity, objective = point.complementarity(), point.objective()
+                near = complementarity <= 3 * tol * objective
                 if near or (unregularised and point.separates()):
                     previous, best = best, judged()
                     stalls += previous is not None and best.gap > previous.gap / 2
                     if best.within(tol) or stalls > 3:
                         return best
-                point.step(complementarity)
+                point.step(complementarity, refine=complementarity < 1e-5 * objective)
         except (FloatingPointError, ZeroDivisionError, np.linalg.LinAlgError):
             pass  # Rounding has ended the progress. The gap says what the last iterate is worth.
     return judged()

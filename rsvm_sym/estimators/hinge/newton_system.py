@@ -28,6 +28,15 @@ class Curvature:
     cross: Vector | None = None
     outer: list[tuple[float, Vector]] = field(default_factory=list)
 
+    def times(self, z: Vector) -> Vector:
+        product = self.diagonal * z
+        if self.cross is not None:
+            product[0] += self.cross.dot(z[1:-1])
+            product[1:-1] += self.cross * z[0]
+        for weight, direction in self.outer:
+            product += weight * direction.dot(z) * direction
+        return product
+
 
 def newton_system(problem: HingeProblem) -> "FeatureSystem | SampleSystem":
     m, n = problem.X.shape

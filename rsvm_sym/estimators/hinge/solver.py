@@ -1,6 +1,7 @@
 """Chooses the method, checks its gap, falls back to cvxpy, and applies the rule for ties."""
 
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -9,9 +10,9 @@ from rsvm_sym.estimators.hinge.problem import HingeProblem, Solution
 from rsvm_sym.estimators.hinge.reference import solve_with_cvxpy
 from rsvm_sym.estimators.hinge.simplex import Simplex
 from rsvm_sym.estimators.hinge.ties import shortest_optimum
-from rsvm_sym.estimators.hinge.working_sets import solve_by_working_sets
+from rsvm_sym.estimators.hinge.working_sets import refine, solve_by_working_sets
 
-# Up to this many samples a warm basis over all of them beats a working set solved afresh.
+# Up to this many samples a warm basis over all of them beats the interior-point method.
 LARGEST_WHOLE_PROGRAM = 10_000
 
 
@@ -19,13 +20,16 @@ class HingeSolver:
     """Solves a sequence of problems on the same samples, each from the answer to the last."""
 
     def __init__(self) -> None:
-        self.simplex: Simplex | None = None
         self.last: Solution | None = None
         self.last_widest: tuple[HingeProblem, Solution] | None = None
 
+    @cached_property
+    def simplex(self) -> Simplex:
+        return Simplex()
+
     def solve(self, problem: HingeProblem, tol: float) -> Solution:
         """The optimum with the least ‖w‖₂. The caller checks whether its gap reached `tol`."""
-        found = self._still_separating(problem) or self._optimum(problem, tol, self.last)
+        found = self._still_optimal(problem, tol) or self._optimum(problem, tol, self.last)
         if problem.l2 == 0 and found.w.any() and found.within(tol):
             if found.objective == 0:
                 found = self._widest_margin(problem, found, tol)
@@ -35,27 +39,33 @@ class HingeSolver:
         self.last = found
         return found
 
-    def _still_separating(self, problem: HingeProblem) -> Solution | None:
-        if self.last is None or self.last.objective > 0 or problem.l1 or problem.l2:
+    def _still_optimal(self, problem: HingeProblem, tol: float) -> Solution | None:
+        """The last answer, if it has no loss or has w = 0: both often outlast a change of setting."""
+        last = self.last
+        if last is None or (last.objective > 0 and last.w.any()):
             return None
-        found = problem.judge(self.last.w, self.last.alpha, self.last.method)
-        return found if found.objective == 0 else None
+        # At w = 0 the class of less total cost has α = C, so the multipliers follow that total.
+        plus = float(problem.cost @ (problem.y > 0))
+        growth = 2 * min(plus, problem.cost.sum() - plus) / (last.alpha.sum() or 1)
+        found = problem.judge(last.w, growth * last.alpha, last.method)
+        return found if found.within(tol / 100) else None
 
     def _optimum(self, problem: HingeProblem, tol: float, start: Solution | None) -> Solution:
         # The error in w can be the square root of the gap, so the method aims well below `tol`.
         def interior(part: HingeProblem) -> Solution:
             return interior_point(part, tol / 100)
 
-        if problem.is_linear:
-            self.simplex = self.simplex or Simplex()
-            if len(problem.y) <= LARGEST_WHOLE_PROGRAM:
-                found = self.simplex.solve(problem)
-            else:
-                found = solve_by_working_sets(problem, self.simplex.solve, tol / 10, start)
+        m, n = problem.X.shape
+        if problem.is_linear and m <= LARGEST_WHOLE_PROGRAM:
+            found = self.simplex.solve(problem)
             if not found.within(tol):
                 found = tighter(found, interior(problem))
         else:
             found = solve_by_working_sets(problem, interior, tol / 10, start)
+            if problem.is_linear and found.objective > 0 and found.w.any() and n < m / 10:
+                # A vertex has exact zeros, and the few samples near the margin determine it.
+                vertex = refine(problem, self.simplex.solve, tol / 10, found, 4 * n + 100)
+                found = vertex if vertex.within(tol) else found
         if not found.within(tol) and (reference := solve_with_cvxpy(problem)) is not None:
             found = replace(tighter(found, reference), method=reference.method)
         return _with_exact_zeros(problem, found, tol)

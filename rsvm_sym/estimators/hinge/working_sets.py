@@ -15,12 +15,12 @@ from scipy import sparse
 from rsvm_sym.estimators.hinge.problem import HingeProblem, Solution, Vector
 
 Method = Callable[[HingeProblem], Solution]
-W = dict(a=4, b=4.0, most=0.5)
 
 
 def _set_size(problem: HingeProblem) -> int:
     m, n = problem.X.shape
-    return int(W["a"] * n + W["b"] * np.sqrt(m * (n + 2) / 10) + 40)
+    # The last term: with few features, a few hundred more samples cost less than a second round.
+    return int(4 * n + 4 * np.sqrt(m * (n + 2) / 10) + 6000 / (n + 2))
 
 
 def solve_by_working_sets(
@@ -34,15 +34,22 @@ def solve_by_working_sets(
             return method(problem)
         start = solve_by_working_sets(_thinned(problem), method, 1e-3, None)
         size = max(size, int(1.5 * np.sqrt(n * m * 8)))
-    if size > W["most"] * m or not start.w.any():
-        return method(problem)
+    return refine(problem, method, tol, start, size)
 
+
+def refine(
+    problem: HingeProblem, method: Method, tol: float, start: Solution, size: int
+) -> Solution:
+    """Begin with the `size` samples nearest to the margin of `start`, and add those that cross it."""
+    m = len(problem.y)
+    if size > m / 2 or not start.w.any():
+        return method(problem)
     b, _ = problem.best_intercept(start.w)
     shortfall = problem.shortfall(start.w, b)
     inside = shortfall > 0
     kept = np.zeros(m, dtype=bool)
     kept[_nearest(shortfall, problem.y, size)] = True
-    while np.count_nonzero(kept) <= W["most"] * m:
+    while np.count_nonzero(kept) <= m / 2:
         merged, share_out = _merged(problem, kept, inside)
         rough = method(merged)
         found = problem.judge(rough.w, share_out(rough.alpha), rough.method)
@@ -54,23 +61,27 @@ def solve_by_working_sets(
             break
         if len(crossed) > size:
             # The set was too small to hold the hyperplane, so its optimum says little.
-            crossed = crossed[np.argpartition(-np.abs(moved[crossed]), size // 2)[: size // 2]]
+            crossed = crossed[_least(-np.abs(moved[crossed]), size // 2)]
             size *= 2
-            kept[_nearest(shortfall, problem.y, min(size, m - 1))] = True
+            kept[_nearest(shortfall, problem.y, size)] = True
         else:
             kept[_nearest(moved, problem.y, size // 2)] = True
         kept[crossed] = True
     return method(problem)
 
 
+def _least(values: Vector, count: int) -> NDArray[np.intp]:
+    return np.argpartition(values, min(count, len(values) - 1))[:count]
+
+
 def _nearest(shortfall: Vector, y: Vector, size: int) -> NDArray[np.intp]:
     """The samples nearest to the margin, and some of each class however rare it is."""
     distance = np.abs(shortfall)
-    chosen = [np.argpartition(distance, size)[:size]]
+    chosen = [_least(distance, size)]
     for label in (-1, 1):
         if np.count_nonzero(y[chosen[0]] == label) < size // 8:
             members = np.flatnonzero(y == label)
-            chosen.append(members[np.argsort(distance[members])[: size // 8]])
+            chosen.append(members[_least(distance[members], size // 8)])
     return np.concatenate(chosen)
 
 
@@ -98,11 +109,11 @@ def _merged(
 ) -> tuple[HingeProblem, Callable[[Vector], Vector]]:
     """The kept samples and a centroid for each class and side, and the map back for multipliers."""
     rows = np.flatnonzero(kept)
-    group = 2 * (problem.y > 0) + inside
+    group = np.int8(2) * (problem.y > 0) + inside
     cost = np.where(kept, 0, problem.cost)
     totals = np.bincount(group, cost, 4)
     present = np.flatnonzero(totals)
-    means = (group == present[:, None]) * cost / totals[present, None]
+    means = (group == present[:, None]) * (cost / np.where(totals > 0, totals, 1)[group])
     stack = sparse.vstack if sparse.issparse(problem.X) else np.vstack
     X = stack([problem.X[rows], means @ problem.X])
     merged = replace(
