@@ -13,6 +13,7 @@ from rsvm_sym.claims.claim import (
     Transfer,
     Unique,
 )
+from rsvm_sym.claims.verdict import Verdict
 from rsvm_sym.language.expression import Expression
 from rsvm_sym.language.indexing import Stack
 from rsvm_sym.language.node import Node, distinct
@@ -44,12 +45,15 @@ def _subjects(claim: Claim) -> Iterator[Printable]:
 class Statement:
     """A claim on a page of its own. A proof that is laid out on `page` keeps the claim's marks."""
 
-    def __init__(self, claim: Claim, notation: Notation) -> None:
+    def __init__(self, claim: Claim, notation: Notation, verdict: Verdict | None = None) -> None:
         subjects = list(_subjects(claim))
         nodes: list[Node] = [node for subject in subjects for node in nodes_of(subject)]
         stated = [subject for subject in subjects if isinstance(subject, Program)]
         self.claim = claim
         self.programs = distinct((*stated, *programs_in(*nodes)))
+        if verdict is not None:
+            steps = [step.statement for step in verdict.proof.steps] if verdict.proof else []
+            nodes += [*verdict.conditions, *(step for step in steps if isinstance(step, Node))]
         self.page = Page(notation, [*nodes, *(n for p in self.programs for n in nodes_of(p))])
         self._words = notation.words
 

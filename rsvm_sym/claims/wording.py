@@ -74,10 +74,13 @@ def verdict_text(verdict: Verdict) -> str:
     """The status and its reason, then the side conditions and the evidence."""
     page = Page(TEXT, verdict.conditions)
     rows = page.rows("provided", verdict.conditions) + page.legend()
-    for label, lines in evidence(verdict).items():
+    facts = evidence(verdict)
+    # Code stays unindented, so that it can be pasted.
+    replay = ["  replay:", *facts.pop("replay")] if "replay" in facts else []
+    for label, lines in facts.items():
         rows += [("" if k else label, line, "") for k, line in enumerate(lines)]
     details = [f"  {line}".rstrip() for line in TEXT.table(rows).splitlines()]
-    return "\n".join([f"{verdict.status}: {verdict.reason}", *details])
+    return "\n".join([f"{verdict.status}: {verdict.reason}", *details, *replay])
 
 
 def step_rows(proof: Proof, page: Page) -> list[Row]:

@@ -44,6 +44,8 @@ def nodes_of(subject: Printable) -> tuple[Node, ...]:
 class Page(Formulas):
     """Formulas that are read together, and so share their names and one legend."""
 
+    _defined = 0
+
     def piece(self, node: Node) -> Piece:
         notation, words = self.notation, self.notation.words
         match node:
@@ -141,10 +143,11 @@ class Page(Formulas):
         return rows + self.rows("provided", system.side_conditions)
 
     def definitions(self) -> list[str]:
-        """What each name that was used stands for, those used in a definition included."""
-        signs, lines = self.notation.signs, list[str]()
-        while len(lines) < len(self._definitions):
-            leaf = list(self._definitions.values())[len(lines)]
+        """What the names used since the last call stand for, those in a definition included."""
+        signs, lines = self.notation.signs, []
+        while self._defined < len(self._definitions):
+            leaf = list(self._definitions.values())[self._defined]
+            self._defined += 1
             with self.binding(leaf.free_indices):
                 sign = signs["==" if isinstance(leaf, Named) else "in"]
                 lines.append(self.within(leaf) + sign + self.within(leaf.args[0]))
@@ -152,22 +155,29 @@ class Page(Formulas):
 
     def legend(self) -> list[Row]:
         """The definitions, as the last rows of a table."""
-        words = self.notation.words
-        return [
-            (words("" if k else "where"), line, "") for k, line in enumerate(self.definitions())
-        ]
+        words, lines = self.notation.words, self.definitions()
+        return [(words("" if k else "where"), line, "") for k, line in enumerate(lines)]
+
+
+def tabulate(subject: Printable, notation: Notation) -> str:
+    """The subject, with each definition of its legend on a line of its own."""
+    page = Page(notation, nodes_of(subject))
+    if isinstance(subject, Program):
+        rows = page.program_rows(subject)
+    elif isinstance(subject, System):
+        rows = page.system_rows(subject)
+    else:
+        rows = [("", page.formula(subject), "")]
+    return notation.table(rows + page.legend())
 
 
 def typeset(subject: Printable, notation: Notation) -> str:
-    """The subject and its legend."""
-    page = Page(notation, nodes_of(subject))
-    if isinstance(subject, Program):
-        return notation.table(page.program_rows(subject) + page.legend())
-    if isinstance(subject, System):
-        return notation.table(page.system_rows(subject) + page.legend())
+    """A problem or a system as a table, and anything else on one line with its legend."""
+    if isinstance(subject, Program | System):
+        return tabulate(subject, notation)
+    page = Page(notation, [subject])
     text = page.formula(subject)
-    if isinstance(root_and_positions(subject)[0], Symbol):
-        return notation.line(text)
-    if definitions := page.definitions():
+    is_a_name = isinstance(root_and_positions(subject)[0], Symbol)
+    if not is_a_name and (definitions := page.definitions()):
         text += notation.words(", where ") + notation.words(" and ").join(definitions)
     return notation.line(text)

@@ -1,0 +1,214 @@
+"""Finding claim files, running them, and listing the claims that they make.
+
+Importing this module loads neither the language nor a solver.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import importlib
+import importlib.machinery
+import importlib.util
+import os
+import sys
+import traceback
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from types import ModuleType
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from rsvm_sym.errors import DataError, Error
+
+if TYPE_CHECKING:
+    from rsvm_sym.claims.claim import Claim
+
+_PACKAGE = Path(__file__).resolve().parent.parent
+_SKIPPED_FOLDERS = {"__pycache__", "node_modules", "site-packages"}
+_SKIPPED_FILES = {"conftest.py", "setup.py"}
+
+# For each folder, its modules, which are in sys.modules only while a file of that folder is in use.
+_shelved: dict[Path, dict[str, ModuleType]] = {}
+_loaded: dict[Path, ModuleType] = {}
+
+
+def built_in_checks() -> Path:
+    """The papers' claims: inside the package in a wheel, and beside it in a checkout."""
+    bundled = _PACKAGE / "_bundled" / "paper_checks"
+    return bundled if bundled.is_dir() else _PACKAGE.parent / "paper_checks"
+
+
+def claim_files(path: Path) -> list[Path]:
+    """The file itself, or the Python files under a folder, in order of name."""
+    if not os.path.exists(path):
+        raise DataError(f"{path} does not exist. Name a Python file or a folder of them.")
+    if not path.is_dir():
+        if path.suffix != ".py":
+            raise DataError(f"{path} is not a Python file. Name a .py file or a folder of them.")
+        return [path]
+
+    def unreadable(error: OSError) -> None:
+        raise DataError(f"cannot read {error.filename}: {error.strerror}. Check its permissions.")
+
+    found = []
+    for folder, folders, names in os.walk(path, onerror=unreadable):
+        folders[:] = sorted(name for name in folders if _is_walked(Path(folder, name)))
+        found += [
+            Path(folder, name)
+            for name in sorted(names)
+            if name.endswith(".py") and name[0] not in "_." and name not in _SKIPPED_FILES
+        ]
+    return found
+
+
+def _is_walked(folder: Path) -> bool:
+    environment = any(os.path.exists(folder / mark) for mark in ("pyvenv.cfg", "conda-meta"))
+    return not (folder.name.startswith(".") or folder.name in _SKIPPED_FOLDERS or environment)
+
+
+def _import_root(file: Path) -> Path:
+    """The folder from which the file is imported: above its packages, if it is in any."""
+    return next((f for f in file.parents if not (f / "__init__.py").is_file()), file.parent)
+
+
+def _lives_in(module: ModuleType | None, folders: set[Path]) -> bool:
+    spec = getattr(module, "__spec__", None)
+    places = [*(spec.submodule_search_locations or [spec.origin])] if spec else []
+    return any(place and Path(place).parent in folders for place in places)
+
+
+@contextmanager
+def beside(file: Path, *, first: bool = True) -> Iterator[None]:
+    """Make the file's folder importable, apart from the modules of every other claim folder.
+
+    Unless `first`, installed packages take precedence over the folder's files.
+    """
+    root = _import_root(file)
+    folders = list(dict.fromkeys([str(file.parent), str(root)]))
+    shelf, before = _shelved.setdefault(file.parent, {}), set(sys.modules)
+    sys.modules.update({name: module for name, module in shelf.items() if name not in before})
+    sys.path[:] = [*folders, *sys.path] if first else [*sys.path, *folders]
+    try:
+        yield
+    finally:
+        added = set(sys.modules) - before
+        local = {
+            n for n in added if "." not in n and _lives_in(sys.modules[n], {file.parent, root})
+        }
+        shelf.update({n: sys.modules.pop(n) for n in added if n.partition(".")[0] in local})
+        for folder in folders:
+            if folder in sys.path:
+                sys.path.remove(folder)
+
+
+def _importable_name(file: Path) -> str | None:
+    """The name under which the file's neighbours import it, unless that names something else."""
+    root = _import_root(file)
+    parts = file.relative_to(root).with_suffix("").parts
+    if any("." in part for part in parts):
+        return None
+    if parts[0] in sys.modules:
+        return ".".join(parts) if _lives_in(sys.modules[parts[0]], {root}) else None
+    spec = importlib.machinery.PathFinder.find_spec(parts[0])
+    found = Path(spec.origin) if spec and spec.origin else None
+    expected = file if len(parts) == 1 else root / parts[0] / "__init__.py"
+    return (
+        ".".join(parts) if found == expected and parts[0] not in sys.stdlib_module_names else None
+    )
+
+
+def _execute(file: Path) -> ModuleType:
+    if name := _importable_name(file):
+        return importlib.import_module(name)
+    name = f"_claims_{hashlib.sha256(os.fsencode(file)).hexdigest()[:12]}"
+    loader = importlib.machinery.SourceFileLoader(name, str(file))
+    spec = importlib.util.spec_from_file_location(name, file, loader=loader)
+    assert spec is not None
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    loader.exec_module(module)
+    return module
+
+
+def describe_failure(error: BaseException, file: Path | None = None) -> str:
+    """The error in one line, after the line of `file` that led to it."""
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [frame.lineno for frame in frames if Path(frame.filename) == file]
+    message = str(error) if isinstance(error, Error) else f"{type(error).__name__}: {error}"
+    if isinstance(error, SyntaxError) and Path(error.filename or "") == file:
+        lines, message = [error.lineno], f"{type(error).__name__}: {error.msg}"
+    elif isinstance(error, SystemExit):
+        message = 'it exits when imported. Put that code under `if __name__ == "__main__":`.'
+    return f"line {lines[-1]}: {message}" if lines and lines[-1] else message
+
+
+def load(path: Path) -> ModuleType:
+    """Run a file once, as an import does. A failure is a `DataError` that gives the line."""
+    file = path.resolve()
+    if file not in _loaded:
+        # Loaded first, so that a file named like one of the language's imports cannot replace it.
+        importlib.import_module("rsvm_sym.claims.claim")
+        try:
+            with beside(file):
+                _loaded[file] = _execute(file)
+        except (Exception, SystemExit) as error:
+            raise DataError(describe_failure(error, file)) from error
+    return _loaded[file]
+
+
+class Member(NamedTuple):
+    """A value, the module-level variable that holds it, and the way to it: `claims[0]`."""
+
+    value: Any
+    variable: str
+    label: str
+
+
+def members(namespace: Mapping[str, Any], kind: type) -> list[Member]:
+    """Each value of this kind once, in variables and nested lists, tuples, sets and dicts.
+
+    A value that has a variable of its own goes by that name.
+    """
+    variables = [Member(v, n, n) for n, v in namespace.items() if not n.startswith("__")]
+    named = {id(member.value) for member in variables}
+    containers = (kind, list, tuple, dict, set, frozenset)
+    found, seen, pending = [], set(), variables[::-1]
+    while pending:
+        value, variable, label = member = pending.pop()
+        if id(value) in seen or not isinstance(value, containers):
+            continue
+        seen.add(id(value))
+        if isinstance(value, kind):
+            found.append(member)
+            continue
+        if isinstance(value, set | frozenset):
+            value = sorted((item for item in value if isinstance(item, kind)), key=repr)
+        entries = value.items() if isinstance(value, dict) else enumerate(value)
+        pending += [
+            Member(item, variable, f"{label}[{key}]")
+            for key, item in entries
+            if isinstance(item, containers) and id(item) not in named
+        ][::-1]
+    return found
+
+
+def claims_made(namespace: Mapping[str, Any], file: Path) -> dict[str, Member]:
+    """By id, the claims in the namespace that this file made. Imported ones are left out."""
+    from rsvm_sym.claims.claim import Claim
+
+    claims: dict[str, Member] = {}
+    origin = file.resolve()
+    for member in members(namespace, Claim):
+        if member.value.origin == origin:
+            identifier = member.value.name or member.label
+            if identifier in claims:
+                raise DataError(
+                    f"{claims[identifier].label} and {member.label} both have the id "
+                    f"{identifier!r}. Give each a name= of its own."
+                )
+            claims[identifier] = member
+    return claims
+
+
+def claims_in(path: Path) -> dict[str, Claim]:
+    """By id, the claims that a file makes."""
+    return {name: member.value for name, member in claims_made(vars(load(path)), path).items()}

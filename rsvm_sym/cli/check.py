@@ -1,0 +1,131 @@
+"""`rsvm check [PATH…]`: grade the claims in files and folders."""
+
+import argparse
+import io
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from rsvm_sym.check.running import check_paths
+from rsvm_sym.check.running.finding import DEFAULT_EXAMPLES, DEFAULT_TIMEOUT, Run, Settings
+from rsvm_sym.cli import BAD_INPUT
+from rsvm_sym.errors import DataError
+from rsvm_sym.files import write_atomically
+from rsvm_sym.report.formats import json_report, junit_report, smt_files
+from rsvm_sym.report.terminal import print_errors, print_run, progress_bar
+from rsvm_sym.report.webpage import html_report
+
+MISSED = 1
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the command's arguments."""
+    parser.add_argument(
+        "paths", nargs="*", type=Path, metavar="PATH", help="a Python file, or a folder of them"
+    )
+    add = parser.add_argument
+    add("-k", action="append", default=[], metavar="TEXT", help="only ids that contain TEXT")
+    add("--seed", type=int, default=0, metavar="N", help="seed of the instances (default 0)")
+    add(
+        "--examples",
+        type=int,
+        default=DEFAULT_EXAMPLES,
+        metavar="N",
+        help="instances for each claim (default %(default)s)",
+    )
+    add(
+        "--timeout",
+        type=float,
+        default=DEFAULT_TIMEOUT,
+        metavar="S",
+        help="seconds after which a claim is unknown (default %(default)g)",
+    )
+    add("--jobs", type=int, metavar="N", help="processes, or -1 for one a core (default: by load)")
+    add("--reference", action="store_true", help="solve through cvxpy alone, with no fast path")
+    add("--explain", action="store_true", help="print each statement and proof, step by step")
+    add("--json", type=Path, metavar="FILE", help="write the verdicts as JSON")
+    add("--junit", type=Path, metavar="FILE", help="write them as JUnit XML")
+    add("--html", type=Path, metavar="DIR", help="write a report that works offline")
+    add("--export", type=Path, metavar="DIR", help="write the proofs' obligations as SMT-LIB")
+    parser.epilog = (
+        "With no PATH, the claims of the two papers. "
+        "Exit status: 0 all as expected, 1 a claim missed its expectation, 2 bad usage or input."
+    )
+
+
+def _check_usage(arguments: argparse.Namespace) -> None:
+    """Refuse now what would otherwise fail, or do harm, after the whole run."""
+    if arguments.jobs is not None and arguments.jobs < 1 and arguments.jobs != -1:
+        raise DataError(f"--jobs is {arguments.jobs}. Use at least 1, or -1 for one a core.")
+    for option in ("json", "junit", "html", "export"):
+        path, wants_folder = getattr(arguments, option), option in ("html", "export")
+        if path is None:
+            continue
+        if path.suffix == ".py":
+            raise DataError(f"--{option} names where to write, and {path} is Python. Name another.")
+        if path.exists() and path.is_dir() != wants_folder:
+            kind = "folder" if wants_folder else "file"
+            raise DataError(f"--{option} needs a {kind}, and {path} is not one. Name a {kind}.")
+    if arguments.json and arguments.junit and arguments.json.resolve() == arguments.junit.resolve():
+        raise DataError(f"--json and --junit both name {arguments.json}. Give each its own file.")
+
+
+@contextmanager
+def _termination_as_interrupt() -> Iterator[None]:
+    """CI cancels a job by SIGTERM, which should stop the workers as Ctrl-C does."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+
+
+def _write_reports(result: Run, arguments: argparse.Namespace) -> list[DataError]:
+    """Write every report that can be written, and return the errors of the others."""
+    reports: list[dict[Path, str]] = []
+    if arguments.json:
+        reports.append({arguments.json: json_report(result)})
+    if arguments.junit:
+        reports.append({arguments.junit: junit_report(result)})
+    if arguments.html:
+        reports.append({arguments.html / "index.html": html_report(result)})
+    if arguments.export:
+        scripts = smt_files(result)
+        reports.append({arguments.export / name: text for name, text in scripts.items()})
+        if not scripts:
+            print("rsvm: no proof has an SMT obligation, so none is exported", file=sys.stderr)
+    errors = []
+    for report in reports:
+        try:
+            for path, content in report.items():
+                write_atomically(path, content)
+        except DataError as error:
+            errors.append(error)
+    return errors
+
+
+def run(arguments: argparse.Namespace) -> int:
+    """Check the claims, write the reports and print the verdicts."""
+    settings = Settings(arguments.seed, arguments.examples, arguments.timeout, arguments.reference)
+    _check_usage(arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    with _termination_as_interrupt(), progress_bar() as progress:
+        result = check_paths(
+            arguments.paths, settings, keywords=arguments.k, jobs=arguments.jobs, progress=progress
+        )
+    unwritten = _write_reports(result, arguments)
+    if result.findings:
+        print_run(result, explain=arguments.explain)
+    print_errors(result)
+    for error in unwritten:
+        print(f"rsvm: {error}", file=sys.stderr)
+    if unwritten or result.faults or any(finding.bad_input for finding in result.findings):
+        return BAD_INPUT
+    return 0 if all(finding.ok for finding in result.findings) else MISSED

@@ -1,0 +1,65 @@
+"""`rsvm derive [FILE]`: print the Lagrangian, KKT system and dual of each problem."""
+
+import argparse
+import contextlib
+import io
+import os
+import sys
+from pathlib import Path
+
+from rsvm_sym.check.collect import claim_files, load, members
+from rsvm_sym.errors import DataError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the command's arguments."""
+    parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a Python file")
+    parser.add_argument("-k", default="", metavar="TEXT", help="only names that contain TEXT")
+    parser.add_argument("--latex", action="store_true", help="print a LaTeX document")
+    parser.epilog = "With no FILE, the problems of the two papers."
+
+
+def _namespaces(file: Path | None) -> dict[str, dict[str, object]]:
+    """The variables to look in, by the prefix of their names."""
+    if file is None:
+        from rsvm_sym import models
+
+        return {f"{name}.": vars(getattr(models, name)) for name in models.__all__}
+    if claim_files(file) != [file]:
+        raise DataError(f"{file} is a folder. Name one Python file.")
+    try:
+        # What the file prints must not land in a LaTeX document.
+        with contextlib.redirect_stdout(sys.stderr):
+            return {"": vars(load(file))}
+    except DataError as error:
+        raise DataError(f"{file}: {error}") from None
+
+
+def run(arguments: argparse.Namespace) -> int:
+    """Print each derivation, or the term that stands in its way."""
+    from rsvm_sym.api.problem import Problem
+    from rsvm_sym.report.derivation import derivations_latex, derivations_text
+    from rsvm_sym.report.summary import printable
+
+    problems = {
+        prefix + member.label: member.value
+        for prefix, namespace in _namespaces(arguments.file).items()
+        for member in members(namespace, Problem)
+    }
+    if not problems:
+        raise DataError(
+            f"{arguments.file} states no problem. Assign one at its top level: "
+            "problem = rs.minimize(…)."
+        )
+    chosen = {name: p for name, p in problems.items() if arguments.k.casefold() in name.casefold()}
+    if not chosen:
+        raise DataError(f"-k {arguments.k} matches no problem. Use one of {', '.join(problems)}.")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        for part in (derivations_latex if arguments.latex else derivations_text)(chosen):
+            print(printable(part), flush=True)
+    except BrokenPipeError:
+        # The reader, such as `head`, has seen enough. Python would complain again on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 0

@@ -1,0 +1,97 @@
+"""Reports for other programs: JSON, JUnit XML and SMT-LIB. None holds a time or a date."""
+
+import hashlib
+import json
+import re
+from collections import Counter
+from typing import Any
+from xml.etree import ElementTree
+
+from rsvm_sym.check.running.finding import Finding, Run
+from rsvm_sym.report.summary import explanation, printable
+
+JSON_FORMAT = 1
+
+
+def _record(finding: Finding) -> dict[str, Any]:
+    return {
+        "id": finding.id,
+        "status": finding.status,
+        "expected": finding.expected,
+        "ok": finding.ok,
+        "reason": finding.reason,
+        "witness": None,
+        "says": finding.says,
+        "place": finding.place,
+        "file": finding.source.shown,
+        "statement": finding.statement.text,
+        "conditions": [],
+        "lemmas": dict(finding.lemmas),
+        "steps": finding.steps.text.splitlines(),
+        "sampling": None,
+        "refutation": None,
+        "stuck": None,
+        "notes": [],
+        "error": finding.error,
+        **finding.data,
+    }
+
+
+def json_report(run: Run) -> str:
+    """Strict JSON, in ASCII, so that it reads alike under every default encoding."""
+    report = {
+        "format": JSON_FORMAT,
+        "seed": run.settings.seed,
+        "examples": run.settings.examples,
+        "reference": run.settings.reference,
+        "claims": [_record(finding) for finding in run.findings],
+        "errors": [{"path": fault.path, "message": fault.message} for fault in run.faults],
+    }
+    return json.dumps(report, indent=1, allow_nan=False) + "\n"
+
+
+def junit_report(run: Run) -> str:
+    """One test case a claim, which fails if it missed its expectation, and one for each fault."""
+    errors = len(run.faults) + sum(finding.error for finding in run.findings)
+    counts = {
+        "tests": str(len(run.findings) + len(run.faults)),
+        "failures": str(sum(not (finding.ok or finding.error) for finding in run.findings)),
+        "errors": str(errors),
+    }
+    root = ElementTree.Element("testsuites", counts)
+    suite = ElementTree.SubElement(root, "testsuite", counts, name="rsvm check", skipped="0")
+
+    def add(parent: ElementTree.Element, tag: str, text: str = "", **attributes: str) -> Any:
+        child = ElementTree.SubElement(
+            parent, tag, {k: printable(v) for k, v in attributes.items()}
+        )
+        child.text = printable(text)
+        return child
+
+    for finding in run.findings:
+        file = finding.source.shown
+        case = add(suite, "testcase", name=finding.id, classname=file, file=file)
+        if finding.ok:
+            add(case, "system-out", finding.verdict_text)
+        else:
+            message = f"expected {finding.expected}, got {finding.status}: {finding.reason}"
+            tag = "error" if finding.error else "failure"
+            add(case, tag, explanation(finding), message=message)
+    for fault in run.faults:
+        case = add(suite, "testcase", name="collection", classname=fault.path)
+        add(case, "error", fault.message, message=fault.message)
+    ElementTree.indent(root)
+    return f'<?xml version="1.0" encoding="utf-8"?>\n{ElementTree.tostring(root, "unicode")}\n'
+
+
+def smt_files(run: Run) -> dict[str, str]:
+    """By file name, each obligation of each proof. Every script should be unsatisfiable."""
+    spellings, files = Counter(finding.id.lower() for finding in run.findings), {}
+    for finding in run.findings:
+        stem = re.sub(r"[^A-Za-z0-9_.-]|^[.-]", "_", finding.id)[:100]
+        if stem != finding.id or spellings[stem.lower()] > 1:
+            stem += "-" + hashlib.sha256(ascii(finding.id).encode()).hexdigest()[:8]
+        for number, (title, script) in enumerate(finding.obligations, 1):
+            heading = printable(" ".join(f"{finding.id}: {title}".split()))
+            files[f"{stem}.{number:03}.smt2"] = f"; {heading}\n{script.rstrip()}\n"
+    return files

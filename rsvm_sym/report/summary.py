@@ -1,0 +1,50 @@
+"""The sentences that every report shares."""
+
+import re
+from collections import Counter
+
+from rsvm_sym.check.running.finding import Finding, Run
+
+# In order of strength, with what each means to a reader.
+MEANINGS = {
+    "proved": "holds for all sizes and data, by a checked proof",
+    "certified": "confirmed on every sampled instance by exact bounds that trust no solver",
+    "tested": "held on every sampled instance, in floating point",
+    "refuted": "fails on a concrete instance, which was replayed",
+    "unknown": "neither shown nor refuted",
+}
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+
+
+def printable(text: str) -> str:
+    """The text, with escapes for the characters that XML forbids or a terminal would obey."""
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def claim_in_words(finding: Finding) -> str:
+    """What the claim says, or else the first line of its statement."""
+    return finding.says or finding.statement.text.partition("\n")[0].removeprefix("claim").strip()
+
+
+def expectation(finding: Finding) -> str:
+    """How the verdict stands to what was expected."""
+    if finding.error:
+        return "ERROR"
+    return "as expected" if finding.ok else f"MISSED: expected {finding.expected}"
+
+
+def explanation(finding: Finding) -> str:
+    """The statement, the verdict with its evidence, and the steps of the proof."""
+    proof = f"proof:\n{finding.steps.text}" if finding.steps.text else ""
+    return "\n\n".join(filter(None, [finding.statement.text, finding.verdict_text, proof]))
+
+
+def summary(run: Run) -> str:
+    """One line on the whole run."""
+    counts, total = Counter(finding.status for finding in run.findings), len(run.findings)
+    tally = ", ".join(f"{counts[status]} {status}" for status in MEANINGS if counts[status])
+    missed = sum(not finding.ok for finding in run.findings)
+    outcome = f"{missed} not as expected" if missed else "All as expected"
+    line = f"{total} claim{'s' * (total != 1)}: {tally}. {outcome}." if total else "No claims."
+    faults = len(run.faults)
+    return line + (f" {faults} error{'s' * (faults != 1)} in the input." if faults else "")

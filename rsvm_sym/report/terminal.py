@@ -1,0 +1,83 @@
+"""The progress bar and the table of verdicts."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from rich import box
+from rich.cells import cell_len
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+from rich.table import Table
+from rich.text import Text
+
+from rsvm_sym.check.running.finding import Finding, Run
+from rsvm_sym.report.summary import claim_in_words, expectation, explanation, printable, summary
+
+_COLOURS = {"proved": "green", "certified": "green", "tested": "cyan", "refuted": "magenta"}
+_WIDTH_OF_A_LOG = 120
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[int, int], None]]:
+    """A bar on standard error, if that is a terminal. It takes the claims done and their total."""
+    columns = "checking", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
+    console = Console(stderr=True)
+    if not console.is_terminal:
+        yield lambda done, total: None
+        return
+    with Progress(*columns, console=console, transient=True, refresh_per_second=4) as bar:
+        task = bar.add_task("", total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def _text(content: str, style: str = "") -> Text:
+    """Users' words as they are, with no markup read into them."""
+    return Text(printable(content), style)
+
+
+def _table(findings: tuple[Finding, ...], width: int) -> Table:
+    table = Table(box=box.HORIZONTALS, show_lines=True, show_edge=False, pad_edge=False)
+    longest_id = max(cell_len(finding.id) for finding in findings)
+    verdict_width = 11 if all(finding.ok for finding in findings) else 18
+    room = max(20, width - verdict_width - 6)
+    claim_width = min(max(longest_id, room * 11 // 20), room * 3 // 4)
+    table.add_column("claim", overflow="fold", width=claim_width)
+    table.add_column("verdict", overflow="fold", width=verdict_width)
+    table.add_column("evidence", overflow="fold", width=room - claim_width)
+    for finding in findings:
+        claim = [_text(finding.id, "bold"), _text(claim_in_words(finding))]
+        claim.append(_text(finding.place or finding.source.shown, "dim"))
+        verdict = [
+            _text(finding.status, f"bold {_COLOURS.get(finding.status, 'yellow')}"),
+            _text(expectation(finding), "dim" if finding.ok else "bold red"),
+        ]
+        evidence = [_text(finding.reason)]
+        if finding.conditions.text and finding.status != "refuted":
+            evidence.append(_text(" ".join(finding.conditions.text.split()), "dim"))
+        table.add_row(*(Text("\n").join(filter(None, c)) for c in (claim, verdict, evidence)))
+    return table
+
+
+def print_run(run: Run, *, explain: bool = False) -> None:
+    """The evidence for each refuted or missed claim, or for all; then the table and a summary."""
+    console = Console(width=None if sys.stdout.isatty() else _WIDTH_OF_A_LOG, highlight=False)
+    for finding in run.findings:
+        if explain or not finding.ok or finding.status == "refuted":
+            heading = _text(f"── {finding.id} ({expectation(finding)}) ──", "bold")
+            about = [_text(line, "dim") for line in (finding.says, finding.place) if line]
+            body = _text(explanation(finding) if explain else finding.verdict_text)
+            # Not wrapped, so that the lines of a replay can be pasted.
+            console.print(heading, *about, body, "", sep="\n", soft_wrap=True)
+    if run.findings:
+        console.print(_table(run.findings, console.width), "")
+    fine = not run.faults and all(finding.ok for finding in run.findings)
+    console.print(_text(summary(run), "bold green" if fine else "bold red"), soft_wrap=True)
+
+
+def print_errors(run: Run) -> None:
+    """Each bad path, and each error that grading raised, on standard error."""
+    errors = [f"{fault.path}: {fault.message}" for fault in run.faults]
+    errors += [f"ERROR in the claim {f.id}: {f.reason}" for f in run.findings if f.error]
+    for error in errors:
+        print(f"rsvm: {printable(error)}", file=sys.stderr)
