@@ -161,7 +161,7 @@ def test_files_as_editors_save_them(document, verify, capsys, encoding):
         (("lower",), 0.5, "in quotes"),
         (("lower",), True, "in quotes"),
         (("lower",), "1/0", "divides by zero"),
-        (("lower",), "9" * 30_000, "over 20000 digits"),
+        (("lower",), "9" * 30_000, "over 10000 digits"),
         (("format",), 2, "format 2"),
         (("status",), "optimal", "status must be"),
         (("dual",), None, "dual must be a list"),
@@ -191,7 +191,7 @@ def test_malformed_fields(document, verify, capsys, trail, value, message):
         (b'{"a": "\xe9"}', "not UTF-8"),
         (b"[" * 10**6, "nested"),
         (b"1" * 10**6, "in quotes"),
-        (b" " * (2**24 + 1), "16 MiB"),
+        (b" " * (2**22 + 1), "4 MiB"),
     ],
     ids=lambda value: str(value[:12]),
 )
@@ -205,7 +205,7 @@ def test_missing_file_and_folder(tmp_path):
 
 
 def test_too_much_arithmetic_is_a_limit_and_not_a_verdict(document, verify, capsys):
-    document["program"]["A"] += [[5, j, f"1/{j + 2}{'3' * 19_000}"] for j in (0, 1, 2)]
+    document["program"]["A"] += [[5, j, f"1/{j + 2}{'3' * 9_000}"] for j in (0, 1, 2)]
     document["program"]["cones"][2:4] = [
         {"kind": "nonneg", "size": 3},
         {"kind": "power", "size": 3, "exponent": "1/64"},

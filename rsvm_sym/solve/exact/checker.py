@@ -16,7 +16,7 @@ from rsvm_sym.solve.exact.program import Entry, Program, TooLargeError
 __all__ = ["Checker"]
 
 # An operation on numbers of w words of 64 bits in all costs about w², as their gcd does.
-MAX_WORK = 10**9
+MAX_WORK = 2 * 10**8
 _LARGEST_EXACT_ROOT = 64
 _LOG_UNIT = 1 << 200
 

@@ -1,5 +1,8 @@
 """An exact optimum, from a guess of which constraints are active."""
 
+from collections.abc import Iterable
+from fractions import Fraction
+
 import numpy as np
 from flint import fmpq
 
@@ -66,10 +69,12 @@ def complementary_point(program: Program, guess: Guess) -> tuple[Vector, Vector]
 def scales(program: Program) -> tuple[float, float]:
     """Typical sizes of a slack and of a multiplier, which make the two comparable."""
     costs = [*program.q, *(value for _, _, value in program.P)]
-    return (
-        max((abs(float(b)) for b in program.b), default=0.0) or 1.0,
-        max((abs(float(cost)) for cost in costs), default=0.0) or 1.0,
-    )
+    return _magnitude(program.b), _magnitude(costs)
+
+
+def _magnitude(numbers: Iterable[Fraction]) -> float:
+    largest = max((abs(float(number)) for number in numbers), default=0.0)
+    return largest if largest > 1e-100 else 1.0
 
 
 def _depth(point: np.ndarray) -> float:

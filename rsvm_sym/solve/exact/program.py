@@ -10,7 +10,7 @@ from rsvm_sym.solve.conic import Cone
 __all__ = ["MAX_DIGITS", "MAX_SIZE", "Program", "TooLargeError"]
 
 MAX_SIZE = 1000  # variables and rows together
-MAX_DIGITS = 20_000  # of a numerator or a denominator
+MAX_DIGITS = 10_000  # of a numerator or a denominator
 
 Vector = tuple[Fraction, ...]
 Entry = tuple[int, int, Fraction]

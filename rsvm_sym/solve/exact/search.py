@@ -1,6 +1,7 @@
 """The search for a certificate. It may guess freely, since the checker has the last word."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from fractions import Fraction
 from itertools import islice
@@ -103,7 +104,7 @@ class _Search:
         statuses = []
         for guess in guesses(self.program):
             statuses.append(guess.status)
-            with suppress(Empty, OverflowError):
+            with _attempt():
                 if guess.is_ray:
                     return self._ray(guess)
             if not guess.is_ray:
@@ -118,7 +119,7 @@ class _Search:
         program = self.program
         start = None
         for guess in islice(guesses(program), _GUESSES_BEFORE_PIVOTING):
-            with suppress(Empty, OverflowError):
+            with _attempt():
                 if guess.is_ray:
                     return self._ray(guess)
                 start = guess
@@ -148,7 +149,7 @@ class _Search:
         return _Dual(p.constant - _half_quadratic(p, u) - _dot(p.b, z), z, tangent)
 
     def _improve(self, guess: Guess) -> None:
-        with suppress(Empty, OverflowError):
+        with _attempt():
             primal, dual = self._optimum(*complementary_point(self.program, guess))
             checker = Checker(self.program)
             with suppress(CertificateError):
@@ -161,9 +162,9 @@ class _Search:
         for x, z in ((guess.x, guess.z), (guess.x.round(6), guess.z.round(6))):
             if self._within(0):
                 return
-            with suppress(Empty, OverflowError):
+            with _attempt():
                 self._offer(primal=self._primal(primal_point(self.program, x)))
-            with suppress(Empty, OverflowError):
+            with _attempt():
                 self._offer(dual=self._dual(*dual_point(self.program, z, x)))
 
     def _offer(self, primal: _Primal | None = None, dual: _Dual | None = None) -> None:
@@ -187,7 +188,7 @@ class _Search:
             return RayCertificate(program, "infeasible", dual_point(program, z)[0])
         descent = primal_point(program, _scaled_to_minus_one(guess.x, program.q), ray=True)
         for start in guesses(_without_objective(program)):
-            with suppress(Empty):
+            with _attempt():
                 if "PrimalInfeasible" in start.status:
                     return self._ray(start)
                 return RayCertificate(program, "unbounded", descent, primal_point(program, start.x))
@@ -207,6 +208,16 @@ class _Search:
             "rational point or none at all. Rescale the data, or loosen a constraint that only "
             "just holds."
         )
+
+
+@contextmanager
+def _attempt() -> Iterator[None]:
+    """Leave the block if a guess leads nowhere, or beyond the range of floats."""
+    with (
+        suppress(Empty, OverflowError, FloatingPointError),
+        np.errstate(all="raise", under="ignore"),
+    ):
+        yield
 
 
 def _dot(left: Vector, right: Vector) -> Fraction:

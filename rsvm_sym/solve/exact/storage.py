@@ -23,7 +23,7 @@ from rsvm_sym.solve.exact.program import (
 __all__ = ["FORMAT", "MAX_BYTES", "read", "write"]
 
 FORMAT = 1
-MAX_BYTES = 16 * 2**20
+MAX_BYTES = 4 * 2**20
 
 _RATIONAL = re.compile(r"(-?[0-9]+)(?:/([0-9]+))?")
 _FIELDS = {
