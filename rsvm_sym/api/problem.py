@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal
 
-from rsvm_sym.derive.counterpart import counterpart
+from rsvm_sym.derive.counterpart import counterpart, oriented
 from rsvm_sym.derive.dual import dual
 from rsvm_sym.derive.kkt import kkt
 from rsvm_sym.derive.lagrangian import lagrangian
@@ -153,7 +153,7 @@ def _stated(
             f"multiplier, as in rs.{sense}(objective, alpha=constraint)."
         )
     families = tuple(constraint(checked_name(name), c) for name, c in constraints.items())
-    return Problem(Program(sense, as_expression(objective), families))
+    return Problem(oriented(Program(sense, as_expression(objective), families)))
 
 
 def minimize(objective: ExpressionLike, /, *unnamed: Any, **constraints: Any) -> Problem:

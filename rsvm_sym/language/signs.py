@@ -15,6 +15,7 @@ from rsvm_sym.language.indexing import Entry, Stack, Vector, root_and_positions
 from rsvm_sym.language.linear import Dot, DualExponent, Norm, Sum, Transpose
 from rsvm_sym.language.piecewise import Abs, Cases, Maximum, MaxOver
 from rsvm_sym.language.symbols import Dim, Index, Symbol
+from rsvm_sym.language.uncertainty import WorstCase
 
 
 class Bounds(NamedTuple):
@@ -78,7 +79,7 @@ def _bounds(e: Expression) -> Bounds:
                 return Bounds(declared.values[0], declared.values[-1], 0 not in declared.values)
             lower = -math.inf if declared.lower is None else declared.lower
             return Bounds(lower, math.inf, declared.strict)
-        case Entry() | Stack() | Transpose() | Annotated() | MaxOver():
+        case Entry() | Stack() | Transpose() | Annotated() | MaxOver() | WorstCase():
             return bounds(e.args[0])
         case Vector():
             return _hull([bounds(part) for part in e.args])

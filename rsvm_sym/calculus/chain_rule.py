@@ -1,0 +1,369 @@
+"""The chain rule in reverse mode, on the expression tree.
+
+`pull(node, weight, scope)` records the derivative of ⟨weight, node⟩ summed over the scope, with the
+weight held fixed. At a kink this class differentiates on one side and excludes the kink itself.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import NoReturn
+
+from rsvm_sym.calculus.scope import Scope
+from rsvm_sym.calculus.terms import mentions, positive_part_operand, split_factors, unnamed
+from rsvm_sym.calculus.tidy import simplified
+from rsvm_sym.errors import DerivationError
+from rsvm_sym.language.abstract import Abstract
+from rsvm_sym.language.annotations import Annotated, Named
+from rsvm_sym.language.arithmetic import Plus, Power, Times, add, multiply
+from rsvm_sym.language.atoms import Apply
+from rsvm_sym.language.conditions import (
+    TRUE,
+    And,
+    Condition,
+    ForAll,
+    Not,
+    Or,
+    Relation,
+    all_of,
+    any_of,
+    eq,
+    forall,
+    implies,
+    ne,
+    negation,
+    relation,
+)
+from rsvm_sym.language.domain import is_evident
+from rsvm_sym.language.expression import ONE, ZERO, Constant, Expression, constant, finite
+from rsvm_sym.language.functions import log
+from rsvm_sym.language.indexing import (
+    Entry,
+    Stack,
+    Vector,
+    broadcast,
+    fresh_indices,
+    outer,
+    root_and_positions,
+    stack,
+)
+from rsvm_sym.language.linear import Dot, Norm, Sum, Transpose, dot, sum_over
+from rsvm_sym.language.node import Node
+from rsvm_sym.language.piecewise import Abs, Cases, Maximum, MaxOver, choose, maximum, pos
+from rsvm_sym.language.signs import bounds, is_integer, is_nonneg
+from rsvm_sym.language.symbols import Index, Symbol, fresh_index
+
+TWO = constant(2)
+
+
+def inner_product(left: Expression, right: Expression) -> Expression:
+    """The sum of the products of the entries of two arrays of one shape."""
+    if len(left.shape) == 1:
+        return dot(left, right)
+    return sum_over(multiply(left, right)) if left.shape else multiply(left, right)
+
+
+@dataclass(frozen=True)
+class _Occurrence:
+    """One place where a symbol stands, with these subscripts and this weight."""
+
+    positions: tuple[Expression, ...]
+    weight: Expression
+    scope: Scope
+
+    def share(self, axes: Sequence[Index]) -> Expression:
+        """Its part of the derivative in the symbol at `axes`, which are new indices."""
+        weight, frames, positions = self.weight, self.scope.frames, list(self.positions)
+        tests = []
+        for number, axis in enumerate(axes[: len(positions)]):
+            position = positions[number]
+            if any(index == position for index, _ in frames):
+                # The Kronecker delta picks one term of the sum.
+                renaming = {position: axis}
+                weight = weight.subs(renaming)
+                positions = [axis if other == position else other for other in positions]
+                frames = tuple((None if i == position else i, g.subs(renaming)) for i, g in frames)
+            else:
+                tests.append((None, eq(axis, position)))
+        weight = weight[tuple(axes[len(positions) :])]
+        return Scope((), (*tests, *frames)).total(weight)
+
+
+class ChainRule:
+    """Derivatives in `symbols`, and the `conditions` under which they hold."""
+
+    def __init__(self, symbols: Collection[Symbol]) -> None:
+        self.symbols = frozenset(symbols)
+        self.conditions: list[Condition] = []
+        self._occurrences: dict[Symbol, list[_Occurrence]] = {symbol: [] for symbol in symbols}
+
+    def differentiate(self, expression: Expression, scope: Scope | None = None) -> None:
+        """Add the derivatives of a scalar."""
+        self.pull(expression, ONE, scope or Scope(expression.free_indices))
+
+    def derivative(self, target: Expression) -> Expression:
+        """The derivative so far in a symbol, or in an entry or a row of one."""
+        root, given = root_and_positions(target)
+        shares = []
+        for occurrence in self._occurrences[root]:
+            rank = max(len(given), len(occurrence.positions))
+            axes = [Index.make((), (f"·{k}", size)) for k, size in enumerate(root.shape[:rank])]
+            share = occurrence.share(axes)
+            rest = fresh_indices(root.shape[len(given) : rank], share, target)
+            shares.append(stack(share.subs(dict(zip(axes, (*given, *rest), strict=True))), *rest))
+        return simplified(broadcast(add(*shares), target.shape))
+
+    def natural_entry(self, symbol: Symbol) -> Expression:
+        """The symbol with as many subscripts as it always has, such as ζ[i] but w."""
+        occurrences = self._occurrences[symbol]
+        written = min((o.positions for o in occurrences), key=len, default=())
+        indices: list[Index] = []
+        for size, position in zip(symbol.shape, written, strict=False):
+            like = position if isinstance(position, Index) else None
+            indices.append(fresh_index(size, symbol, *indices, like=like))
+        return symbol[tuple(indices)]
+
+    def require(self, condition: Condition, scope: Scope) -> None:
+        """Note a condition for differentiability."""
+        if not is_evident(condition):
+            self.conditions.append(scope.throughout(condition))
+
+    def require_each(self, operator: str, array: Expression, scope: Scope) -> None:
+        inside, indices = scope.over_entries(array.shape, array)
+        self.require(relation(operator, array[indices], 0), inside)
+
+    def moves(self, node: Node) -> bool:
+        return mentions(node, self.symbols)
+
+    def pull(
+        self, node: Expression, weight: Expression, scope: Scope, name: Expression | None = None
+    ) -> None:
+        """`name` is the node under the user's name, for derivatives that mention the node."""
+        if not self.moves(node):
+            return
+        value = node if name is None else name
+        match node:
+            case Symbol() | Entry():
+                self._entry(node, weight, scope)
+            case Annotated():
+                self.pull(node.body, weight, scope, value if isinstance(value, Named) else None)
+            case Plus():
+                for term in node.args:
+                    self._operand(term, weight, ONE, scope)
+            case Times():
+                self._product(node, weight, scope, value)
+            case Power():
+                self._power(node, weight, scope, value)
+            case Apply():
+                self._atom(node, weight, scope)
+            case Dot():
+                self._dot(node.left, node.right, weight, scope)
+            case Transpose():
+                self.pull(node.args[0], weight.T, scope)
+            case Vector():
+                for position, entry in enumerate(node.args):
+                    self.pull(entry, weight[position], scope)
+            case Stack():
+                inside, safe = scope.enter(node)
+                self.pull(safe.body, weight[safe.bound_index], inside)
+            case Sum():
+                inside, safe = scope.enter(node)
+                self.require_steady(safe.where, scope.under(TRUE, safe.bound_index))
+                self.pull(safe.body, weight, inside)
+            case Cases():
+                self.require_steady(node.condition, scope)
+                self._operand(node.then, weight, ONE, scope.under(node.condition))
+                self._operand(node.otherwise, weight, ONE, scope.under(negation(node.condition)))
+            case Abs() | Maximum() | MaxOver() if node.shape:
+                inside, indices = scope.over_entries(node.shape, node, weight)
+                self.pull(node[indices], weight[indices], inside)
+            case Abs() if is_nonneg(node.args[0]):
+                self.pull(node.args[0], weight, scope)
+            case Abs() if is_nonneg(-node.args[0]):
+                self.pull(node.args[0], -weight, scope)
+            case Norm() if not self.moves(node.order):
+                self.kink(node, weight, scope, value)
+            case Abstract() if not any(map(self.moves, node.tables)):
+                self.kink(node, weight, scope, value)
+            case Abs() | Maximum() | MaxOver():
+                self.kink(node, weight, scope, value)
+            case _:
+                self._refuse(node, "Take the counterpart first, or differentiate in another symbol")
+
+    def _refuse(self, node: Node, remedy: str) -> NoReturn:
+        names = ", ".join(s.name for s in node.symbols if s in self.symbols)
+        raise DerivationError(f"{node} has no formula for its derivative in {names}. {remedy}.")
+
+    def _operand(
+        self, operand: Expression, weight: Expression, slope: Expression, scope: Scope
+    ) -> None:
+        """Pull through an operation on entries, in which a scalar operand broadcasts."""
+        if not self.moves(operand):
+            return
+        if operand.shape == weight.shape:
+            self.pull(operand, multiply(weight, slope), scope)
+        else:
+            self.pull(operand, inner_product(weight, broadcast(slope, weight.shape)), scope)
+
+    def _entry(self, node: Expression, weight: Expression, scope: Scope) -> None:
+        root, positions = root_and_positions(node)
+        if isinstance(root, Symbol):
+            if root not in self.symbols:
+                self._refuse(root, "Its set depends on that symbol, so take the counterpart first")
+            self._occurrences[root].append(_Occurrence(positions, weight, scope))
+        elif isinstance(root, Annotated):
+            self.pull(root.body[positions], weight, scope)
+        elif isinstance(root, Transpose):
+            inside, (row,) = scope.over_entries(node.shape, node, weight)
+            self.pull(root.args[0][row][positions], weight[row], inside)
+        elif isinstance(root, Vector):
+            for number, entry in enumerate(root.args):
+                self.pull(entry[positions[1:]], weight, scope.under(eq(positions[0], number)))
+        else:
+            self._refuse(root, "Take the counterpart first")
+
+    def _product(self, node: Times, weight: Expression, scope: Scope, value: Expression) -> None:
+        if len(node.args) == 2 and len(node.shape) == 1:
+            vector, scale = node.args if node.args[0].shape else node.args[::-1]
+            if isinstance(scale, Power) and scale.exponent == constant(-1):
+                length = unnamed(scale.base)
+                if isinstance(length, Norm) and length.args == (vector, TWO):
+                    # A unit vector moves only at right angles to itself.
+                    self.require(ne(vector, 0), scope)
+                    d, size = split_factors(weight, lambda factor: factor.shape)
+                    self.pull(vector, size * scale * (d - dot(d, value) * value), scope)
+                    return
+        for position, factor in enumerate(node.args):
+            others = multiply(*node.args[:position], *node.args[position + 1 :])
+            self._operand(factor, weight, others, scope)
+
+    def _dot(self, left: Expression, right: Expression, weight: Expression, scope: Scope) -> None:
+        ranks = len(left.shape), len(right.shape)
+        if ranks == (1, 1):
+            self.pull(left, weight * right, scope)
+            self.pull(right, weight * left, scope)
+        elif ranks == (2, 1):
+            if self.moves(left):
+                self.pull(left, outer(weight, right), scope)
+            self.pull(right, dot(left.T, weight), scope)
+        elif ranks == (1, 2):
+            self._dot(right.T, left, weight, scope)
+        else:
+            self.pull(left, dot(weight, right.T), scope)
+            self.pull(right, dot(left.T, weight), scope)
+
+    def _power(self, node: Power, weight: Expression, scope: Scope, value: Expression) -> None:
+        base, degree, inner = node.base, node.exponent, unnamed(node.base)
+        if self.moves(degree):
+            self.require_each(">", base, scope)
+            self._operand(degree, weight, multiply(value, log(base)), scope)
+        if not self.moves(base):
+            return
+        least = bounds(degree).lower
+        # A high enough power smooths the kink of its base.
+        if least >= 2 and isinstance(inner, Norm) and inner.order == TWO:
+            self.pull(inner.operand, weight * degree * base ** (degree - 2) * inner.operand, scope)
+        elif least >= 2 and isinstance(inner, Abs):
+            slope = multiply(degree, base ** (degree - 2), inner.args[0])
+            self._operand(inner.args[0], weight, slope, scope)
+        elif least > 1 and (operand := positive_part_operand(inner)) is not None:
+            self._operand(operand, weight, degree * base ** (degree - 1), scope)
+        else:
+            if not is_integer(degree) and not (least >= 1 and is_nonneg(base)):
+                self.require_each(">", base, scope)
+            is_root = isinstance(degree, Constant) and degree.value * 2 == 1
+            slope = 1 / (2 * value) if is_root else degree * base ** (degree - 1)
+            self._operand(base, weight, ZERO if degree == ZERO else slope, scope)
+
+    def _atom(self, node: Apply, weight: Expression, scope: Scope) -> None:
+        if any(map(self.moves, node.parameters)):
+            self._refuse(node, "An atom is differentiated in its operand only")
+        inside, indices = scope.over_entries(node.shape, node, weight)
+        operand, atom = node.operand[indices], node.atom
+        # On the edge of its domain a function has more subgradients than its one-sided slope.
+        for condition in atom.domain(operand, *node.parameters) if atom.domain else ():
+            if isinstance(condition, Relation) and condition.operator in (">=", "<="):
+                if self.moves(condition):
+                    self.require(relation(condition.operator[0], *condition.args), inside)
+            elif not isinstance(condition, Relation) or condition.operator == "==":
+                self.require_steady(condition, inside)
+        slope = finite(atom.derivative(operand, *node.parameters))
+        self.pull(node.operand, multiply(weight, stack(slope, *indices)), scope)
+
+    def require_steady(self, condition: Condition, scope: Scope) -> None:
+        """Require that the condition keeps its truth value near the point."""
+        if not self.moves(condition):
+            return
+        if isinstance(condition, Relation):
+            if any(side.may_be_infinite for side in condition.args):
+                self._refuse(condition, "Compare finite values")
+            inside, indices = scope.over_entries(condition.operand_shape, condition)
+            left, right = (side[indices] if side.shape else side for side in condition.args)
+            self.require(ne(left, right), inside)
+            # Differentiable sides are continuous.
+            sides = ChainRule(self.symbols)
+            sides.differentiate(left - right, inside)
+            self.conditions += sides.conditions
+        elif isinstance(condition, ForAll):
+            inside, safe = scope.enter(condition)
+            self.require_steady(safe.args[0], inside)
+        elif isinstance(condition, And | Or | Not):
+            for part in condition.args:
+                self.require_steady(part, scope)
+        else:
+            self._refuse(condition, "Branch on a comparison")
+
+    def kink(self, node: Expression, weight: Expression, scope: Scope, value: Expression) -> None:
+        """Pull through a scalar norm, absolute value, maximum or abstract function."""
+        if isinstance(node, Norm):
+            self._norm(node, weight, scope, value)
+        elif isinstance(node, Abs):
+            self.require(ne(node.args[0], 0), scope)
+            self.pull(node.args[0], weight * node.args[0] / value, scope)
+        elif isinstance(node, Maximum):
+            self._largest(node.args, weight, scope)
+        elif isinstance(node, MaxOver):
+            self._largest_over(node, weight, scope, value)
+        else:
+            self._refuse(node, "It need not be smooth, so use rs.subgradient")
+
+    def _norm(self, node: Norm, weight: Expression, scope: Scope, value: Expression) -> None:
+        v, p = node.args
+        if p == constant(math.inf):
+            self.pull(maximum(abs(v)), weight, scope)
+            return
+        if p.may_be_infinite:
+            self._refuse(node, "Its order may be ∞: use rs.subgradient, or data with at_least=1")
+        least = bounds(p).lower
+        if least > 1:
+            self.require(ne(v, 0), scope)
+        else:
+            self.require_each("!=", v, scope)
+        if 1 < least < 2:
+            signed_power = pos(v) ** (p - 1) - pos(-v) ** (p - 1)
+        else:
+            signed_power = v if p == TWO else multiply(v, abs(v) ** (p - 2))
+        self.pull(v, weight * value ** (1 - p) * signed_power, scope)
+
+    def _largest(self, operands: Sequence[Expression], weight: Expression, scope: Scope) -> None:
+        pairs = [(a, [b for b in dict.fromkeys(operands) if b != a]) for a in operands]
+        wins = {a: all_of(*(a > b for b in others)) for a, others in pairs}
+        if len(wins) == 2:
+            self.require(ne(*sorted(wins, key=lambda a: isinstance(a, Constant))), scope)
+        elif len(wins) > 2:
+            self.require(any_of(*wins.values()), scope)
+        for operand, is_largest in wins.items():
+            self.pull(operand, weight * choose(is_largest, 1, 0), scope)
+
+    def _largest_over(
+        self, node: MaxOver, weight: Expression, scope: Scope, value: Expression
+    ) -> None:
+        inside, safe = scope.enter(node)
+        i = safe.bound_index
+        self.require_steady(safe.where, scope.under(TRUE, i))
+        j = fresh_index(i.size, safe, *inside.free, *inside.bound)
+        rival = implies(all_of(safe.where.subs({i: j}), ne(j, i)), safe.body.subs({i: j}) < value)
+        self.require(any_of(safe.body < value, forall(rival, j)), inside)
+        self.pull(safe.body, weight * choose(safe.body >= value, 1, 0), inside)

@@ -1,0 +1,266 @@
+"""Rewriting a formula as a person would: like terms gathered, and scalars moved to the front.
+
+Products of sums are not multiplied out, and named parts are left as they are.
+"""
+
+from collections.abc import Hashable, Iterable
+from fractions import Fraction
+from functools import lru_cache
+
+from rsvm_sym.calculus.terms import (
+    factors_of,
+    likeness,
+    positive_part_operand,
+    split_factors,
+    terms_of,
+)
+from rsvm_sym.language.annotations import Named, Provided, provided
+from rsvm_sym.language.arithmetic import Plus, Power, Times, add, multiply, power, split_coefficient
+from rsvm_sym.language.conditions import TRUE, Condition, Relation
+from rsvm_sym.language.domain import domain
+from rsvm_sym.language.expression import ONE, ZERO, Constant, Expression, as_expression, constant
+from rsvm_sym.language.indexing import Entry, Stack, broadcast, root_and_positions, stack
+from rsvm_sym.language.linear import Dot, Norm, Sum, Transpose, dot, norm, sum_over
+from rsvm_sym.language.piecewise import Abs, Cases, Maximum, absolute, choose
+from rsvm_sym.language.signs import is_nonneg, is_nonpos, is_psd
+from rsvm_sym.language.symbols import Index, Symbol, fresh_index
+
+
+def tidy(expr: Expression) -> Expression:
+    """A simpler expression with the same value, which is defined only where `expr` is."""
+    return restricted(simplified(expr), domain(expr))
+
+
+def restricted(expression: Expression, conditions: Iterable[Condition]) -> Expression:
+    """The expression, provided that the conditions hold. Those of its own are not repeated."""
+    own = set(map(likeness, domain(expression)))
+    missing = {likeness(c): c for c in conditions if likeness(c) not in own}
+    return provided(expression, *missing.values())
+
+
+@lru_cache(maxsize=50_000)
+def simplified(expression: Expression) -> Expression:
+    """A simpler expression, equal to this one wherever this one is defined."""
+    return broadcast(_rewritten(expression), expression.shape)
+
+
+def _rewritten(e: Expression) -> Expression:
+    """The simpler form. A scalar stands for the array that repeats it."""
+    match e:
+        case Symbol() | Named():
+            return e
+        case Provided():
+            return simplified(e.body)
+        case Plus():
+            return _gathered(map(_entries, e.args))
+        case Times():
+            return _product(*map(_entries, e.args))
+        case Power():
+            return _power(_entries(e.base), simplified(e.exponent))
+        case Dot():
+            return _dot(simplified(e.left), simplified(e.right))
+        case Sum():
+            terms = terms_of(_entries(e.body))
+            return _gathered(_summed(term, e.where, e.bound_index) for term in terms)
+        case Stack() if not e.may_be_infinite:
+            return _stacked(simplified(e.body), e.bound_index)
+        case Transpose():
+            return _transposed(simplified(e.args[0]))
+        case Norm():
+            return _norm(simplified(e.operand), e.order)
+        case Abs():
+            return _absolute(_entries(e.args[0]))
+        case Cases():
+            return _chosen(e.condition, _entries(e.then), _entries(e.otherwise))
+    rebuilt = e.map(lambda child: simplified(child) if isinstance(child, Expression) else child)
+    if isinstance(e, Entry) and not isinstance(rebuilt, Entry):
+        return simplified(rebuilt)
+    if isinstance(rebuilt, Maximum) and (operand := positive_part_operand(rebuilt)) is not None:
+        return operand if is_nonneg(operand) else ZERO if is_nonpos(operand) else rebuilt
+    return rebuilt
+
+
+def _entries(expression: Expression) -> Expression:
+    return unbroadcast(simplified(expression))
+
+
+def unbroadcast(array: Expression) -> Expression:
+    """The scalar that an array repeats, or else the array."""
+    inner = array
+    while isinstance(inner, Stack) and inner.bound_index not in inner.body.free_indices:
+        inner = inner.body
+    return array if inner.shape else inner
+
+
+def _gathered(parts: Iterable[Expression]) -> Expression:
+    groups: dict[Hashable, tuple[Fraction, Expression]] = {}
+    for term in (term for part in parts for term in terms_of(part)):
+        number, rest = split_coefficient(term)
+        total, first = groups.get(likeness(rest), (Fraction(0), rest))
+        groups[likeness(rest)] = (total + number, first)
+    return add(*(multiply(number, rest) for number, rest in groups.values() if number))
+
+
+def _is_sign(expression: Expression) -> bool:
+    root = root_and_positions(expression)[0]
+    return isinstance(root, Symbol) and set(root.declaration.values or [0]) <= {-1, 1}
+
+
+def _base_and_degree(factor: Expression) -> tuple[Expression, Fraction]:
+    if isinstance(factor, Power) and isinstance(factor.exponent, Constant):
+        return factor.base, Fraction(factor.exponent.value)
+    return factor, Fraction(1)
+
+
+def _product(*parts: Expression) -> Expression:
+    number, rest = split_coefficient(multiply(*parts))
+    if not number:
+        return ZERO
+    degrees: dict[Hashable, tuple[Expression, Fraction]] = {}
+    for base, degree in map(_base_and_degree, factors_of(rest)):
+        first, total = degrees.get(likeness(base), (base, Fraction(0)))
+        degrees[likeness(base)] = (first, total + degree)
+    factors = []
+    for base, degree in degrees.values():
+        reduced = degree % 2 if _is_sign(base) and degree.denominator == 1 else degree
+        if reduced:
+            factors.append(power(base, reduced))
+    if len(factors) == 1 and isinstance(factors[0], Plus):
+        return add(*(multiply(number, term) for term in factors[0].args))
+    factors.sort(key=lambda factor: (bool(factor.shape), isinstance(factor, Sum)))
+    return multiply(number, *factors)
+
+
+def _power(base: Expression, exponent: Expression) -> Expression:
+    if ONE in (base, exponent):
+        return base
+    if not isinstance(exponent, Constant):
+        return power(base, exponent)
+    degree = Fraction(exponent.value)
+    if degree == 0 or (base == ZERO and degree > 0):
+        return constant(int(degree == 0))
+    if isinstance(base, Times) and degree.denominator == 1:
+        return _product(*(_power(factor, exponent) for factor in base.args))
+    inner, inner_degree = _base_and_degree(base)
+    if inner is not base and (degree.denominator == 1 or is_nonneg(inner)):
+        return _power(inner, constant(inner_degree * degree))
+    if isinstance(base, Abs) and degree % 2 == 0:
+        return _power(base.args[0], exponent)
+    return _product(power(base, exponent))
+
+
+def _scalar_and_array(array: Expression) -> tuple[Expression, Expression]:
+    scalar, rest = split_factors(unbroadcast(array), lambda factor: not factor.shape)
+    return scalar, broadcast(rest, array.shape)
+
+
+def _dot(left: Expression, right: Expression) -> Expression:
+    (a, left), (b, right) = _scalar_and_array(left), _scalar_and_array(right)
+    if ZERO in (a, b):
+        return ZERO
+    if len(left.shape) == 1 and is_psd(right):
+        left, right = right, left
+    product = dot(left, right)
+    if len(product.shape) < 2 and any(isinstance(side, Stack) for side in (left, right)):
+        k = fresh_index(right.shape[0], left, right)
+        if not product.shape:
+            product = simplified(sum_over(left[k] * right[k], k))
+        elif isinstance(left, Stack) and len(left.shape) == 2:
+            row = fresh_index(left.shape[0], left, right)
+            product = simplified(stack(dot(left[row], right), row))
+    return _product(a, b, unbroadcast(product))
+
+
+def _kronecker_partner(factor: Expression, index: Index) -> Expression | None:
+    """The j of a factor that is 0 unless index = j, if j is sure to be in the index's range."""
+    if not isinstance(factor, Cases) or unbroadcast(factor.otherwise) != ZERO:
+        return None
+    test = factor.condition
+    if not isinstance(test, Relation) or test.operator != "==" or index not in test.args:
+        return None
+    other = test.args[test.left == index]
+    if isinstance(other, Constant):
+        least_size = index.size if isinstance(index.size, int) else 1
+        return other if 0 <= other.value < least_size and other.value % 1 == 0 else None
+    return other if isinstance(other, Index) and other.size == index.size else None
+
+
+def _summed(term: Expression, where: Condition, index: Index) -> Expression:
+    inside, outside = split_factors(term, lambda factor: index in factor.free_indices)
+    if inside == ONE and where == TRUE:
+        return _product(as_expression(index.size), outside)
+    if isinstance(inside, Plus):
+        return _product(outside, _gathered(_summed(part, where, index) for part in inside.args))
+    for factor in factors_of(inside):
+        if (partner := _kronecker_partner(factor, index)) is not None:
+            return _entries(choose(where, term, ZERO).subs({index: partner}))
+    return _product(outside, sum_over(inside, index, where=where))
+
+
+def _stacked(body: Expression, index: Index) -> Expression:
+    if index not in body.free_indices:
+        return stack(body, index)
+    whole = _without_index(unbroadcast(body), index, body.shape)
+    return stack(body, index) if whole is None else whole
+
+
+def _without_index(part: Expression, index: Index, row_shape: tuple) -> Expression | None:
+    """The stack of `part` over the index, written with whole arrays, if that is easy."""
+    if index not in part.free_indices:
+        return None if part.shape else part
+    if isinstance(part, Entry):
+        whole = stack(part, index)
+        return whole if part.shape == row_shape and not isinstance(whole, Stack) else None
+    if isinstance(part, Plus | Times):
+        wholes = [_without_index(child, index, row_shape) for child in part.args]
+        found = [whole for whole in wholes if whole is not None]
+        if len(found) == len(wholes):
+            return _gathered(found) if isinstance(part, Plus) else _product(*found)
+    if isinstance(part, Sum) and index not in part.where.free_indices:
+        inner = _without_index(part.body, index, row_shape)
+        if inner is not None:
+            return sum_over(inner, part.bound_index, where=part.where)
+    return None
+
+
+def _transposed(matrix: Expression) -> Expression:
+    if is_psd(matrix):
+        return matrix
+    if isinstance(matrix, Stack):
+        row = fresh_index(matrix.shape[0], matrix)
+        column = fresh_index(matrix.shape[1], matrix, row)
+        return simplified(stack(matrix[row, column], column, row))
+    scalar, rest = _scalar_and_array(matrix)
+    return _product(scalar, rest.T)
+
+
+def _norm(operand: Expression, order: Expression) -> Expression:
+    scalar, rest = _scalar_and_array(operand)
+    if isinstance(rest, Stack):
+        k = rest.bound_index
+        partners = (_kronecker_partner(factor, k) for factor in factors_of(rest.body))
+        if (only := next((p for p in partners if p is not None and p != k), None)) is not None:
+            return simplified(absolute(scalar * rest[only]))
+        varying, fixed = split_factors(rest.body, lambda factor: k in factor.free_indices)
+        scalar, rest = multiply(scalar, fixed), stack(varying, k)
+    return _product(_absolute(scalar), norm(rest, order))
+
+
+def _absolute(operand: Expression) -> Expression:
+    if isinstance(operand, Times):
+        return _product(*map(_absolute, operand.args))
+    if _is_sign(operand):
+        return ONE
+    if is_nonneg(operand):
+        return operand
+    return _product(constant(-1), operand) if is_nonpos(operand) else absolute(operand)
+
+
+def _chosen(condition: Condition, then: Expression, otherwise: Expression) -> Expression:
+    if then == otherwise:
+        return then
+    if isinstance(condition, Relation) and condition.operator in ("==", "!="):
+        same = condition.left == condition.right
+        if same or all(isinstance(side, Constant) for side in condition.args):
+            return then if same == (condition.operator == "==") else otherwise
+    return choose(condition, then, otherwise)

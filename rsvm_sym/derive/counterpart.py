@@ -1,0 +1,163 @@
+"""The robust counterpart: the same problem with every worst case worked out."""
+
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+from rsvm_sym.calculus.monotonicity import trend
+from rsvm_sym.calculus.scope import Scope
+from rsvm_sym.calculus.tidy import tidy
+from rsvm_sym.derive.adversary import facing
+from rsvm_sym.derive.support_function import Auxiliaries, own_conditions
+from rsvm_sym.errors import DerivationError
+from rsvm_sym.language.arithmetic import Times
+from rsvm_sym.language.conditions import (
+    And,
+    Condition,
+    ForAll,
+    Relation,
+    forall,
+    negation,
+    relation,
+)
+from rsvm_sym.language.domain import is_evident
+from rsvm_sym.language.expression import Expression, constant
+from rsvm_sym.language.indexing import Binder, stack
+from rsvm_sym.language.node import Node, distinct
+from rsvm_sym.language.piecewise import Cases
+from rsvm_sym.language.program import Constraint, Program
+from rsvm_sym.language.uncertainty import Intersection, Polyhedron, Uncertain, WorstCase
+
+
+def uncertain_symbols(node: Node | Program) -> tuple[Uncertain, ...]:
+    return tuple(s for s in node.symbols if isinstance(s, Uncertain))
+
+
+def oriented(program: Program) -> Program:
+    """The problem with each worst case made the smallest, where the problem gains from a large one.
+
+    A `WorstCase` node always means the largest, so the smallest of e is written −largest(−e).
+    """
+
+    def turned(node: Node, sign: int) -> Any:
+        if not uncertain_symbols(node) or isinstance(node, Uncertain):
+            return node
+        args = [turned(child, sign * trend(node, k)) for k, child in enumerate(node.args)]
+        if isinstance(node, WorstCase) and sign < 0:
+            return -WorstCase.make((-args[0], args[1]))
+        return node if tuple(args) == node.args else node.rebuild(args)
+
+    if not uncertain_symbols(program):
+        return program
+    return replace(
+        program,
+        objective=turned(program.objective, 1 if program.sense == "minimize" else -1),
+        constraints=tuple(c.transformed(lambda r: turned(r, 1)) for c in program.constraints),
+    )
+
+
+@lru_cache(maxsize=256)
+def _counterpart(program: Program, notes: tuple[str, ...]) -> Program:
+    extra = Auxiliaries({s.name for s in (*program.symbols, *program.multipliers)})
+    sign = 1 if program.sense == "minimize" else -1
+    objective = _certain(resolved(program.objective, sign, extra, Scope()))
+    constraints = []
+    for family in program.constraints:
+        robust = _for_every_case(family.relation, extra)
+        constraints.append(Constraint(family.name, robust, family.indices))
+    for part in distinct(part for node in program.parts for part in node.walk()):
+        if isinstance(part, Polyhedron | Intersection):
+            notes += (f"The set {part} is taken to be bounded and not empty.",)
+    return replace(
+        program, objective=objective, constraints=(*constraints, *extra.constraints), notes=notes
+    )
+
+
+def counterpart(program: Program) -> Program:
+    """The problem without uncertain symbols. Each constraint meets its own worst case.
+
+    A set whose support function has no closed form brings in variables, and constraints that come
+    after the stated ones.
+    """
+    return _counterpart(program, program.notes) if uncertain_symbols(program) else program
+
+
+def without_worst_cases(node: Node) -> Any:
+    """The same expression or condition, through support functions in closed form.
+
+    An inequality that mentions an uncertain symbol holds for every point of its set.
+    """
+    if not uncertain_symbols(node):
+        return node
+    if isinstance(node, Relation):
+        return _for_every_case(node, None)
+    if isinstance(node, And | ForAll):
+        return node.map(without_worst_cases)
+    return _certain(resolved(node, 0, None, Scope(node.free_indices)))
+
+
+def _certain(node: Node) -> Any:
+    for delta in uncertain_symbols(node):
+        raise DerivationError(
+            f"{node} depends on the uncertain {delta.name}, so it has no one value. "
+            f"Say which part meets its worst case, with rs.worst_case(…, {delta.name})."
+        )
+    return node
+
+
+def resolved(node: Node, sign: int, extra: Auxiliaries | None, scope: Scope) -> Any:
+    """The node without `WorstCase`. `sign` is 1 where smaller is better, and −1 where larger is."""
+    if not uncertain_symbols(node) or isinstance(node, Uncertain):
+        return node
+    if isinstance(node, WorstCase):
+        body = resolved(node.args[0], sign, extra, scope)
+        return extreme_entries(body, node.args[1], 1, extra if sign > 0 else None, scope)
+    scopes = [scope] * len(node.args)
+    if isinstance(node, Binder):
+        scopes[0], node = scope.enter(node)
+    elif isinstance(node, Cases) and not uncertain_symbols(node.condition):
+        scopes[1:] = scope.under(node.condition), scope.under(negation(node.condition))
+    children = enumerate(zip(node.args, scopes, strict=True))
+    result = node.rebuild([resolved(c, sign * trend(node, k), extra, s) for k, (c, s) in children])
+    # −largest(−e), the smallest value, reads better with its signs multiplied out.
+    return tidy(result) if isinstance(node, Times) and node.args[0] == constant(-1) else result
+
+
+def extreme_entries(
+    array: Expression, delta: Uncertain, sign: int, extra: Auxiliaries | None, scope: Scope
+) -> Expression:
+    """The largest (`sign` 1) or smallest (−1) value of each entry, taken one by one."""
+    inside, indices = scope.over_entries(array.shape, array, delta)
+    adversary, entry = facing(delta, array[indices], extra, inside)
+    return stack(adversary.extreme(entry, sign).value, *indices)
+
+
+def _for_every_case(stated: Relation, extra: Auxiliaries | None) -> Relation:
+    scope = Scope(stated.free_indices)
+    robust = resolved(stated, 1, extra, scope)
+    for delta in uncertain_symbols(robust):
+        sign, (left, right) = trend(robust, 0), robust.args
+        if not sign:
+            raise DerivationError(
+                f"{stated} would have to hold for every value of {delta.name}. State an "
+                "inequality, or two with a tolerance between them."
+            )
+        if delta not in left.symbols:
+            right = extreme_entries(right, delta, -sign, extra, scope)
+        else:
+            if delta in right.symbols:
+                left, right = left - right, 0
+            left = extreme_entries(left, delta, sign, extra, scope)
+        robust = relation(robust.operator, left, right)
+    return robust
+
+
+def set_conditions(subject: Program | Node) -> tuple[Condition, ...]:
+    """What the parameters of the sets must meet, such as radius ≥ 0, beyond their declarations.
+
+    That a polyhedron or an intersection is bounded and not empty is no comparison of its
+    parameters. The counterpart's notes say that it is assumed.
+    """
+    parts = (part for delta in uncertain_symbols(subject) for part in delta.walk())
+    conditions = (c for part in parts for c in own_conditions(part) if not is_evident(c))
+    return distinct(forall(condition, *condition.free_indices) for condition in conditions)
