@@ -1,5 +1,5 @@
-(** Subgradients of a scalar function of a convex function: powers, positive parts, absolute
-    values, differentiable functions and maxima. *)
+(** Subgradients of compositions: with affine maps, powers, positive parts, absolute values,
+    differentiable scalar functions and maxima. *)
 
 From Rsvm Require Export Subgradients.
 
@@ -34,7 +34,8 @@ Proof.
       - apply (one_equation (fun _ => True) F G _ (w, f w)); try easy; unfold F, G.
         + intros t [x a] [y b]. simpl. rewrite A. unfold mix, mix_real. ring.
         + simpl. ring.
-        + intros [x a] _. simpl. intros. replace a with (f x) by lra. specialize (S x). simpl in S. lra. }
+        + intros [x a] _. simpl. intros. replace a with (f x) by lra. specialize (S x).
+          simpl in S. lra. }
     destruct Dual as (c & B). unfold F, G in B.
     assert (Sc : slope phi (f w) c) by (intros s; specialize (B (w, s) I); simpl in B; lra).
     assert (Su : subgradient n (fun v => c * f v) w u)
@@ -45,12 +46,42 @@ Proof.
     specialize (Su v). specialize (Sc (f v)). simpl in Su. lra.
 Qed.
 
+(** The subgradients of f (B v + c) are B^T s. The matrix B has the rows B_0, ..., B_(k-1). *)
+Theorem subgradient_affine_map n k f (B : nat -> vec) (c w u : vec) :
+  convex f -> on_size k f ->
+  let image := fun v i => dot n (B i) v + c i in
+  subgradient n (fun v => f (image v)) w u <->
+  exists s, subgradient k f (image w) s /\ each j < n, u j = combination k s B j.
+Proof.
+  intros F N image.
+  assert (Adjoint : forall s v, dot k s (image v) = dot n (combination k s B) v + dot k s c).
+  { intros. rewrite dot_combination. unfold dot at 1 3. termwise. intros. unfold image. ring. }
+  split.
+  - intros S.
+    destruct (affine_equations (fun _ => True) (fun i (z : vec * vec) => image (fst z) i - snd z i)
+                (f (image w) - dot n u w) (w, image w) k (fun z => f (snd z) - dot n u (fst z)))
+      as (s & Low); try easy.
+    + intros t [x x'] [y y'] Ht. simpl. rewrite dot_affine. specialize (F t x' y' Ht). lra.
+    + intros i _ t [x x'] [y y']. unfold image. simpl. rewrite dot_affine.
+      unfold mix, mix_vec, add, scale. ring.
+    + intros. simpl. ring.
+    + intros [x y] _ E. simpl in *. rewrite (N y (image x)); [specialize (S x); simpl in S; lra|].
+      intros i Hi. specialize (E i Hi). lra.
+    + exists s. split.
+      * intros y. specialize (Low (w, y) I). rewrite dot_difference in Low. simpl in Low. lra.
+      * apply (subgradient_linear n _ 0 w). intros v. specialize (Low (v, image w) I).
+        rewrite dot_difference in Low. simpl in Low. rewrite !Adjoint in Low. lra.
+  - intros (s & S & E) v. specialize (S (image v)). rewrite !Adjoint in S.
+    rewrite !(dot_ext n u _ _ E). lra.
+Qed.
+
 (** * Slopes of the outer functions *)
 
 Theorem slope_pos t c : slope (Rmax 0) t c <-> 0 <= c <= 1 /\ c * t = Rmax 0 t.
 Proof.
   split.
-  - intros S. pose proof (S 0). pose proof (S (2 * t)). pose proof (S (t + 1)). pose proof (S (t - 1)).
+  - intros S. pose proof (S 0). pose proof (S (2 * t)). pose proof (S (t + 1)).
+    pose proof (S (t - 1)).
     unfold Rmax in *. repeat destruct Rle_dec; lra.
   - intros [Hc E] s. rewrite <- E. unfold Rmax. destruct Rle_dec; nra.
 Qed.
@@ -58,7 +89,8 @@ Qed.
 Theorem slope_abs t c : slope Rabs t c <-> -1 <= c <= 1 /\ c * t = Rabs t.
 Proof.
   split.
-  - intros S. pose proof (S 0). pose proof (S (2 * t)). pose proof (S (t + 1)). pose proof (S (t - 1)).
+  - intros S. pose proof (S 0). pose proof (S (2 * t)). pose proof (S (t + 1)).
+    pose proof (S (t - 1)).
     split_Rabs; lra.
   - intros [Hc E] s. rewrite <- E. clear E. split_Rabs; nra.
 Qed.
@@ -148,7 +180,8 @@ Proof.
       rewrite <- (power_slope_unique _ _ _ Hd (P w) Sc). eauto.
     + apply slopes_convex. eauto using power_slope.
     + left. split; [apply power_nondecreasing; lra|easy].
-  - replace (1 - 1) with 0 by ring. rewrite power_0, Rmult_1_l, <- subgradient_scale; [|left; split; [lra|easy]|easy].
+  - replace (1 - 1) with 0 by ring.
+    rewrite power_0, Rmult_1_l, <- subgradient_scale; [|left; split; [lra|easy]|easy].
     split; apply subgradient_ext; intros; rewrite power_1 by easy; ring.
 Qed.
 
@@ -164,9 +197,11 @@ Proof.
   intros F G.
   assert (Below : forall c v, 0 <= c <= 1 -> c * f v + (1 - c) * g v <= Rmax (f v) (g v))
     by (intros; unfold Rmax; destruct Rle_dec; nra).
-  split; [intros S|intros (c & Hc & E & S) v; specialize (S v); specialize (Below c v Hc); simpl in S; lra].
+  split; [intros S|
+    intros (c & Hc & E & S) v; specialize (S v); specialize (Below c v Hc); simpl in S; lra].
   set (top := Rmax (f w) (g w)).
-  destruct (one_inequality (fun z : vec * R => g (fst z) <= snd z) (fun z => snd z - dot n u (fst z))
+  destruct (one_inequality (fun z : vec * R => g (fst z) <= snd z)
+    (fun z => snd z - dot n u (fst z))
               (fun z => f (fst z) - snd z) (top - dot n u w) (w, top + 1)) as (c & Hc & B).
   - intros t [x a] [y b] Ht. simpl. specialize (G t x y Ht). unfold mix at 2, mix_real. nra.
   - intros t [x a] [y b] Ht. simpl. rewrite dot_affine. unfold mix, mix_real. lra.

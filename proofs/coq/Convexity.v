@@ -92,7 +92,9 @@ Definition on_size (n : nat) (f : vec -> R) : Prop :=
 Definition perspective (t : R) (r : vec -> R) (w : vec) : R := t * r (scale (/ t) w).
 
 Lemma perspective_at t r w : 0 < t -> perspective t r (scale t w) = t * r w.
-Proof. intros. unfold perspective. do 2 f_equal. apply vec_ext. intros. unfold scale. field. lra. Qed.
+Proof.
+  intros. unfold perspective. do 2 f_equal. apply vec_ext. intros. unfold scale. field. lra.
+Qed.
 
 Lemma perspective_convex t r : 0 < t -> convex r -> convex (perspective t r).
 Proof.

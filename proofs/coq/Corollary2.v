@@ -12,7 +12,8 @@ Local Notation norm1 := (norm n (Finite 1)).
 Local Notation norm2 := (norm n (Finite 2)).
 
 Definition problem_10 gamma gamma' :=
-  robust_svm D (fun _ => 0) (fun _ => set_sum (ball n (Finite 2) gamma) (ball n Infinity gamma')) ones.
+  robust_svm D (fun _ => 0)
+    (fun _ => set_sum (ball n (Finite 2) gamma) (ball n Infinity gamma')) ones.
 Definition problem_11 C gamma' :=
   robust_svm D (fun v => C * norm2 v ^ 2) (fun _ => ball n Infinity gamma') ones.
 Definition problem_12 lambda1 lambda2 :=
@@ -50,7 +51,8 @@ Theorem optimal_10_iff_kkt gamma gamma' z : 0 <= gamma -> 0 <= gamma' ->
 Proof.
   intros Hg Hg'. unfold kkt_10.
   rewrite <- (two_norms_optimal D _ _ valid_2 valid_1 (form_10 Hg Hg')).
-  apply same_optimal, (robust_counterpart D _ _ (fun _ v => gamma * norm2 v + gamma' * norm1 v)); intros.
+  apply same_optimal, (robust_counterpart D _ _ (fun _ v => gamma * norm2 v + gamma' * norm1 v));
+    intros.
   - apply set_sum_support; [|now apply (ball_support n Infinity)].
     pose proof (ball_support n _ gamma valid_2 Hg) as Ball. now rewrite dual_2 in Ball.
   - rewrite !norm_label; auto using valid_1, valid_2.
@@ -141,7 +143,8 @@ Qed.
 End Targets.
 
 Ltac side_conditions :=
-  repeat split; try (field; repeat split); try apply Rdiv_lt_0_compat; try apply Rle_mult_inv_pos; nra.
+  repeat split; try (field; repeat split); try apply Rdiv_lt_0_compat; try apply Rle_mult_inv_pos;
+    nra.
 
 Theorem corollary_2_10_to_11 gamma gamma' :
   0 <= gamma -> 0 <= gamma' -> kkt_10 gamma gamma' z alpha -> 0 < norm2 (w z) ->

@@ -188,7 +188,9 @@ Definition saddle_point (x : X) (lambda mu nu : nat -> R) : Prop :=
 
 Lemma penalty_nonpos m (c u : nat -> R) :
   (each i < m, 0 <= c i) -> (each i < m, u i <= 0) -> sum m (fun i => c i * u i) <= 0.
-Proof. intros C U. apply sum_nonpos. intros i Hi. specialize (C i Hi). specialize (U i Hi). nra. Qed.
+Proof.
+  intros C U. apply sum_nonpos. intros i Hi. specialize (C i Hi). specialize (U i Hi). nra.
+Qed.
 
 Lemma penalty_zero m (c u : nat -> R) :
   (each i < m, 0 <= c i) -> (each i < m, u i <= 0) -> 0 <= sum m (fun i => c i * u i) ->
@@ -240,7 +242,8 @@ Proof.
   assert (F1 : convex f1) by now apply convex_plus, convex_weighted_sum.
   destruct (affine_inequalities a x0 l Plane f1 v) as (mu & M & B2); try easy.
   { intros. now apply B1. }
-  destruct (affine_equations (fun _ => True) h v x0 e (fun x => f1 x + sum l (fun i => mu i * a i x)))
+  destruct (affine_equations (fun _ => True) h v x0 e
+              (fun x => f1 x + sum l (fun i => mu i * a i x)))
     as (nu & B3); try easy.
   { apply convex_plus, convex_weighted_sum; auto using affine_convex. }
   { intros. now apply B2. }
@@ -255,7 +258,8 @@ Proof.
   pose proof (penalty_nonpos _ _ _ L G) as PG. pose proof (penalty_nonpos _ _ _ M A) as PA.
   unfold lagrangian in At. rewrite equations_vanish in At by easy. simpl in PG, PA.
   repeat split; try easy; try apply Hx; try (apply penalty_zero; auto; lra).
-  intros y. eapply Rle_trans; [|apply Low]. unfold lagrangian. rewrite equations_vanish by easy. lra.
+  intros y. eapply Rle_trans; [|apply Low]. unfold lagrangian.
+  rewrite equations_vanish by easy. lra.
 Qed.
 
 End Duality.

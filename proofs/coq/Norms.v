@@ -107,7 +107,9 @@ Proof.
 Qed.
 
 Lemma dot_null n p u v : valid p -> norm n p u = 0 -> dot n u v = 0.
-Proof. intros Hp H. rewrite norm_eq_0 in H by easy. apply sum_zero. intros. rewrite H by easy. ring. Qed.
+Proof.
+  intros Hp H. rewrite norm_eq_0 in H by easy. apply sum_zero. intros. rewrite H by easy. ring.
+Qed.
 
 Lemma norm_normalised n p v : valid p -> 0 < norm n p v -> norm n p (scale (/ norm n p v) v) = 1.
 Proof. intros. rewrite norm_homogeneous by auto using Rinv_0_lt_compat. field. lra. Qed.
@@ -138,7 +140,8 @@ Proof.
     [|rewrite (dot_null n (dual q)), <- Hw by auto; lra].
   destruct (norm_nonneg n q d) as [Hd|Hd]; [|rewrite dot_comm, (dot_null n q), <- Hd by auto; lra].
   destruct q as [q|]; [|apply holder_1_infinity].
-  unfold dual in *. destruct Req_EM_T as [->|]; [rewrite dot_comm, Rmult_comm; apply holder_1_infinity|].
+  unfold dual in *. destruct Req_EM_T as [->|]; [rewrite dot_comm, Rmult_comm;
+    apply holder_1_infinity|].
   pose proof (holder_unit n q _ _ ltac:(simpl in Hq; lra)
                 (norm_normalised _ _ _ Hq Hd) (norm_normalised _ _ _ Hp Hw)) as H.
   rewrite dot_scale_l, dot_scale_r, dot_comm in H.
@@ -160,7 +163,8 @@ Lemma holder_attained_unit n q w :
 Proof.
   destruct q as [q|]; unfold dual, valid; [destruct Req_EM_T as [->|]|]; intros Hq Hw.
   - simpl in Hw. destruct (maximum_attained n (fun j => Rabs (w j))) as [|(k & Hk & E)]; [lra|].
-    exists (single k (sign (w k))). split; [|unfold dot; rewrite sum_single, sign_mult by easy; lra].
+    exists (single k (sign (w k))). split; [|unfold dot; rewrite sum_single, sign_mult by easy;
+      lra].
     rewrite norm_1, (sum_ext _ _ (fun j => 1 * single k 1 j)), sum_single; [lra|easy|].
     intros. unfold single, update. destruct Nat.eq_dec; rewrite ?sign_abs, ?Rabs_R0; ring.
   - pose proof (conjugate_gt_1 q ltac:(lra)). set (p := q / (q - 1)) in *.

@@ -68,7 +68,9 @@ Lemma power_2 x : 0 <= x -> power x 2 = x ^ 2.
 Proof. exact (power_nat x 2). Qed.
 
 Lemma power_half x : 0 <= x -> power x (/ 2) = sqrt x.
-Proof. intros [Hx| <-]; [now rewrite power_Rpower, Rpower_sqrt|rewrite sqrt_0, power_of_0; lra]. Qed.
+Proof.
+  intros [Hx| <-]; [now rewrite power_Rpower, Rpower_sqrt|rewrite sqrt_0, power_of_0; lra].
+Qed.
 
 Lemma power_eq_0 x d : 0 <= x -> power x d = 0 -> x = 0.
 Proof. intros [Hx|] ?; [|easy]. pose proof (power_pos x d Hx). lra. Qed.

@@ -13,7 +13,8 @@ Definition mapped (tau : R) (z : point) : point :=
   {| w := scale tau (w z); b := tau * b z; zeta := fun i => Rmax 0 (1 - tau * margin D z i) |}.
 
 (** C'_i = alpha_i if size_i < largest and 1 - tau y_i f_i >= 0, and otherwise C'_i = C_i. *)
-Definition mapped_costs (size : nat -> R) (largest tau : R) (z : point) (alpha C : nat -> R) i : R :=
+Definition mapped_costs (size : nat -> R) (largest tau : R) (z : point)
+  (alpha C : nat -> R) i : R :=
   if Rlt_dec (size i) largest then if Rle_dec 0 (1 - tau * margin D z i) then alpha i else C i
   else C i.
 
@@ -85,7 +86,8 @@ Qed.
 (** Here the power 1 - d_k arises. *)
 Lemma norm_powers_perspective l eta p d tau :
   0 < tau -> (each k < l, valid (p k)) ->
-  perspective tau (norm_powers l eta p d) = norm_powers l (fun k => eta k * power tau (1 - d k)) p d.
+  perspective tau (norm_powers l eta p d) =
+    norm_powers l (fun k => eta k * power tau (1 - d k)) p d.
 Proof.
   intros Ht Hp. apply FunctionalExtensionality.functional_extensionality. intros v.
   pose proof (Rinv_0_lt_compat _ Ht). unfold perspective, norm_powers. termwise. intros k Hk.
@@ -120,7 +122,8 @@ Qed.
 (** The map, from a point z of (3) and its multipliers alpha. *)
 Definition tau (z : point) : R := 1 / (1 + maximum m gamma * norm n p (w z)).
 Definition weight (alpha : nat -> R) : R := sum m (fun i => alpha i * gamma i).
-Definition costs (z : point) (alpha : nat -> R) := mapped_costs gamma (maximum m gamma) (tau z) z alpha C.
+Definition costs (z : point) (alpha : nat -> R) :=
+  mapped_costs gamma (maximum m gamma) (tau z) z alpha C.
 
 Lemma tau_positive z : 0 < tau z.
 Proof.
@@ -129,7 +132,8 @@ Proof.
 Qed.
 
 (** For every KKT point of (5), with r'(w) = tau r(w / tau) and R = sum alpha_i gamma_i: the point
-    tau (w, b) meets (II) with the same alpha and is optimal in (4), and v4 = tau v5 + (1 - tau) A. *)
+    tau (w, b) meets (II) with the same alpha and is optimal in (4), and
+    v4 = tau v5 + (1 - tau) A. *)
 Theorem proposition_1 r z alpha :
   kkt_I r p gamma C z alpha ->
   let r' := perspective (tau z) r in

@@ -14,14 +14,19 @@ Lemma dot_ext n u u' v : (each j < n, u j = u' j) -> dot n u v = dot n u' v.
 Proof. intros E. apply sum_ext. intros. now rewrite E. Qed.
 
 Lemma dot_determines n u u' : (forall v, dot n u v = dot n u' v) -> each j < n, u j = u' j.
-Proof. intros E j Hj. specialize (E (single j 1)). unfold dot in E. rewrite !sum_single in E by easy. lra. Qed.
+Proof.
+  intros E j Hj. specialize (E (single j 1)). unfold dot in E.
+  rewrite !sum_single in E by easy. lra.
+Qed.
 
 Lemma subgradient_entries n f w u u' :
   (each j < n, u j = u' j) -> subgradient n f w u' -> subgradient n f w u.
 Proof. intros E S v. rewrite !(dot_ext n u u') by easy. apply S. Qed.
 
 Theorem fermat n f w : subgradient n f w origin <-> forall v, f w <= f v.
-Proof. split; intros S v; specialize (S v); rewrite ?(dot_comm n origin), ?dot_origin in *; lra. Qed.
+Proof.
+  split; intros S v; specialize (S v); rewrite ?(dot_comm n origin), ?dot_origin in *; lra.
+Qed.
 
 (** * Homogeneous functions and norms *)
 
@@ -127,7 +132,8 @@ Proof.
     + intros. simpl. ring.
     + intros [x y] _ E. simpl in *. rewrite (N x y); [specialize (S y); simpl in S; lra|].
       intros j Hj. specialize (E j Hj). lra.
-    + exists s, (add u (scale (-1) s)). split; [|split; [|intros; unfold add, scale; ring]]; intros v.
+    + exists s, (add u (scale (-1) s)). split; [|split; [|intros; unfold add, scale; ring]];
+        intros v.
       * specialize (B (v, w) I). rewrite dot_difference in B. simpl in B. lra.
       * specialize (B (w, v) I). rewrite dot_difference in B. simpl in B.
         rewrite !dot_add_l, !dot_scale_l. lra.
@@ -168,7 +174,8 @@ Definition stationary (w : vec) (lambda mu nu : nat -> R) : Prop :=
   exists df dg da dh,
     subgradient n f w df /\ (each i < k, subgradient n (g i) w (dg i)) /\
     (each i < l, subgradient n (a i) w (da i)) /\ (each i < e, subgradient n (h i) w (dh i)) /\
-    each j < n, df j + combination k lambda dg j + combination l mu da j + combination e nu dh j = 0.
+    each j < n,
+      df j + combination k lambda dg j + combination l mu da j + combination e nu dh j = 0.
 
 Definition kkt_point (w : vec) (lambda mu nu : nat -> R) : Prop :=
   admissible k l e g a h w /\ dual_feasible k l lambda mu /\ complementary k l g a lambda mu w /\
@@ -238,7 +245,8 @@ Theorem kkt_necessary w :
   convex_program -> slater f k l e g a h -> minimiser f k l e g a h w ->
   exists lambda mu nu, kkt_point w lambda mu nu.
 Proof.
-  intros P S M. destruct (multipliers_attained _ _ _ _ _ _ _ w S M) as (lambda & mu & nu & A & D & C & B).
+  intros P S M.
+  destruct (multipliers_attained _ _ _ _ _ _ _ w S M) as (lambda & mu & nu & A & D & C & B).
   exists lambda, mu, nu. repeat (split; [easy|]). now apply stationary_iff.
 Qed.
 

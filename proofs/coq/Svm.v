@@ -52,7 +52,8 @@ Definition plain_svm (r : vec -> R) (C : nat -> R) : problem := {|
 Definition robust_svm (r : vec -> R) (U : nat -> vec -> Prop) (C : nat -> R) : problem := {|
   cost := objective r C;
   feasible z := each i < m,
-    (forall d, U i d -> y i * (dot n (w z) (add (x i) d) + b z) >= 1 - zeta z i) /\ zeta z i >= 0 |}.
+    (forall d, U i d -> y i * (dot n (w z) (add (x i) d) + b z) >= 1 - zeta z i) /\
+    zeta z i >= 0 |}.
 
 (** The same, with a penalty G_i(w) taken off each margin. *)
 Definition penalised_svm (r : vec -> R) (G : nat -> vec -> R) (C : nat -> R) : problem := {|
@@ -77,7 +78,9 @@ Proof.
 Qed.
 
 Lemma norm_label p v : labelled D -> valid p -> each i < m, norm n p (scale (- y i) v) = norm n p v.
-Proof. intros L Hp i Hi. rewrite norm_scale by easy. destruct (L i Hi) as [-> | ->]; split_Rabs; nra. Qed.
+Proof.
+  intros L Hp i Hi. rewrite norm_scale by easy. destruct (L i Hi) as [-> | ->]; split_Rabs; nra.
+Qed.
 
 (** sum alpha_i y_i x_i *)
 Definition pull (alpha : nat -> R) : vec := combination m (fun i => alpha i * y i) x.
@@ -150,7 +153,8 @@ Proof.
   - intros (F & [A B] & [SA SB] & Min).
     assert (Beta : each i < m, beta i = C i - alpha i).
     { intros i Hi. pose (c := fun i => C i - alpha i - beta i).
-      specialize (Min {| w := w z; b := b z; zeta := add (zeta z) (single i (- c i)) |}). simpl in Min.
+      specialize (Min {| w := w z; b := b z; zeta := add (zeta z) (single i (- c i)) |}).
+      simpl in Min.
       pose proof (dot_add_r m (zeta z) (single i (- c i)) c) as E. unfold dot in E.
       rewrite sum_single in E by easy. unfold c in *. simpl in E. rewrite E in Min. nra. }
     split; [split|easy]; auto.
@@ -176,11 +180,13 @@ Qed.
 
 Lemma kkt_value z alpha :
   kkt z alpha ->
-  cost P z = r (w z) + sum m (fun i => alpha i * G i (w z)) + sum m alpha - dot n (pull alpha) (w z).
+  cost P z =
+    r (w z) + sum m (fun i => alpha i * G i (w z)) + sum m alpha - dot n (pull alpha) (w z).
 Proof.
   intros [_ _ SA SB Sb _]. pose proof (lagrangian_grouped alpha (fun i => C i - alpha i) z) as E.
   unfold svm_lagrangian in E. rewrite Sb, (sum_zero _ _ SA) in E.
-  rewrite (sum_zero m (fun i => _ * - zeta z i)), (sum_zero m (fun i => _ * zeta z i)) in E; [lra| |].
+  rewrite (sum_zero m (fun i => _ * - zeta z i)), (sum_zero m (fun i => _ * zeta z i)) in E;
+    [lra| |].
   - intros. ring.
   - intros i Hi. specialize (SB i Hi). lra.
 Qed.

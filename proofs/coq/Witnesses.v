@@ -61,7 +61,8 @@ Proof. unfold pair_radii, entries. simpl. rewrite (Rmax_right 0), Rmax_right; lr
 Example pair_tau : tau pair L2 pair_radii pair_optimum = 2/3.
 Proof. unfold tau. rewrite pair_largest. compute_instance. rewrite Rabs_R1. lra. Qed.
 
-Lemma pair_costs_kept z alpha : each i < 2, costs pair L2 pair_radii pair_costs z alpha i = pair_costs i.
+Lemma pair_costs_kept z alpha :
+  each i < 2, costs pair L2 pair_radii pair_costs z alpha i = pair_costs i.
 Proof.
   unfold costs, mapped_costs. rewrite pair_largest.
   every_sample; (destruct Rlt_dec as [Less|]; [cbv [pair_radii entries nth] in Less; lra|easy]).
@@ -119,7 +120,8 @@ Definition proposition_1_with_power (e : R) : Prop :=
     let t := tau D q gamma z in
     let r' := norm_powers D l (fun k => eta k * power t (e - d k)) pk d in
     optimal (problem_3 D r q gamma C) z -> kkt_I D r (dual q) gamma C z alpha ->
-    optimal (problem_4 D r' (weight D gamma alpha) (dual q) (costs D q gamma C z alpha)) (mapped D t z).
+    optimal (problem_4 D r' (weight D gamma alpha) (dual q) (costs D q gamma C z alpha))
+      (mapped D t z).
 
 Theorem power_1_minus_d_is_true : proposition_1_with_power 1.
 Proof.
@@ -133,7 +135,8 @@ Proof.
   specialize (Printed pair L2 pair_radii pair_costs 1%nat (fun _ => 1/2) (fun _ => L2) (fun _ => 2)
                 pair_optimum ones pair_labelled valid_2 pair_radii_nonneg ltac:(simpl; intros; lra)
                 (proj1 pair_optimal) pair_kkt).
-  cbv beta in Printed. replace (2 - 2) with 0 in Printed by ring. rewrite power_0, Rmult_1_r in Printed.
+  cbv beta in Printed. replace (2 - 2) with 0 in Printed by ring.
+  rewrite power_0, Rmult_1_r in Printed.
   refine (proj2 (printed_power_misses _ _ (proj1 Printed)) Printed). compute_instance. lra.
 Qed.
 
@@ -152,9 +155,11 @@ Proof.
   split; [easy|]. split; [easy|]. split; [apply optimal_7_iff_kkt; eauto using valid_2; lra|].
   split; [unfold alpha; compute_instance; lra|]. intros z' Plane O.
   apply (optimal_6_iff_kkt _ _ L valid_2) in O as [a O]; [|lra]. apply kkt_optimal in O as [F B].
-  assert (Better : feasible (penalised_svm triple (fun _ => 0) (fun _ v => 1 * norm 1 (dual L2) v) ones)
+  assert (Better : feasible (penalised_svm triple (fun _ => 0) (fun _ v => 1 * norm 1 (dual L2) v)
+    ones)
                      (at_point 0 1 [0; 0; 2])) by (every_sample; compute_instance; split_Rabs; lra).
-  generalize (B _ Better), (F O ltac:(simpl; lia)), (F 1%nat ltac:(simpl; lia)), (F 2%nat ltac:(simpl; lia)).
+  generalize (B _ Better), (F O ltac:(simpl; lia)), (F 1%nat ltac:(simpl; lia)),
+    (F 2%nat ltac:(simpl; lia)).
   simpl. compute_instance. split_Rabs; lra.
 Qed.
 
@@ -165,7 +170,8 @@ Ltac check_example := split; [check_kkt|compute_instance; try split_Rabs; lra].
 Example meets_6 : kkt_6 pair L2 1 (at_point 1 0 [1; 1]) ones.
 Proof. check_kkt. Qed.
 
-Example meets_7 : let z := at_point (1/2) 0 [1/2; 1/2] in kkt_7 pair L2 2 z ones /\ 0 < sum 2 (zeta z).
+Example meets_7 :
+  let z := at_point (1/2) 0 [1/2; 1/2] in kkt_7 pair L2 2 z ones /\ 0 < sum 2 (zeta z).
 Proof. cbv zeta. check_example. Qed.
 
 Example meets_10 :
