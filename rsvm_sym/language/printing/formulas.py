@@ -89,7 +89,7 @@ class Formulas:
             case Apply():
                 return self.call(node.atom.name, node.args, node.atom.latex)
             case Abstract():
-                name = self.names.spell(node.name)
+                name = self.abstract_name(node.name, node.tables[0])
                 if node.kind == "support":
                     name = notation.scripts(notation.function("support"), [name])
                 return Piece(notation.form("call", name, self.within(node.operand)))
@@ -125,6 +125,10 @@ class Formulas:
         """name(operands)."""
         function = self.notation.function(name, latex)
         return Piece(self.notation.form("call", function, self.listed(operands)))
+
+    def abstract_name(self, name: str, table: Expression) -> str:
+        """An abstract function or set, with the index that picks it from its family."""
+        return self.names.spell(name, [self.within(p) for p in root_and_positions(table)[1]])
 
     def norm(self, inside: str, order: Expression) -> str:
         """‖inside‖ of this order."""
@@ -207,7 +211,7 @@ class Formulas:
                 else:
                     above.append((factor, self._power(factor.base, degree)))
             elif isinstance(factor, Maximum | MaxOver):
-                smallest = _is_minimum(factor) and coefficient < 0
+                smallest = _is_minimum(factor) and (coefficient < 0 or isinstance(factor, MaxOver))
                 coefficient *= -1 if smallest else 1
                 above.append((factor, self._extremum(factor, smallest)))
             else:
@@ -263,7 +267,8 @@ class Formulas:
     def _worst_case(self, body: Expression, delta: Uncertain) -> Piece:
         self._worst_cases.append(delta)
         over = self.within(delta) + self.notation.signs["in"] + self.within(delta.args[0])
-        text = self.notation.operator("max", [over], self.within(body, Level.OPERATOR))
+        # Not "max": where a problem gains from a large value, the worst is the smallest.
+        text = self.notation.operator("worst", [over], self.within(body, Level.OPERATOR))
         self._worst_cases.pop()
         return Piece(text, Level.OPERATOR)
 

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
-from rsvm_sym.language.printing.notation import GREEK, Notation, Row
+from rsvm_sym.language.printing.notation import ACCENTS, GREEK, Notation, Row
 
 _MATH = {letter: f"\\{name}" for name, letter in GREEK.items()} | {
     "ε": r"\varepsilon",
@@ -45,7 +45,7 @@ def _text_letter(letter: str) -> str:
         return " "
     if letter.isascii() and letter.isprintable():
         return letter
-    base, *accents = unicodedata.normalize("NFD", letter)
+    base, *accents = list(unicodedata.normalize("NFD", letter))
     if base.isascii() and base.isalpha() and len(accents) == 1 and accents[0] in _ACCENTS:
         return f"\\{_ACCENTS[accents[0]]}{{{base}}}"
     return _PUNCTUATION.get(letter, f"[U+{ord(letter):04X}]")
@@ -110,6 +110,8 @@ class Latex(Notation):
         "sum": r"\sum",
         "max": r"\max",
         "min": r"\min",
+        "worst": r"\operatorname*{worst}",
+        "meet": r" \cap ",
         "prime": r"\prime ",
         "star": "*",
         "dagger": r"\dagger ",
@@ -130,6 +132,9 @@ class Latex(Notation):
         return _spelt(text, "text")
 
     def identifier(self, name: str) -> str:
+        for accent, mark in ACCENTS.items():
+            if name[1:] == mark:
+                return f"\\{accent}{{{self.identifier(name[0])}}}"
         if name.isascii() and (name.isdigit() or (len(name) == 1 and name.isalpha())):
             return name
         return _MATH[name] if name.isalpha() and name in _MATH else _spelt(name, "mathrm")

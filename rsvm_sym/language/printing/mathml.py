@@ -4,7 +4,9 @@ from collections.abc import Mapping, Sequence
 from html import escape
 from typing import ClassVar
 
-from rsvm_sym.language.printing.notation import TEXT, Notation, Row
+from rsvm_sym.language.printing.notation import ACCENTS, TEXT, Notation, Row
+
+_OVER = {ACCENTS["bar"]: "¯", ACCENTS["hat"]: "ˆ", ACCENTS["tilde"]: "˜"}
 
 
 def _fenced(left: str, right: str) -> str:
@@ -46,6 +48,7 @@ class MathML(Notation):
         "star": "<mtext>∗</mtext>",
         "max": "<mi>max</mi>",
         "min": "<mi>min</mi>",
+        "worst": "<mi>worst</mi>",
     }
 
     def words(self, text: str) -> str:
@@ -55,6 +58,8 @@ class MathML(Notation):
         return f"<mn>{digits}</mn>"
 
     def identifier(self, name: str) -> str:
+        if accent := _OVER.get(name[1:]):
+            return f'<mover accent="true">{self.identifier(name[0])}<mo>{accent}</mo></mover>'
         return f"<mi>{escape(name)}</mi>"
 
     def function(self, name: str, latex: str | None = None) -> str:

@@ -6,28 +6,34 @@ from collections.abc import Hashable, Iterable, Sequence
 
 from rsvm_sym.language.annotations import Named
 from rsvm_sym.language.node import Node
-from rsvm_sym.language.printing.notation import GREEK, Notation
+from rsvm_sym.language.printing.notation import ACCENTS, GREEK, Notation
 from rsvm_sym.language.program import Optimal, Program
 from rsvm_sym.language.symbols import Dim, Index, Symbol
+from rsvm_sym.language.uncertainty import Uncertain
 
 _LETTERS = GREEK | {"lam": "λ", "eps": "ε"}
 _OPTIMUM_MARKS = ("star", "dagger", "double dagger")
 
 
 def _parts(name: str) -> tuple[str, ...]:
-    """The letter and its subscripts: β and 0 for beta_0."""
+    """The letter and its subscripts: β and 0 for beta_0, and x̄ for xbar or x_bar."""
     parts = name.removesuffix("_").split("_")
     if not all(parts) or parts[0] == "Sigma":
         # A capital sigma would read as a sum.
         return (name,)
-    return tuple(_LETTERS.get(part, part) for part in parts)
+    if (stem := parts[0].removesuffix("bar")) != parts[0] and len(_LETTERS.get(stem, stem)) == 1:
+        parts[:1] = stem, "bar"
+    letter, *rest = (_LETTERS.get(part, part) for part in parts)
+    if len(letter) == 1 and rest and rest[0] in ACCENTS:
+        letter += ACCENTS[rest.pop(0)]
+    return (letter, *rest)
 
 
 def _meaning(leaf: Node) -> Hashable:
     """What a name stands for, whichever indices it is written with."""
-    if isinstance(leaf, Named):
+    if isinstance(leaf, Named | Uncertain):
         neutral = {i: Index.make((), (f"#{k}", i.size)) for k, i in enumerate(leaf.free_indices)}
-        return leaf.body.subs(neutral), "named"
+        return leaf.args[0].subs(neutral), leaf.shape, "defined"
     if isinstance(leaf, Optimal):
         return leaf.program, "optimal"
     # A declaration restricts a symbol's values, and the numbers are passed by name and shape.

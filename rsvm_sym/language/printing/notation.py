@@ -19,6 +19,7 @@ _LOWER = dict(
 # The capitals that do not look like Latin letters.
 _UPPER = {name.title(): c.upper() for name, c in _LOWER.items() if c in "γδθλξπσυφψω"}
 GREEK = _LOWER | _UPPER
+ACCENTS = {"bar": "\u0304", "hat": "\u0302", "tilde": "\u0303"}
 
 _SUBSCRIPT_DIGITS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _SUPERSCRIPT_DIGITS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -76,6 +77,8 @@ class Notation:
         "sum": "Σ",
         "max": "max",
         "min": "min",
+        "worst": "worst",
+        "meet": " ∩ ",
         "prime": "′",
         "star": "*",
         "dagger": "†",

@@ -1,0 +1,39 @@
+from fractions import Fraction
+from pathlib import Path
+
+import pytest
+
+import rsvm_sym as rs
+from rsvm_sym.check.running.describing import graded
+from rsvm_sym.check.running.finding import Fault, Finding, Run, Settings, Source
+from rsvm_sym.claims.verdict import Obligation, Proof, Refutation, Step, Verdict
+
+
+@pytest.fixture(scope="session")
+def run():
+    """A run with every kind of evidence, and with markup wherever a user's text can go."""
+    markup, source = '<b>&"', Source(Path("paper.py"), "<b>.py")
+    (n,) = rs.dims("n")
+    k, v = rs.index("k", n), rs.data("v", n)
+    long_side = sum(rs.sum(v[k] ** power, k) / rs.norm(v) for power in range(2, 12))
+    claim = rs.equivalent({markup: long_side >= 0}, [v >= 0])
+    steps = Step(v[k] ** 2 >= 0, markup), Step(markup, "adding up", (1,))
+    obligations = (Obligation("two\n(assert true) lines", "(assert false)\n(check-sat)"),)
+    proof = Proof(steps, {markup: markup, "sums": "sums are linear"}, (), obligations)
+    values = {"left side": float("inf"), "right side": 0.5}
+    verdicts = {
+        markup: Verdict("proved", markup, conditions=(rs.ne(v, 0),), proof=proof),
+        "../up": Verdict("proved", "by hand", proof=proof),
+        "slip": Verdict(
+            "refuted",
+            "the sides differ\x1b[2J",
+            {"v": [Fraction(2, 3), Fraction(-1)]},
+            refutation=Refutation(values, replay=f"print({markup!r})  # {'long ' * 40}"),
+        ),
+        "open": Verdict("unknown", "time ran out", stuck=markup),
+    }
+    findings = tuple(
+        graded(Finding(name, source, "tested", markup, markup), claim, verdict)
+        for name, verdict in verdicts.items()
+    )
+    return Run(Settings(), findings, (Fault(markup, markup),))

@@ -1,0 +1,69 @@
+import json
+from dataclasses import replace
+from xml.etree import ElementTree
+
+import pytest
+
+from rsvm_sym.check.running import worker
+from rsvm_sym.check.running.finding import Finding, Run, Settings, Source
+from rsvm_sym.errors import Error
+from rsvm_sym.report.formats import json_report, junit_report, smt_files
+from rsvm_sym.report.terminal import print_errors, print_run
+
+
+def test_json_is_strict_and_keeps_exact_numbers_exact(run):
+    report = json.loads(json_report(run), parse_constant=pytest.fail)
+    slip = report["claims"][2]
+    assert report["format"] == 1
+    assert (slip["status"], slip["expected"], slip["ok"]) == ("refuted", "tested", False)
+    assert slip["witness"] == {"v": ["2/3", "-1"]}
+    assert slip["refutation"]["values"] == {"left side": "inf", "right side": 0.5}
+
+
+def test_a_claim_that_was_never_graded_has_every_key(run):
+    stopped = Finding("stopped", run.findings[0].source, "tested")
+    graded, bare = json.loads(json_report(replace(run, findings=(run.findings[0], stopped))))[
+        "claims"
+    ]
+    assert list(graded) == list(bare)
+
+
+def test_junit_fails_the_missed_claims_and_keeps_text_as_text(run):
+    cases = ElementTree.fromstring(junit_report(run).encode()).iter("testcase")
+    assert [(case.get("name"), case[0].tag) for case in cases] == [
+        ('<b>&"', "system-out"),
+        ("../up", "system-out"),
+        ("slip", "failure"),
+        ("open", "failure"),
+        ("collection", "error"),
+    ]
+
+
+def test_exported_files_stay_in_their_folder_and_titles_stay_comments(run):
+    files = smt_files(run)
+    assert len(files) == 2
+    for name, script in files.items():
+        assert not set(name) & set('/<>&"') and not name.startswith(".")
+        assert script.splitlines()[1:] == ["(assert false)", "(check-sat)"]
+
+
+def test_the_terminal_obeys_no_escape_in_a_reason(run, capsys):
+    print_run(run)
+    output = capsys.readouterr().out
+    assert "\x1b[2J" not in output
+    assert "4 claims: 2 proved, 1 refuted, 1 unknown. 2 not as expected." in output
+
+
+def test_an_error_of_the_grader_is_loud_and_never_a_pass(tmp_path, monkeypatch, capsys):
+    def disagree(claim, **settings):
+        raise Error("the proof and a test disagree")
+
+    monkeypatch.setattr("rsvm_sym.check.grading.grade", disagree)
+    file = tmp_path / "a.py"
+    file.write_text("import rsvm_sym as rs\nclaim = rs.holds(rs.data('t') >= 0)")
+    *_, finding = worker._grading(Finding("claim", Source(file, "a.py"), "tested"), Settings())
+    run = Run(Settings(), (finding,))
+    print_errors(run)
+    assert not finding.ok
+    assert "ERROR in the claim claim: the proof and a test disagree" in capsys.readouterr().err
+    assert ElementTree.fromstring(junit_report(run).encode()).find(".//error") is not None
