@@ -7,7 +7,7 @@ import numbers
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -20,6 +20,9 @@ from rsvm_sym.language.symbols import Dim, Symbol, sizes_in
 from rsvm_sym.solve.arrays import as_floats, as_fractions, read_array, require_declared
 
 MAX_SIZE = 100_000_000
+
+# Conditions on data, each with what its failure means.
+DataConditions: TypeAlias = tuple[tuple[Condition, str], ...]
 
 
 @dataclass(frozen=True)
@@ -64,7 +67,7 @@ class _Requirements(NamedTuple):
     symbols: tuple[Symbol, ...]
     sizes: tuple[Dim, ...]
     names: frozenset[str]
-    conditions: tuple[tuple[Condition, str], ...]
+    conditions: DataConditions
 
 
 def bind(
@@ -96,13 +99,13 @@ def bind(
         instance.values[symbol] = value
         if array.dtype.kind != "f" and not exact:
             instance.stated[symbol] = array
-    _require_conditions(needed.conditions, instance)
+    require_conditions(needed.conditions, instance)
     return instance
 
 
-def require_defined(nodes: Sequence[Node], instance: Instance) -> None:
-    """Refuse data at which the nodes are undefined, or an uncertainty set is empty."""
-    _require_conditions(_requirements(tuple(nodes), ("data", "optimal")).conditions, instance)
+def data_conditions(nodes: Sequence[Node]) -> DataConditions:
+    """What data must meet for the nodes to be defined and their uncertainty sets to be valid."""
+    return _requirements(tuple(nodes), ("data", "optimal")).conditions
 
 
 @lru_cache(maxsize=1024)
@@ -190,7 +193,8 @@ def _mismatch(
     return f"{found}. Make the sizes agree{advice}."
 
 
-def _require_conditions(conditions: Sequence[tuple[Condition, str]], instance: Instance) -> None:
+def require_conditions(conditions: DataConditions, instance: Instance) -> None:
+    """Refuse an instance at the first condition that fails."""
     if not conditions:
         return
     from rsvm_sym.solve.evaluation import evaluate

@@ -1,0 +1,119 @@
+"""The disciplined form of a whole problem."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from rsvm_sym.calculus.disciplined.forms import (
+    Form,
+    Function,
+    Undisciplined,
+    moves,
+    unique_index,
+)
+from rsvm_sym.calculus.disciplined.rewriting import BENDS, Rewriter, some_entry
+from rsvm_sym.calculus.disciplined.squares import fingerprint
+from rsvm_sym.errors import NotConvexError
+from rsvm_sym.language.expression import Expression
+from rsvm_sym.language.indexing import root_and_positions
+from rsvm_sym.language.node import distinct
+from rsvm_sym.language.piecewise import absolute
+from rsvm_sym.language.program import Program
+from rsvm_sym.language.signs import is_nonneg
+from rsvm_sym.language.symbols import Index, Symbol
+
+
+@dataclass(frozen=True, eq=False)
+class Family:
+    """excess ≤ 0 or excess = 0, for all values of `axes`, which are those of the multiplier."""
+
+    multiplier: Symbol
+    excess: Form
+    axes: tuple[Index, ...]
+    is_equality: bool
+
+
+@dataclass(frozen=True, eq=False)
+class DisciplinedProgram:
+    """Minimise the convex `cost` subject to convex inequalities and affine equalities."""
+
+    program: Program
+    cost: Form
+    families: tuple[Family, ...]
+
+    @cached_property
+    def forms(self) -> tuple[Form, ...]:
+        return (self.cost, *(family.excess for family in self.families))
+
+    @cached_property
+    def functions(self) -> tuple[Function, ...]:
+        return distinct(function for form in self.forms for function in form.functions)
+
+
+@lru_cache(maxsize=512)
+def disciplined(program: Program) -> DisciplinedProgram:
+    """The problem in disciplined form, or `NotConvexError` with what is in the way."""
+    rewriter = Rewriter(_sign_test(program))
+    upward = 1 if program.sense == "minimize" else -1
+    objective = _required(rewriter, program.objective, upward, "the objective")
+    families = []
+    for constraint in program.constraints:
+        entries = tuple(unique_index(size) for size in constraint.excess.shape)
+        direction = 0 if constraint.is_equality else 1
+        place = f"constraint {constraint.name}"
+        excess = _required(rewriter, constraint.excess[entries], direction, place)
+        axes = (*constraint.indices, *entries)
+        families.append(Family(constraint.multiplier, excess, axes, constraint.is_equality))
+    return DisciplinedProgram(program, objective if upward == 1 else -objective, tuple(families))
+
+
+def _required(rewriter: Rewriter, expression: Expression, direction: int, place: str) -> Form:
+    try:
+        form = rewriter.form(expression)
+    except Undisciplined as obstacle:
+        raise NotConvexError(f"in {place}, {obstacle}") from None
+    for term in form.terms:
+        if isinstance(term.core, Function) and term.bend != direction:
+            found = f"in {place}, {term.core.source} is {BENDS[term.core.bend]}"
+            if direction == 0:
+                raise NotConvexError(f"{found}, but an equality must be affine")
+            if term.bend is None:
+                names = [symbol.name for symbol in term.weight.symbols if not is_nonneg(symbol)]
+                advice = f" (declare {' or '.join(names)} nonneg if it is)" if names else ""
+                raise NotConvexError(f"{found}, but its factor has no known sign{advice}")
+            raise NotConvexError(f"{found}, and with its sign there it bends the wrong way")
+    return form
+
+
+def _sign_test(program: Program) -> Callable[[Expression], bool]:
+    """`is_nonneg` on the polyhedron of the constraints that read: affine ≥ data ≥ 0."""
+    magnitudes: dict[Expression, Expression] = {}
+    patterns: set[Hashable] = set()
+    for constraint in program.constraints:
+        relation = constraint.relation
+        high, low = relation.args[:: -1 if relation.operator == "<=" else 1]
+        if moves(low) or not is_nonneg(low) or not moves(high):
+            continue
+        entry = some_entry(high)
+        root, positions = root_and_positions(entry)
+        if isinstance(root, Symbol) and len(entry.free_indices) == len(positions):
+            magnitudes[root] = absolute(root)
+        elif _is_affine(entry):
+            patterns.add(_pattern(entry))
+
+    def test(expression: Expression) -> bool:
+        return _pattern(expression) in patterns or is_nonneg(expression.subs(magnitudes))
+
+    return test
+
+
+def _pattern(expression: Expression) -> Hashable:
+    names = {index: ("free", k, index.size) for k, index in enumerate(expression.free_indices)}
+    return fingerprint(expression, names)
+
+
+def _is_affine(expression: Expression) -> bool:
+    try:
+        return Rewriter().form(expression).is_affine
+    except Undisciplined:
+        return False

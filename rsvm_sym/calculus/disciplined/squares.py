@@ -1,0 +1,140 @@
+"""Sums of products that are squares: Σ_ij a_i a_j ⟨x_i, x_j⟩ = Σ_k (Σ_i a_i x_ik)²."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from rsvm_sym.calculus.disciplined.forms import moves, unique_index
+from rsvm_sym.language.annotations import Named
+from rsvm_sym.language.arithmetic import Plus, Times, multiply, power
+from rsvm_sym.language.conditions import TRUE, And, Condition, all_of
+from rsvm_sym.language.expression import Expression
+from rsvm_sym.language.indexing import Entry, root_and_positions
+from rsvm_sym.language.linear import Dot, Sum, sum_over
+from rsvm_sym.language.node import Node
+from rsvm_sym.language.piecewise import absolute
+from rsvm_sym.language.signs import is_psd
+from rsvm_sym.language.symbols import Index
+
+# The search for a symmetry tries every pairing of this many indices, and no more.
+MAX_PAIRED_INDICES = 8
+
+
+class Factor(Expression):
+    """The L of K = L·diag(d)·Lᵀ, for the semidefinite matrix K = `args[0]`."""
+
+    def _finish(self) -> None:
+        self.shape = self.args[0].shape
+
+
+class Pivots(Expression):
+    """The d ≥ 0 that goes with `Factor`."""
+
+    def _finish(self) -> None:
+        self.shape = self.args[0].shape[1:]
+
+
+class Product(NamedTuple):
+    """The sum of the product of scalar `factors`, over the `summed` that meet all `guards`."""
+
+    factors: tuple[Expression, ...]
+    guards: tuple[Condition, ...] = ()
+    summed: tuple[Index, ...] = ()
+
+    def replacing(self, position: int, part: "Product") -> "Product":
+        factors = (*self.factors[:position], *part.factors, *self.factors[position + 1 :])
+        return Product(factors, self.guards + part.guards, self.summed + part.summed)
+
+
+def fingerprint(node: Node, renamed: Mapping[Index, Hashable] | None = None) -> Hashable:
+    """Equal for nodes that differ only in bound indices, names, or the order of terms or factors."""
+
+    def visit(part: Node, names: Mapping[Any, Hashable], depth: int) -> Hashable:
+        if not part.args:
+            return names.get(part, part)
+        if isinstance(part, Named):
+            return visit(part.body, names, depth)
+        if part.bound_index is not None:
+            names, depth = {**names, part.bound_index: (depth, part.bound_index.size)}, depth + 1
+        children = tuple(visit(child, names, depth) for child in part.args)
+        inner_product = isinstance(part, Dot) and not part.shape
+        if inner_product or isinstance(part, Plus | Times):
+            return type(part), frozenset(Counter(children).items())
+        return type(part), part.attributes, children
+
+    return visit(node, renamed or {}, 0)
+
+
+def opened(factor: Expression) -> Product | None:
+    """A product, a sum or an inner product, as a `Product` over indices that occur nowhere else."""
+    root, positions = root_and_positions(factor)
+    if isinstance(root, Named):
+        return Product((root.body[positions],))
+    match factor:
+        case Times():
+            return Product(factor.args)
+        case Dot():
+            k = unique_index(factor.right.shape[0])
+            return Product((factor.left[k], factor.right[k]), (), (k,))
+        case Sum():
+            old = factor.bound_index
+            new = unique_index(old.size, old.name)
+            where = factor.where.subs({old: new})
+            guards = where.args if isinstance(where, And) else () if where == TRUE else (where,)
+            return Product((factor.body.subs({old: new}),), guards, (new,))
+    return None
+
+
+def opened_semidefinite(factor: Expression) -> Product | None:
+    """K[i, j] as Σ_l d_l L_il L_jl."""
+    if not (isinstance(factor, Entry) and isinstance(factor.base, Entry)):
+        return None
+    matrix, row, column = factor.base.base, factor.base.index, factor.index
+    if not is_psd(matrix):
+        return None
+    l, lower = unique_index(matrix.shape[0], "l"), Factor.make((matrix,))
+    pivot = absolute(Pivots.make((matrix,))[l])
+    return Product((pivot, lower[row, l], lower[column, l]), (), (l,))
+
+
+def as_square(product: Product) -> Product | None:
+    """The same sum with one moving factor, a square, if two moving factors mirror each other."""
+    first, second = (factor for factor in product.factors if moves(factor))
+    data: list[Any] = [*(f for f in product.factors if not moves(f)), *product.guards]
+    candidates = product.summed if len(product.summed) <= MAX_PAIRED_INDICES else ()
+    mirrored = fingerprint(second)
+    for pairing in _pairings(candidates):
+        own, other = set(pairing), set(pairing.values())
+        if other & set(first.free_indices) or fingerprint(first, pairing) != mirrored:
+            continue
+        left = [part for part in data if own & set(part.free_indices)]
+        right = [part for part in data if other & set(part.free_indices)]
+        if any(other & set(part.free_indices) for part in left):
+            continue
+        if Counter(fingerprint(p, pairing) for p in left) != Counter(map(fingerprint, right)):
+            continue
+        common = [part for part in data if not (own | other) & set(part.free_indices)]
+        (weights, guards), (outer_weights, outer_guards) = _split(left), _split(common)
+        base = multiply(*weights, first)
+        base = sum_over(base, *pairing, where=all_of(*guards)) if pairing else base
+        summed = tuple(index for index in product.summed if index not in own | other)
+        return Product((*outer_weights, power(base, 2)), outer_guards, summed)
+    return None
+
+
+def _split(parts: Sequence[Node]) -> tuple[tuple[Expression, ...], tuple[Condition, ...]]:
+    expressions = tuple(part for part in parts if isinstance(part, Expression))
+    return expressions, tuple(part for part in parts if isinstance(part, Condition))
+
+
+def _pairings(indices: Sequence[Index]) -> Iterator[dict[Index, Index]]:
+    """Each way to map some of the indices, one to one, to others of their size."""
+    if not indices:
+        yield {}
+        return
+    head, *rest = indices
+    yield from _pairings(rest)
+    for partner in (index for index in rest if index.size == head.size):
+        for pairing in _pairings([index for index in rest if index != partner]):
+            yield {head: partner, **pairing}
+            yield {partner: head, **pairing}

@@ -1,0 +1,126 @@
+"""Clarabel, called directly, and what its answers are worth."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import cache
+from typing import Any, NamedTuple
+
+import clarabel
+import numpy as np
+
+from rsvm_sym.errors import SolverError
+from rsvm_sym.solve.conic import Cone, ConicProgram
+from rsvm_sym.solve.outcome import Status
+
+TOLERANCE, FINE_TOLERANCE = 1e-8, 1e-10
+# A run that stalls short of its tolerance is still an optimum if it got this far.
+ACCEPTABLE = 1e-7
+
+# Refining each linear solve takes a third of the time, and convergence is tested without it.
+QUICK: Mapping[str, Any] = {"iterative_refinement_enable": False, "max_iter": 40}
+CAREFUL: tuple[Mapping[str, Any], ...] = (
+    {},
+    {"max_step_fraction": 0.9, "static_regularization_constant": 1e-11},
+    {"max_step_fraction": 0.8, "equilibrate_enable": False},
+)
+
+
+class Answer(NamedTuple):
+    """`raw` is Clarabel's solution. "unbounded" only says that the dual is infeasible."""
+
+    status: Status
+    raw: Any
+    accuracy: float
+
+
+class _Columns(NamedTuple):
+    """A sparse matrix with the attributes of scipy's CSC that Clarabel reads.
+
+    scipy's constructor checks more than a tiny problem takes to set up.
+    """
+
+    shape: tuple[int, ...]
+    data: list[float]
+    indices: list[int]
+    indptr: list[int]
+    has_canonical_format: bool = True
+
+
+def tolerances(accurate: bool) -> dict[str, float]:
+    tolerance = FINE_TOLERANCE if accurate else TOLERANCE
+    return {"tol_gap_abs": tolerance, "tol_gap_rel": tolerance, "tol_feas": tolerance}
+
+
+def best_answer(run: Callable[[Mapping[str, Any]], Any], attempts: Any) -> Answer:
+    """Run Clarabel with one set of options after another, until one reaches its tolerance."""
+    stalled = []
+    for options in attempts:
+        raw = run(options)
+        status = str(raw.status)
+        if status in ("PrimalInfeasible", "DualInfeasible"):
+            return Answer("infeasible" if status == "PrimalInfeasible" else "unbounded", raw, 0.0)
+        gap = abs(raw.obj_val - raw.obj_val_dual) / max(1.0, abs(raw.obj_val))
+        answer = Answer("optimal", raw, max(gap, raw.r_prim, raw.r_dual))
+        if status == "Solved":
+            return answer
+        if status == "AlmostSolved" and answer.accuracy <= ACCEPTABLE:
+            stalled.append(answer)
+    if not stalled:
+        raise SolverError(
+            f"Clarabel stopped with the status {status}. Scale the data to be near 1, check that "
+            "the optimum is attained, or try another solver with problem.using(solver=…)."
+        )
+    return min(stalled, key=lambda answer: answer.accuracy)
+
+
+def solve_conic(program: ConicProgram, *, accurate: bool = False) -> Answer:
+    """Solve a program in floats. Here "unbounded" is only said of a feasible one."""
+    cones = [_cone(cone) for cone in program.cones]
+    upper = program.P * _upper_triangle(len(program.q))
+    data = _columns(upper), program.q.tolist(), _columns(program.A), program.b.tolist(), cones
+    answer = best_answer(
+        lambda settings: clarabel.DefaultSolver(*data, settings).solve(), _settings(accurate)
+    )
+    if answer.status == "unbounded":
+        feasibility = solve_conic(replace(program, P=0 * program.P, q=0 * program.q))
+        return feasibility if feasibility.status == "infeasible" else answer
+    return answer
+
+
+@cache
+def _settings(accurate: bool) -> list[Any]:
+    attempts = []
+    for options in (QUICK, *CAREFUL):
+        settings = clarabel.DefaultSettings()
+        for name, value in {"verbose": False, **tolerances(accurate), **options}.items():
+            setattr(settings, name, value)
+        attempts.append(settings)
+    return attempts
+
+
+@cache
+def _upper_triangle(size: int) -> np.ndarray:
+    return np.tri(size, dtype=bool).T
+
+
+def _cone(cone: Cone) -> Any:
+    if cone.exponent is not None:
+        return clarabel.PowerConeT(float(cone.exponent))
+    return clarabel.ExponentialConeT() if cone.kind == "exp" else _SYMMETRIC[cone.kind](cone.size)
+
+
+_SYMMETRIC = {
+    "zero": clarabel.ZeroConeT,
+    "nonneg": clarabel.NonnegativeConeT,
+    "soc": clarabel.SecondOrderConeT,
+}
+
+
+def _columns(matrix: np.ndarray) -> _Columns:
+    height, width = matrix.shape
+    flat = matrix.ravel(order="F")
+    (places,) = (flat != 0).nonzero()
+    starts = places.searchsorted(np.arange(width + 1) * height)
+    return _Columns(
+        matrix.shape, flat[places].tolist(), (places % height).tolist(), starts.tolist()
+    )

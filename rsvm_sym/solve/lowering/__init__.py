@@ -1,0 +1,1 @@
+"""From a disciplined problem and its numbers to what a solver takes."""

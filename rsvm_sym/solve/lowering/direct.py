@@ -1,0 +1,184 @@
+"""A disciplined problem straight to a dense conic program, with no modelling layer between."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from rsvm_sym.calculus.disciplined.forms import Form, Function, Term, Unknown
+from rsvm_sym.calculus.disciplined.problems import DisciplinedProgram
+from rsvm_sym.language.symbols import Symbol
+from rsvm_sym.solve.conic import ConicProgram
+from rsvm_sym.solve.evaluation import EXACT, FLOATS
+from rsvm_sym.solve.instance import Instance
+from rsvm_sym.solve.lowering import epigraphs
+from rsvm_sym.solve.lowering.cones import ConeBuilder
+from rsvm_sym.solve.lowering.weights import Axes, Needed, Weights, require_some_weight
+
+Place = tuple[Symbol, slice, tuple[int, ...]]
+
+
+@dataclass(frozen=True)
+class Reader:
+    """Finds the variables in a conic program's x, and the multipliers in its z."""
+
+    variables: Sequence[Place]
+    multipliers: Sequence[Place]
+
+    def __call__(self, primal: Any, dual: Any) -> dict[Symbol, np.ndarray]:
+        x, z = np.asarray(primal), np.asarray(dual)
+        values = {symbol: x[place].reshape(shape) for symbol, place, shape in self.variables}
+        return values | {symbol: z[rows].reshape(shape) for symbol, rows, shape in self.multipliers}
+
+
+class Layout:
+    """What depends on the problem and its sizes alone, and so is worked out once for them."""
+
+    def __init__(self, problem: DisciplinedProgram, sizes: tuple[int, ...]) -> None:
+        instance = Instance(dict(zip(problem.program.sizes, sizes, strict=True)), {})
+        self.variables: list[Place] = []
+        self.unknowns = 0
+        for symbol in problem.program.variables:
+            shape, start = instance.shape(symbol.shape), self.unknowns
+            self.unknowns += math.prod(shape)
+            self.variables.append((symbol, slice(start, self.unknowns), shape))
+        self.starts = {symbol: 1 + place.start for symbol, place, _ in self.variables}
+        self.scatters: dict[tuple[Term, Axes], tuple[np.ndarray, np.ndarray]] = {}
+
+        def count(axes: Axes) -> int:
+            return math.prod(instance.shape([index.size for index in axes]))
+
+        operands = sum(count(f.indices + p.inner) for f in problem.functions for p in f.pieces)
+        rows = sum(count(family.axes) for family in problem.families)
+        # About how many rows and columns the dense program has, together.
+        self.extent = self.unknowns + rows + 2 * operands
+
+
+@lru_cache(maxsize=2048)
+def _layout(problem: DisciplinedProgram, sizes: tuple[int, ...]) -> Layout:
+    return Layout(problem, sizes)
+
+
+def layout_of(problem: DisciplinedProgram, instance: Instance) -> Layout:
+    return _layout(problem, instance.shape(problem.program.sizes))
+
+
+def has_cones(problem: DisciplinedProgram) -> bool:
+    """Whether every function has a conic form here. A user's atom only has one in cvxpy."""
+    return all(f.atom is None or f.atom in epigraphs.ATOMS for f in problem.functions)
+
+
+def lower(
+    problem: DisciplinedProgram, instance: Instance, layout: Layout, *, exact: bool = False
+) -> tuple[ConicProgram, Reader]:
+    """The conic program that minimises the cost, and where the named values are in its solution."""
+    lowering = _Lowering(instance, layout, exact)
+    multipliers = []
+    with np.errstate(all="ignore"):
+        cost = lowering.rows(problem.cost, (), None)
+        for family in problem.families:
+            excess = lowering.rows(family.excess, family.axes, None)
+            place = lowering.cones.linear(-excess, equal=family.is_equality)
+            multipliers.append((family.multiplier, place, excess.shape[:-1]))
+        return lowering.cones.finished(cost), Reader(layout.variables, multipliers)
+
+
+class _Lowering:
+    def __init__(self, instance: Instance, layout: Layout, exact: bool) -> None:
+        self.weights = Weights(instance, EXACT if exact else FLOATS)
+        self.layout = layout
+        self.cones = ConeBuilder(layout.unknowns, exact)
+        self._built: dict[Function, tuple[np.ndarray, Needed]] = {}
+
+    def rows(self, form: Form, axes: Axes, needed: Needed) -> np.ndarray:
+        """The form as an affine row for each value of `axes`."""
+        weights, bent, plain = self.weights, [], []
+        for term in form.terms:
+            weight = weights.of_term(term, axes, needed)
+            if isinstance(term.core, Function):
+                used = weights.needed_of_core(term, axes, needed, weight)
+                if used is None or used.any():
+                    bent.append(self._combined(term, axes, weight, self._function(term.core, used)))
+            else:
+                plain.append((term, weight))
+        shape = weights.lengths(axes)
+        total = np.zeros((*shape, self.cones.width), self.cones.dtype)
+        for part in bent:
+            total[..., : part.shape[-1]] += part
+        for term, weight in plain:
+            if term.core is None:
+                total[..., 0] += weight
+            else:
+                total.reshape(-1, total.shape[-1])[self._scatter(term, axes, shape)] += weight
+        return total
+
+    def _scatter(self, term: Term, axes: Axes, shape: tuple[int, ...]) -> Any:
+        """The row and the column of each weight. No two share both, as all sums are in the core."""
+        found = self.layout.scatters.get((term, axes))
+        if found is None:
+            assert isinstance(term.core, Unknown)
+            rows = np.arange(math.prod(shape)).reshape(shape + (1,) * len(term.summed))
+            columns = self.weights.positions(term.core, axes + term.summed)
+            found = rows, columns + self.layout.starts[term.core.symbol]
+            self.layout.scatters[term, axes] = found
+        return found
+
+    def _combined(self, term: Term, axes: Axes, weight: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        assert term.core is not None
+        every = axes + term.summed
+        if not term.core.indices:
+            return weight[..., None] * rows
+        own = [every.index(index) for index in term.core.indices]
+        labels, last = list(range(len(every))), len(every)
+        return np.einsum(weight, labels, rows, [*own, last], [*labels[: len(axes)], last])
+
+    def _function(self, function: Function, needed: Needed) -> np.ndarray:
+        """Rows over the function's indices. One bound serves every use, as all press it down."""
+        if function in self._built:
+            rows, covered = self._built[function]
+            if covered is None or (needed is not None and covered[needed].all()):
+                return rows
+        axes = function.indices
+        shape = self.weights.lengths(axes)
+        chosen: Any = slice(None) if needed is None else needed.ravel()
+        for excess in function.domain:
+            rows = self.rows(excess, axes, needed)
+            self.cones.linear(-rows.reshape(-1, rows.shape[-1])[chosen])
+        rows = self._bounds(function, needed, math.prod(shape), chosen)
+        if needed is not None:
+            rows, some = np.zeros((needed.size, rows.shape[-1]), self.cones.dtype), rows
+            rows[chosen] = some
+        self._built[function] = rows.reshape(*shape, -1), needed
+        return self._built[function][0]
+
+    def _bounds(self, function: Function, needed: Needed, count: int, chosen: Any) -> np.ndarray:
+        axes, cones, kind = function.indices, self.cones, function.kind
+        parts, factors = [], []
+        for piece in function.pieces:
+            weight, used = self.weights.of_piece(piece, axes, needed)
+            rows = self.rows(piece.operand, axes + piece.inner, used)
+            parts.append(rows.reshape(count, -1, rows.shape[-1])[chosen])
+            factors.append((weight, axes, piece.inner, needed))
+        operands = np.concatenate(list(map(cones.wide, parts)), 1) if len(parts) > 1 else parts[0]
+        if kind == "ratio":
+            return epigraphs.ratio(cones, operands)
+        if kind in ("root", "largest", "logsumexp"):
+            weights = np.hstack([self.weights.rows(*factor) for factor in factors])
+            if kind != "root":
+                require_some_weight(weights, function)
+            return getattr(epigraphs, kind)(cones, operands, weights)
+        if function.atom is None:
+            build = epigraphs.norm if kind == "norm" else epigraphs.power
+        else:
+            build, operands = epigraphs.ATOMS[function.atom], operands[:, 0]
+        groups = self.weights.groups(function, needed)
+        built = [build(cones, operands[members], *values) for values, members in groups]
+        if len(built) == 1:
+            return built[0]
+        bounds = np.zeros((len(operands), cones.width), cones.dtype)
+        for (_, members), rows in zip(groups, built, strict=True):
+            bounds[members, : rows.shape[-1]] = rows
+        return bounds

@@ -1,0 +1,233 @@
+"""A disciplined problem as a vectorised cvxpy model: the reference that other paths are held to."""
+
+import math
+from typing import Any
+
+import cvxpy as cp
+import numpy as np
+from scipy import sparse
+
+from rsvm_sym.calculus.disciplined.forms import Form, Function, Unknown
+from rsvm_sym.calculus.disciplined.problems import DisciplinedProgram
+from rsvm_sym.errors import DataError, ModelError, NotConvexError
+from rsvm_sym.language.symbols import Symbol
+from rsvm_sym.solve.instance import Instance
+from rsvm_sym.solve.lowering.cones import MAX_TREE_DENOMINATOR
+from rsvm_sym.solve.lowering.weights import Axes, Needed, Weights, as_ratio, require_some_weight
+
+# cvxpy takes a general p-norm of one vector at a time. Past this many, power cones do them at once.
+_SEPARATE_NORMS = 16
+
+
+class Model:
+    """`problem` has the variables by their names, and first the constraints in their order."""
+
+    def __init__(self, source: DisciplinedProgram, instance: Instance) -> None:
+        self._instance, self._weights = instance, Weights(instance)
+        self._auxiliary: list[Any] = []
+        self._built: dict[tuple[Function, bytes | None], Any] = {}
+        self.variables = {
+            symbol: cp.Variable(_in_cvxpy(instance.shape(symbol.shape)), name=symbol.name)
+            for symbol in source.program.variables
+        }
+        self.constraints: dict[Symbol, Any] = {}
+        with np.errstate(all="ignore"):
+            cost = cp.sum(self._vector(source.cost, (), None))
+            for family in source.families:
+                shape = _in_cvxpy(self._weights.lengths(family.axes))
+                excess = _reshaped(self._vector(family.excess, family.axes, None), shape)
+                self.constraints[family.multiplier] = (
+                    excess == 0 if family.is_equality else excess <= 0
+                )
+        objective = cp.Minimize(cost) if source.program.sense == "minimize" else cp.Maximize(-cost)
+        self.problem = cp.Problem(objective, [*self.constraints.values(), *self._auxiliary])
+
+    def values(self) -> dict[Symbol, np.ndarray]:
+        """The variables and multipliers after a solve. One that nothing depends on is 0."""
+        found = {symbol: variable.value for symbol, variable in self.variables.items()}
+        found |= {symbol: family.dual_value for symbol, family in self.constraints.items()}
+        shapes = {symbol: self._instance.shape(symbol.shape) for symbol in found}
+        return {
+            symbol: np.zeros(shapes[symbol])
+            if value is None
+            else np.array(value, dtype=float).reshape(shapes[symbol])
+            for symbol, value in found.items()
+        }
+
+    def _vector(self, form: Form, axes: Axes, needed: Needed) -> Any:
+        """The form at every value of `axes`, flattened: a sparse matrix times each core."""
+        weights, shape = self._weights, self._weights.lengths(axes)
+        count, parts = math.prod(shape), []
+        for term in form.terms:
+            weight = weights.of_term(term, axes, needed)
+            if not np.isfinite(weight).all():
+                raise DataError(f"{term.weight} overflows for these data. Rescale them.")
+            if term.core is None:
+                parts.append(cp.Constant(np.broadcast_to(weight, shape).ravel()))
+                continue
+            columns = weights.positions(term.core, axes + term.summed)
+            if isinstance(term.core, Unknown):
+                variable = self.variables[term.core.symbol]
+                core = _reshaped(variable, (variable.size,))
+            else:
+                used = weights.needed_of_core(term, axes, needed, weight)
+                if used is not None and not used.any():
+                    continue
+                core = self._function(term.core, used)
+                columns = columns if used is None else (np.cumsum(used.ravel()) - 1)[columns]
+            rows = np.arange(count).reshape(shape + (1,) * len(term.summed))
+            entries, rows, columns = (a.ravel() for a in np.broadcast_arrays(weight, rows, columns))
+            kept = entries != 0
+            matrix = sparse.csr_array(
+                (entries[kept], (rows[kept], columns[kept])), (count, core.size)
+            )
+            parts.append(cp.Constant(matrix) @ core)
+        return sum(parts[1:], parts[0]) if parts else cp.Constant(np.zeros(count))
+
+    def _function(self, function: Function, needed: Needed) -> Any:
+        """The function's needed entries, flattened."""
+        key = function, None if needed is None else needed.tobytes()
+        if key not in self._built:
+            for excess in function.domain:
+                bounded = self._vector(excess, function.indices, needed)
+                self._auxiliary.append(_chosen(bounded, needed) <= 0)
+            self._built[key] = self._applied(function, *self._operands(function, needed), needed)
+        return self._built[key]
+
+    def _operands(self, function: Function, needed: Needed) -> tuple[list[Any], np.ndarray]:
+        """A matrix for each piece, with a row for each needed entry, and all their weights."""
+        axes, matrices, factors = function.indices, [], []
+        count = math.prod(self._weights.lengths(axes))
+        for piece in function.pieces:
+            weight, used = self._weights.of_piece(piece, axes, needed)
+            vector = self._vector(piece.operand, axes + piece.inner, used)
+            matrices.append(_chosen(_reshaped(vector, (count, vector.size // count)), needed))
+            factors.append(self._weights.rows(weight, axes, piece.inner, needed))
+        return matrices, np.hstack(factors)
+
+    def _applied(
+        self, function: Function, matrices: list[Any], weights: np.ndarray, needed: Needed
+    ) -> Any:
+        match function.kind:
+            case "root":
+                magnitudes = _joined([_magnitude(matrix) for matrix in matrices])
+                return self._norms(cp.multiply(np.sqrt(weights), magnitudes), 2)
+            case "largest" | "logsumexp":
+                require_some_weight(weights, function)
+                return _largest(_joined(matrices), weights, smooth=function.kind == "logsumexp")
+            case "ratio":
+                return self._ratios(*(matrix[:, 0] for matrix in matrices))
+            case "norm":
+                operands, build = _joined([_magnitude(m) for m in matrices]), self._norms
+            case "power":
+                operands, build = matrices[0][:, 0], self._powers
+            case _:
+                operands, build = matrices[0][:, 0], lambda *given: _atom(function, *given)
+        groups = self._weights.groups(function, needed)
+        if len(groups) == 1:
+            return build(operands, *groups[0][0])
+        joined = cp.hstack([build(operands[members], *values) for values, members in groups])
+        return joined[np.argsort(np.concatenate([members for _, members in groups]))]
+
+    def _norms(self, matrix: Any, order: float) -> Any:
+        count, size = matrix.shape
+        if order == math.inf or size == 1:
+            return cp.max(cp.abs(matrix), axis=1)
+        if order == 1:
+            return cp.sum(cp.abs(matrix), axis=1)
+        if order == 2:
+            return cp.norm(matrix, 2, axis=1)
+        exponent = as_ratio(order)
+        if count <= _SEPARATE_NORMS and exponent.numerator <= MAX_TREE_DENOMINATOR:
+            return cp.hstack([cp.pnorm(matrix[row], exponent) for row in range(count)])
+        bounds, shares = cp.Variable(count), cp.Variable(count * size)
+        entries = self._above(_reshaped(matrix, (count * size,)))
+        self._auxiliary += [
+            cp.PowCone3D(shares, bounds[np.arange(count).repeat(size)], entries, 1 / order),
+            cp.sum(_reshaped(shares, (count, size)), axis=1) <= bounds,
+        ]
+        return bounds
+
+    def _powers(self, bases: Any, degree: float) -> Any:
+        if degree == 1:
+            return bases
+        if degree == 2:
+            return cp.square(_magnitude(bases))
+        exponent = as_ratio(degree)
+        if max(abs(exponent.numerator), exponent.denominator) <= MAX_TREE_DENOMINATOR:
+            even = cp.abs(bases) if bases.is_affine() else cp.pos(bases)
+            return cp.power(even if degree > 1 else bases, exponent)
+        bounds, ones = cp.Variable(bases.size), np.ones(bases.size)
+        if degree > 1:
+            self._auxiliary.append(cp.PowCone3D(bounds, ones, self._above(bases), 1 / degree))
+        elif degree > 0:
+            self._auxiliary.append(cp.PowCone3D(-self._above(-bases), ones, bounds, degree))
+        else:
+            self._auxiliary.append(
+                cp.PowCone3D(bounds, -self._above(-bases), ones, 1 / (1 - degree))
+            )
+        return bounds
+
+    def _ratios(self, numerators: Any, denominators: Any) -> Any:
+        bounds, top = cp.Variable(numerators.size), self._above(numerators)
+        bottom = -self._above(-denominators)
+        self._auxiliary.append(cp.SOC(bounds + bottom, cp.vstack([2 * top, bounds - bottom])))
+        return bounds
+
+    def _above(self, convex: Any) -> Any:
+        """An affine upper bound, for a cone, which takes nothing else."""
+        if convex.is_affine():
+            return convex
+        bound = cp.Variable(convex.shape)
+        self._auxiliary.append(convex <= bound)
+        return bound
+
+
+def _atom(function: Function, operands: Any, *parameters: float) -> Any:
+    atom = function.atom
+    assert atom is not None  # abstract functions are made concrete before any lowering
+    if atom.cvxpy is None:
+        raise ModelError(f"the atom {atom.name} cannot be solved for. Give it a cvxpy= form.")
+    value = atom.cvxpy(
+        _magnitude(operands) if atom.monotonicity == "even" else operands, *parameters
+    )
+    if value.shape != operands.shape or not (function.bend * value).is_convex():
+        raise NotConvexError(
+            f"cvxpy does not find {function.source} {atom.curvature} entry by entry. "
+            f"Check the curvature, monotonicity and cvxpy form of the atom {atom.name}."
+        )
+    return value
+
+
+def _largest(matrix: Any, weights: np.ndarray, *, smooth: bool) -> Any:
+    """The maximum of each row's entries that have a weight, or their weighted log-sum-exp."""
+    if not weights.all():
+        # An entry that is left out becomes a copy of the heaviest, and they share its weight.
+        rows, heaviest = np.arange(len(weights))[:, None], weights.argmax(axis=1)[:, None]
+        columns = np.where(weights != 0, np.arange(weights.shape[1]), heaviest)
+        copies = (columns == heaviest).sum(axis=1, keepdims=True)
+        weights = weights[rows, columns] / np.where(columns == heaviest, copies, 1)
+        flat = _reshaped(matrix, (matrix.size,))[(rows * weights.shape[1] + columns).ravel()]
+        matrix = _reshaped(flat, weights.shape)
+    return cp.log_sum_exp(matrix + np.log(weights), axis=1) if smooth else cp.max(matrix, axis=1)
+
+
+def _magnitude(operand: Any) -> Any:
+    """The operand, with its sign made plain to cvxpy if it is convex, and so not negative."""
+    return operand if operand.is_affine() or operand.is_nonneg() else cp.pos(operand)
+
+
+def _in_cvxpy(shape: tuple[int, ...]) -> tuple[int, ...]:
+    return shape if len(shape) <= 2 else (math.prod(shape),)
+
+
+def _reshaped(expression: Any, shape: tuple[int, ...]) -> Any:
+    return expression if expression.shape == shape else cp.reshape(expression, shape, order="C")
+
+
+def _chosen(rows: Any, needed: Needed) -> Any:
+    return rows if needed is None else rows[np.flatnonzero(needed)]
+
+
+def _joined(matrices: list[Any]) -> Any:
+    return matrices[0] if len(matrices) == 1 else cp.hstack(matrices)

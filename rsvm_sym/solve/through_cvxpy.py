@@ -1,0 +1,83 @@
+"""Solving the cvxpy model, by Clarabel or by the solver that the user names."""
+
+import warnings
+from collections.abc import Mapping
+from typing import Any
+
+import cvxpy as cp
+import numpy as np
+
+from rsvm_sym.calculus.disciplined.problems import DisciplinedProgram
+from rsvm_sym.errors import SolverError
+from rsvm_sym.solve.instance import Instance
+from rsvm_sym.solve.interior_point import CAREFUL, FINE_TOLERANCE, best_answer, tolerances
+from rsvm_sym.solve.lowering.reference import Model
+from rsvm_sym.solve.outcome import Outcome, without_optimum
+
+# Other solvers do not report their residuals in one way, so none is credited with more than this.
+_ASSUMED_ACCURACY = 1e-5
+# By default these stop so early that their multipliers have two or three digits.
+_FIRST_ORDER = {"eps_abs": 1e-8, "eps_rel": 1e-8}
+_OPTIONS = {"SCS": _FIRST_ORDER, "OSQP": {**_FIRST_ORDER, "max_iter": 200_000}}
+
+
+def solve_through_cvxpy(
+    source: DisciplinedProgram, instance: Instance, *, accurate: bool = False
+) -> Outcome:
+    solver = _installed(source.program.solver)
+    model = Model(source, instance)
+    status, accuracy = _solved(model.problem, solver, accurate)
+    if status == cp.OPTIMAL:
+        return Outcome("optimal", float(model.problem.solution.opt_val), model.values(), accuracy)
+    if status != cp.INFEASIBLE:
+        # A direction of endless descent shows unboundedness only if some point is feasible.
+        nothing = cp.Minimize(0 * model.problem.objective.expr)
+        status = _solved(cp.Problem(nothing, model.problem.constraints), solver, False)[0]
+    feasible = status == cp.OPTIMAL
+    return without_optimum("unbounded" if feasible else "infeasible", source.program.sense)
+
+
+def _installed(name: Any) -> str:
+    if name is None:
+        return cp.CLARABEL
+    if str(name).upper() not in cp.installed_solvers():
+        raise SolverError(
+            f"no solver named {name!r} is installed. Install it, or pass one of "
+            f"{', '.join(cp.installed_solvers())} to problem.using(solver=…)."
+        )
+    return str(name).upper()
+
+
+def _solved(problem: Any, solver: str, accurate: bool) -> tuple[str, float]:
+    try:
+        with warnings.catch_warnings(), np.errstate(all="ignore"):
+            # cvxpy warns of inaccuracy, which is measured here, and of how it writes powers.
+            warnings.simplefilter("ignore", UserWarning)
+            if solver == cp.CLARABEL and problem.variables():
+                return _by_clarabel(problem, accurate)
+            problem.solve(solver=solver, **_OPTIONS.get(solver, {}))
+    except cp.SolverError as error:
+        raise SolverError(
+            f"{solver} failed: {str(error).rstrip('. ')}. Choose another solver, or the default, "
+            "with problem.using."
+        ) from None
+    if problem.status not in (cp.OPTIMAL, cp.INFEASIBLE, cp.UNBOUNDED, "infeasible_or_unbounded"):
+        raise SolverError(
+            f"{solver} stopped with the status {problem.status}. Scale the data to be near 1, or "
+            "choose another solver with problem.using."
+        )
+    return problem.status, _ASSUMED_ACCURACY if problem.variables() else FINE_TOLERANCE
+
+
+def _by_clarabel(problem: Any, accurate: bool) -> tuple[str, float]:
+    data, chain, inverse = problem.get_problem_data(cp.CLARABEL, solver_opts={})
+
+    def run(options: Mapping[str, Any]) -> Any:
+        return chain.solve_via_data(
+            problem, data, False, False, {**tolerances(accurate), **options}
+        )
+
+    answer = best_answer(run, CAREFUL)
+    if answer.status == "optimal":
+        problem.unpack_results(answer.raw, chain, inverse)
+    return answer.status, answer.accuracy
