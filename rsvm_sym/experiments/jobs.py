@@ -101,10 +101,13 @@ class Runner:
                 f"cannot reach a Dask scheduler at {self.scheduler}: {error}. Check the address "
                 "(tcp://HOST:PORT), or leave out --scheduler to run here."
             ) from None
-        with client, joblib.parallel_config(backend="dask", n_jobs=-1):
+        with client, joblib.parallel_config(backend="dask", n_jobs=-1) as config:
             if not client.nthreads():
                 print("waiting for a Dask worker to join the scheduler", file=sys.stderr)
                 client.wait_for_workers(1)
+            # Told of a single thread, joblib would run everything here and not on the cluster.
+            threads = max(2, sum(client.nthreads().values()))
+            config["backend"].effective_n_jobs = lambda n_jobs: threads
             yield
 
 

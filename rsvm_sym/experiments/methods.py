@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,6 @@ import numpy as np
 # threshold there would classify by rounding error.
 THRESHOLDS = tuple(0.15 * step for step in sorted(range(-13, 14), key=abs))
 PAPER_METHODS = ("c-svm", "bmsvm", "cssvm", "rcssvm-l2", "rcssvm-linf")
-ALL_METHODS = (*PAPER_METHODS, "variance-margin")
 
 
 @dataclass(frozen=True)
@@ -34,6 +33,16 @@ class Method:
     shifts_threshold: bool = False
     chosen: Sequence[int] | None = None
 
+    def with_cost(self, cost: float) -> "Method":
+        """Return the method with only those settings in which the minority has this cost."""
+        costs = [max(setting["class_weight"]) for setting in self.grid.settings]
+        return replace(self, chosen=[n for n, other in enumerate(costs) if other == cost])
+
+
+def imbalance_ratio(y: np.ndarray) -> float:
+    """Return the size of the larger class over that of the smaller."""
+    return float(max(y.sum(), (~y).sum()) / min(y.sum(), (~y).sum()))
+
 
 def standard_methods(y: np.ndarray) -> dict[str, Method]:
     """Return the methods with their grids, over the ranges of Katsumata and Takeda.
@@ -42,7 +51,7 @@ def standard_methods(y: np.ndarray) -> dict[str, Method]:
     [1e-3, 1e-1] with the minority's the larger. Methods on one grid share their fits.
     """
     minority_is_positive = 2 * y.sum() <= len(y)
-    ratio = float(max(y.sum(), (~y).sum()) / min(y.sum(), (~y).sum()))
+    ratio = imbalance_ratio(y)
 
     def by_class(majority: float, minority: float) -> list[float]:
         return [majority, minority] if minority_is_positive else [minority, majority]
@@ -56,7 +65,6 @@ def standard_methods(y: np.ndarray) -> dict[str, Method]:
         for weight in weights
         for power in range(5, -6, -1)
     ]
-    unweighted = [n for n, setting in enumerate(plain) if setting["class_weight"] == [1.0, 1.0]]
     radii = [10.0 ** (-1 - step / 2) for step in range(5)]
     pairs = sorted(itertools.combinations(radii, 2), key=sum, reverse=True)
 
@@ -69,10 +77,15 @@ def standard_methods(y: np.ndarray) -> dict[str, Method]:
         return Grid("robust", settings)
 
     regularised = Grid("robust", plain)
-    variance = [{"C": C, "shrinkage": s} for s in (0.5, 0.1) for C in (0.01, 0.1, 1.0)]
+    variance = [
+        {"C": C, "shrinkage": shrinkage, "class_weight": by_class(1.0, cost), "n_starts": 2}
+        for cost in dict.fromkeys((ratio, 1.0))
+        for shrinkage in (0.5, 0.1)
+        for C in (0.01, 0.3, 10.0)
+    ]
     return {
-        "c-svm": Method(regularised, chosen=unweighted),
-        "bmsvm": Method(regularised, shifts_threshold=True, chosen=unweighted),
+        "c-svm": Method(regularised).with_cost(1.0),
+        "bmsvm": Method(regularised, shifts_threshold=True).with_cost(1.0),
         "cssvm": Method(regularised),
         "rcssvm-l2": Method(robust(2)),
         "rcssvm-linf": Method(robust(math.inf)),

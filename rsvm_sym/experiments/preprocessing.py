@@ -1,5 +1,7 @@
 """From a table's columns to the numbers that a classifier sees."""
 
+import warnings
+
 import numpy as np
 import pandas as pd
 from sklearn.compose import ColumnTransformer
@@ -7,6 +9,15 @@ from sklearn.feature_selection import VarianceThreshold
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
+
+
+class _Indicators(OneHotEncoder):
+    """A rare category that a training fold lacks is expected, and gets no indicator."""
+
+    def transform(self, X: np.ndarray) -> np.ndarray:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Found unknown categories")
+            return super().transform(X)
 
 
 def make_preprocessor(features: pd.DataFrame) -> Pipeline:
@@ -22,7 +33,7 @@ def make_preprocessor(features: pd.DataFrame) -> Pipeline:
     )
     indicators = make_pipeline(
         SimpleImputer(strategy="most_frequent", keep_empty_features=True),
-        OneHotEncoder(drop="if_binary", handle_unknown="ignore", sparse_output=False),
+        _Indicators(drop="if_binary", handle_unknown="ignore", sparse_output=False),
     )
     columns = ColumnTransformer([("numeric", numbers, numeric), ("nominal", indicators, ~numeric)])
     return Pipeline([("columns", columns), ("varying", VarianceThreshold())])

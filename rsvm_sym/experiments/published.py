@@ -23,6 +23,6 @@ _TABLE = {
 
 
 def printed(measure: str) -> pd.DataFrame:
-    """Return the printed "fm" or "gm", with a row for each data set and a column for each method."""
+    """Return the printed "fm" or "gm", with data sets down and methods across."""
     rows = {name: row[("fm", "gm").index(measure) :: 2] for name, row in _TABLE.items()}
     return pd.DataFrame.from_dict(rows, orient="index", columns=list(PAPER_METHODS), dtype=float)

@@ -93,11 +93,20 @@ def paired_tests(means: pd.DataFrame, pairs: Sequence[tuple[str, str]]) -> pd.Da
             "wins": (gap > 0).sum(),
             "ties": (gap == 0).sum(),
             "losses": (gap < 0).sum(),
-            "p": stats.wilcoxon(gap[gap != 0]).pvalue if (gap != 0).sum() > 1 else 1.0,
+            "p": _signed_rank_p(gap[gap != 0].to_numpy()),
         }
     tests = pd.DataFrame.from_dict(rows, orient="index")
     ordered = tests["p"].sort_values()
     return tests.assign(holm=(ordered * np.arange(len(ordered), 0, -1)).cummax().clip(upper=1))
+
+
+def _signed_rank_p(gaps: np.ndarray) -> float:
+    """Exact, ties included, for up to 13 gaps. `stats.wilcoxon` takes seconds on tied ranks."""
+    if len(gaps) < 2:
+        return 1.0
+    ranks = np.sign(gaps) * stats.rankdata(np.abs(gaps))
+    test = stats.permutation_test((ranks,), np.sum, permutation_type="samples", vectorized=True)
+    return float(test.pvalue)
 
 
 def paired_table(tests: pd.DataFrame) -> str:

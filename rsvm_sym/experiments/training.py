@@ -130,7 +130,7 @@ def _features(preprocessor: Pipeline, table: pd.DataFrame) -> pd.DataFrame:
     steps = preprocessor["columns"].named_transformers_
     numeric = list(table.select_dtypes("number"))
     nominal = list(table.select_dtypes(exclude="number"))
-    rows = []
+    rows: list[tuple[Any, ...]] = []
     if numeric:
         imputer, scaler = steps["numeric"]
         rows += zip(numeric, numeric, scaler.mean_, scaler.scale_, imputer.statistics_, strict=True)

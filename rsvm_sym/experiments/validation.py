@@ -165,7 +165,7 @@ def _select(
                 _best(inner[own] + 0 * outer[number], y[block != own], reading)
                 for number, own in enumerate(block_of)
             ]
-        found, false = sum(outer[number, :, pick] for number, pick in enumerate(picks))
+        found, false = outer[np.arange(design.folds), :, picks].sum(0)
         fm, gm = measures(found, false, y, reading)
         used = [results[number][pick % len(chosen)]["used"] for number, pick in enumerate(picks)]
         rows.append(

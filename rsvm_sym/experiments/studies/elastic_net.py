@@ -135,7 +135,7 @@ def run(repeats: int, runner: Runner) -> Report:
 
 def _figure(scores: pd.DataFrame) -> Figure:
     figure = Figure(figsize=(10, 5.5), layout="constrained")
-    panels = figure.subplots(len(USEFUL_FEATURES), len(SIZES), sharex=True)
+    panels = figure.subplots(len(USEFUL_FEATURES), len(SIZES), sharex=True, squeeze=False)
     for axes, ((useful, size), view) in zip(
         panels.flat, scores.groupby(["useful", "size"]), strict=True
     ):

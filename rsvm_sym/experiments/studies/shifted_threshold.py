@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from rsvm_sym.estimators import RobustSVC
+from rsvm_sym.experiments.contrasts import describe_contrasts, draw_contrasts
 from rsvm_sym.experiments.jobs import Runner
 from rsvm_sym.experiments.methods import standard_methods
 from rsvm_sym.experiments.preprocessing import make_preprocessor
 from rsvm_sym.experiments.reports import Report, markdown_table
-from rsvm_sym.experiments.contrasts import describe_contrasts, draw_contrasts
 from rsvm_sym.experiments.tables import Table
 from rsvm_sym.experiments.validation import Design, cross_validate
 

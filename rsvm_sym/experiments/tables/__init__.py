@@ -79,9 +79,10 @@ def _read(path: Path, target: str, positive: str, options: ReadOptions) -> Table
         notes.append("left out the first column: it has no name, and numbers the rows")
         unused.add(0)
 
-    missing = frozenset({""}) if label_column in declared else MISSING
-    missing = (missing | set(map(fold, options.missing))) - {fold(positive)} | {""}
-    labels = categories(cells.iloc[:, label_column], missing, notes)
+    verbatim = bool(declared.get(label_column)) and "separator" not in cells.attrs
+    missing = frozenset() if label_column in declared else MISSING
+    missing = (missing | set(map(fold, options.missing))) - {fold(positive)}
+    labels = categories(cells.iloc[:, label_column], missing, notes, verbatim=verbatim)
     if (unlabelled := labels.isna()).any():
         notes.append(
             f"skipped {unlabelled.sum()} row(s) with no label, "
@@ -147,4 +148,4 @@ def _find_label(labels: pd.Series, positive: str) -> str:
             f"every row has the label {positive!r} in column {labels.name!r}. "
             "A classifier needs rows of another class too."
         )
-    return str(matches[0])
+    return positive if positive in matches else str(matches[0])

@@ -37,12 +37,14 @@ def category_key(cell: str) -> str:
     return key
 
 
-def categories(cells: pd.Series, missing: frozenset[str], notes: list[str]) -> pd.Series:
-    """Merge the spellings of each category under the most frequent one."""
+def categories(
+    cells: pd.Series, missing: frozenset[str], notes: list[str], *, verbatim: bool = False
+) -> pd.Series:
+    """Merge the spellings of each category under the most frequent one, unless `verbatim`."""
     spellings: dict[str, list[str]] = {}
     for cell, _ in Counter(cells).most_common():
-        if fold(cell) not in missing:
-            spellings.setdefault(category_key(cell), []).append(cell)
+        if cell and fold(cell) not in missing:
+            spellings.setdefault(cell if verbatim else category_key(cell), []).append(cell)
     if merged := [group for group in spellings.values() if len(group) > 1]:
         notes.append(
             f"column {cells.name!r}: {listing(merged[0])} are read as one value"
@@ -62,7 +64,7 @@ class _Numbers:
 
     def evidence(self) -> dict[str, str]:
         """Map each decimal mark to a cell that can be read with that mark alone."""
-        found = {}
+        found: dict[str, str] = {}
         for cell, number in self.readings.items():
             if number.with_comma is None or number.with_point is None:
                 found.setdefault("." if number.with_comma is None else ",", cell)
@@ -78,26 +80,28 @@ def type_columns(
     ones, dates, names) are left out with a note.
     """
     marks = frozenset(map(fold, options.missing))
+    separator = cells.attrs.get("separator")
+    # ARFF has no separator to find, prescribes the decimal point, and declares its categories.
+    verbatim = separator is None
     columns: dict[str, pd.Series | _Numbers] = {}
     for name, column in cells.items():
         distinct = column.unique()
         absent = {cell for cell in distinct if _is_absent(cell, marks)}
-        if len(absent) == len(distinct):
+        if nominal.get(name) and any(distinct):
+            missing = marks if verbatim else marks | {"?"}
+            columns[name] = _within_limit(categories(column, missing, notes, verbatim=verbatim))
+        elif len(absent) == len(distinct):
             notes.append(f"left out column {name!r}: it has no values")
-        elif nominal.get(name):
-            columns[name] = _nominal(column, marks | {""}, notes)
         elif numbers := _numbers(column.mask(column.isin(absent), ""), notes):
             columns[name] = numbers
         elif reason := _why_no_feature(column[~column.isin(absent)]):
             notes.append(f"left out column {name!r}: {reason}; --nominal keeps it as categories")
         else:
-            columns[name] = _nominal(column, marks | MISSING, notes)
+            columns[name] = _within_limit(categories(column, marks | MISSING, notes))
     pending = [column for column in columns.values() if isinstance(column, _Numbers)]
     in_file = {mark for column in pending for mark in column.evidence()}
-    separator = cells.attrs.get("separator")
     for name, column in columns.items():
         if isinstance(column, _Numbers):
-            # Only delimited text leaves the decimal mark open; ARFF prescribes the point.
             mark = (
                 (options.decimal or _decimal_mark(column, in_file, separator)) if separator else "."
             )
@@ -111,11 +115,10 @@ def _is_absent(cell: str, marks: frozenset[str]) -> bool:
     return is_missing_number(cell) or fold(cell) in marks or category_key(cell) in marks
 
 
-def _nominal(cells: pd.Series, missing: frozenset[str], notes: list[str]) -> pd.Series:
-    column = categories(cells, missing, notes)
+def _within_limit(column: pd.Series) -> pd.Series:
     if column.nunique() > MOST_CATEGORIES:
         raise LimitError(
-            f"column {cells.name!r} has {column.nunique()} categories, and the limit is "
+            f"column {column.name!r} has {column.nunique()} categories, and the limit is "
             f"{MOST_CATEGORIES}. Group them, or leave the column out with --ignore."
         )
     return column

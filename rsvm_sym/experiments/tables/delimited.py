@@ -37,7 +37,9 @@ def read_cells(text: str, target: str, options: ReadOptions, notes: list[str]) -
     separator = options.separator
     if directive := re.match(r'"?sep=(.)"?[,;\t]*\n', text, re.IGNORECASE):
         separator, text = separator or directive[1], "\n" + text[directive.end() :]
-    separator = _SEPARATOR_NAMES.get(separator, separator) if separator else _separator(text)
+    separator = (
+        _SEPARATOR_NAMES.get(separator, separator) if separator else _separator(text, target)
+    )
     if len(separator) != 1 or separator in '"\n\r':
         raise DataError("--separator takes one character other than a quote, or 'tab' or 'space'.")
     rows = list(_rows(text, separator))
@@ -91,20 +93,24 @@ def _usual_width(rows: list[_Row]) -> int:
     return max(widths, key=lambda width: (width > 1, widths[width], width))
 
 
-def _separator(text: str) -> str:
-    """Choose the separator that gives most rows one width, and a width above 1."""
+def _separator(text: str, target: str) -> str:
+    """Choose the separator that sets the target's name apart, and gives most rows one width."""
     agreement = {}
     for separator in _SEPARATORS:
         rows = list(islice(_rows(text, separator, check_quotes=False), _SAMPLED_ROWS))
         if rows and (width := _usual_width(rows)) > 1:
-            agreement[separator] = sum(len(row.cells) == width for row in rows) / len(rows)
+            share = sum(len(row.cells) == width for row in rows) / len(rows)
+            named = not is_position(target) and any(
+                fold(target) in map(fold, row.cells) for row in rows[:20] if len(row.cells) == width
+            )
+            # Spaces also pad other separators and divide prose, so they must win clearly.
+            agreement[separator] = (share + named) * (0.6 if separator == " " else 1)
     if not agreement:
         raise DataError(
             "it has one column only, as no comma, semicolon, tab, bar or space divides its "
             "lines. Name the separator with --separator."
         )
-    best = max(agreement.values())
-    return next(mark for mark, share in agreement.items() if share >= 0.6 * best)
+    return max(agreement, key=agreement.__getitem__)
 
 
 def _find_start(
@@ -194,14 +200,12 @@ def _without_remarks(body: list[_Row], names: list[str], notes: list[str]) -> li
 
 def _first_column_names_rows(body: list[_Row], width: int) -> bool:
     """R writes row names with no heading, so that the header is one field short."""
-    return (
-        all(len(row.cells) == width for row in body)
-        and any(row.cells[-1] for row in body)
-        and all(re.fullmatch(r"\d+|\D.*", row.cells[0]) for row in body)
-        and len({row.cells[0] for row in body}) == len(body)
-        # Decimal commas in a comma-separated file also make every row one field longer.
-        and (not body[0].cells[0].isdecimal() or body[0].cells[0] == "1")
-    )
+    first = [row.cells[0] for row in body]
+    # Decimal commas in a comma-separated file also make every row one field longer.
+    counting = first == [str(number + 1) for number in range(len(body))]
+    named = len(set(first)) == len(first) and not any(map(parse_number, first))
+    full = all(len(row.cells) == width for row in body) and any(row.cells[-1] for row in body)
+    return full and (counting or named)
 
 
 def _rectangle(body: list[_Row], names: list[str]) -> pd.DataFrame:
@@ -243,10 +247,10 @@ def _without_units_and_totals(cells: pd.DataFrame, target: int, notes: list[str]
         tops = [
             top for top, rest in zip(cells.iloc[0], below, strict=True) if _mostly_numbers(rest)
         ]
-        if any(tops) and not any(map(parse_number, tops)):
+        if not all(map(is_missing_number, tops)) and not any(map(parse_number, tops)):
             notes.append(f"skipped line {cells.index[0]}, which holds units and no numbers")
             cells = cells.iloc[1:]
-    if stands_alone(-1) and any(_SUMMARY.fullmatch(fold(cell)) for cell in cells.iloc[-1]):
+    if stands_alone(-1) and any(_SUMMARY.fullmatch(fold(c)) for c in cells.iloc[-1, [0, target]]):
         notes.append(f"skipped line {cells.index[-1]}, which holds totals")
         cells = cells.iloc[:-1]
     return cells

@@ -1,0 +1,205 @@
+import numpy as np
+import pytest
+
+from rsvm_sym.errors import DataError, LimitError
+from rsvm_sym.experiments.tables import ReadOptions, read_table, text
+
+CLEAN = """\
+width,mass,colour,label
+1.5,1200.25,rosé,yes
+-2.25,3,blue,no
+0.5,,rosé,no
+4,17.5,blue,yes
+8,2,blue,no
+"""
+HEADER, BODY = CLEAN.split("\n", 1)
+SEMICOLONS = CLEAN.replace(",", ";")
+COMMAS = SEMICOLONS.replace(".", ",")
+ARFF = """\
+% A comment
+@RELATION\tsample
+@attribute width integer [-3,8]
+@attribute 'mass'\tREAL
+@attribute colour { rosé, blue}\t
+@attribute label {yes,no} % the class
+@DATA
+""" + BODY.replace(",,", ",?,")
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, target="label", positive="yes", **options):
+        path = tmp_path / "table.csv"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return read_table(path, target, positive, ReadOptions(**options))
+
+    return read
+
+
+def assert_clean(table):
+    width, mass, colour = (column.tolist() for _, column in table.features.items())
+    assert width == [1.5, -2.25, 0.5, 4, 8]
+    np.testing.assert_array_equal(mass, [1200.25, 3, np.nan, 17.5, 2])
+    assert colour == ["rosé", "blue", "rosé", "blue", "blue"]
+    assert table.y.tolist() == [True, False, False, True, False]
+
+
+SAME = {
+    "clean": CLEAN,
+    "semicolons": SEMICOLONS,
+    "tabs": CLEAN.replace(",", "\t"),
+    "bars": CLEAN.replace(",", "|"),
+    "aligned": CLEAN.replace(",,", ",?,").replace(",", "   "),
+    "padded": CLEAN.replace(",", " , "),
+    "quoted": "".join('"' + line.replace(",", '","') + '"\n' for line in CLEAN.splitlines()),
+    "decimal commas": COMMAS,
+    "quoted decimal commas": "".join(
+        '"' + line.replace(";", '","') + '"\n' for line in COMMAS.splitlines()
+    ),
+    "thousands points": COMMAS.replace("1200", "1.200"),
+    "thousands spaces": COMMAS.replace("1200", "1\u202f200"),
+    "thousands commas": CLEAN.replace("1200.25", '"1,200.25"'),
+    "typographic minus": CLEAN.replace("-", "−"),
+    "accountants' minus": CLEAN.replace("-2.25", "(2.25)"),
+    "exponent": CLEAN.replace("17.5", "1.75E+01"),
+    "byte-order mark": CLEAN.encode("utf-8-sig"),
+    "utf-16": CLEAN.replace(",", "\t").encode("utf-16"),
+    "utf-16 with no mark": CLEAN.encode("utf-16-le"),
+    "windows-1252": CLEAN.replace("\n", "\r\n").encode("cp1252"),
+    "old line ends": CLEAN.replace("\n", "\r"),
+    "empty rows": CLEAN.replace("\n", "\n\n,,,\n  \n"),
+    "title": "Survey of 2024, spring\n\n" + CLEAN,
+    "padded title": "Survey,,,\n,,,\n" + CLEAN,
+    "title that names the target": "Target:,label\n" + CLEAN,
+    "group names": "size,,other,\n" + CLEAN,
+    "separator line": "sep=;\n" + SEMICOLONS,
+    "units": f"{HEADER}\ncm,kg,,\n{BODY}",
+    "totals": CLEAN + "11.75,1222.75,,Total\n",
+    "footer": CLEAN + "Exported by the survey office\n",
+    "code fence": f"```csv\n{CLEAN}```\n",
+    "repeated header": CLEAN.replace("4,17.5", f"{HEADER}\n4,17.5"),
+    "trailing separators": CLEAN.replace("\n", ",\n"),
+    "trailing separators on rows": HEADER + "\n" + BODY.replace("\n", ",\n"),
+    "letter case": CLEAN.replace("label", "LABEL").replace("2,blue,no", "2,Blue,NO."),
+    "separate accent": CLEAN.replace(",,rosé", ",,rose\u0301"),
+    "n/a": CLEAN.replace(",,", ",N/A,"),
+    "unlabelled row": CLEAN + "1,1,blue,?\n",
+    "pandas index": f",{HEADER}\n" + "".join(f"{n},{r}\n" for n, r in enumerate(BODY.split())),
+    "R row names": f"{HEADER}\n" + "".join(f"{n},{r}\n" for n, r in enumerate(BODY.split(), 1)),
+    "arff": ARFF,
+    "arff from windows": ("\ufeff" + ARFF.replace("\n", "\r\n")),
+}
+
+
+@pytest.mark.parametrize("name", SAME)
+def test_reads_like_the_clean_file(read, name):
+    assert_clean(read(SAME[name]))
+
+
+@pytest.mark.parametrize(
+    "content", [BODY, CLEAN, "A title\n" + BODY, COMMAS.split("\n", 1)[1], "A title,,,\n" + CLEAN]
+)
+@pytest.mark.parametrize("target", ["last", "4"])
+def test_target_by_position_with_or_without_a_header(read, content, target):
+    assert_clean(read(content, target))
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "empty"),
+        (HEADER, "no data rows"),
+        (BODY, "no column 'label'"),
+        (b"PK\x03\x04rest", "Excel"),
+        (CLEAN.replace("rosé", "розовый").encode("cp1251"), "line 2.*--encoding"),
+        (CLEAN.replace("17.5", "about 17"), "line 5, column 'mass': 'about 17'"),
+        (CLEAN.replace("17.5", "#DIV/0!"), "line 5.*--missing"),
+        (CLEAN.replace("17.5", "10²"), "line 5.*not a number"),
+        (CLEAN.replace("17.5", "inf"), "line 5.*infinite"),
+        (CLEAN.replace("17.5", "1e999"), "line 5.*infinite"),
+        (CLEAN.replace("17.5", "17.5%"), "different units"),
+        (CLEAN.replace("17.5", "17,5"), "line 5 has 5 field"),
+        (CLEAN.replace("17.5,", ""), "line 5 has 3 field"),
+        (CLEAN.replace("3,blue", '3,"blue'), "line 3.*unclosed quote"),
+        (SEMICOLONS.replace("17.5", "17,5"), "line 5.*decimal comma"),
+        ("x;label\n1,234;yes\n2,500;no\n", "could be 1.234 or 1234|could be 1234 or 1.234"),
+        ("x;label\n1.234;yes\n17;no\n", "--decimal"),
+        (CLEAN.replace("yes", "oui"), "no row has the label 'yes'.*'oui'"),
+        (CLEAN.replace("no", "yes"), "every row"),
+        (CLEAN.replace("colour", "label"), "columns 3 and 4"),
+        ("x,label\n1,yes\n1,no\n", "nothing to learn"),
+        (ARFF.replace("3,blue", "3,50%"), "line 9.*not among"),
+        (ARFF.replace("@DATA", ""), "no @data"),
+    ],
+)
+def test_a_doubtful_file_gets_a_message_that_names_the_cause(read, content, message):
+    with pytest.raises(DataError, match=message):
+        read(content)
+
+
+def test_options_settle_what_is_ambiguous(read):
+    grouped = "x;label\n1,234;yes\n2,500;no\n"
+    assert read(grouped, decimal=",").features.x.tolist() == [1.234, 2.5]
+    assert read(grouped, decimal=".").features.x.tolist() == [1234, 2500]
+    assert_clean(read(CLEAN.replace(",,", ",-999,"), missing=["-999"]))
+    assert_clean(read(CLEAN.replace(",,", ",-999.0,"), missing=["-999"]))
+    assert_clean(read(CLEAN.replace(",", ":"), separator=":"))
+    assert_clean(read(CLEAN.encode("cp850"), encoding="cp850"))
+    assert list(read(CLEAN, ignore=["MASS", "1"]).features) == ["colour"]
+    assert read(CLEAN, nominal=["width"]).features.width.tolist()[:2] == ["1.5", "-2.25"]
+    numbered = "0,1,2,3\n" + BODY
+    with pytest.raises(DataError, match="--header or --no-header"):
+        read(numbered, "last")
+    assert_clean(read(numbered, "last", header=True))
+
+
+def test_another_column_settles_the_decimal_mark(read):
+    table = read("x;z;label\n1.234;0,5;yes\n2.500;1,25;no\n")
+    assert table.features.to_numpy().tolist() == [[1234, 0.5], [2500, 1.25]]
+
+
+def test_a_numeric_label_matches_in_any_spelling(read):
+    assert read("x,label\n1,1.0\n5,0\n2,+1\n4,-1\n", positive="1").y.tolist() == [1, 0, 1, 0]
+
+
+def test_labels_that_an_arff_file_declares_stay_apart(read):
+    header = "@relation r\n@attribute x {a,A}\n@attribute label {yes,Yes,NA}\n@data\n"
+    table = read(header + "a,yes\nA,Yes\nA,NA\n", positive="Yes")
+    assert table.features.x.tolist() == ["a", "A", "A"]
+    assert table.y.tolist() == [False, True, False]
+
+
+@pytest.mark.parametrize("target", ["label", "last"])
+def test_another_separator_inside_values_does_not_split_them(read, target):
+    table = read("x,tags,label\n" + "5,a|b,yes\n2,c|d,no\n" * 20, target)
+    assert table.features.iloc[:2].to_numpy().tolist() == [[5, "a|b"], [2, "c|d"]]
+
+
+def test_a_lone_positive_is_not_taken_for_units_or_totals(read):
+    assert read("x,k,label\n?,u,yes\n2,u,no\n3,v,no\n").y.tolist() == [True, False, False]
+    assert read("x,k,label\n1,u,no\n5,u,no\n3,mean,yes\n").y.tolist() == [False, False, True]
+
+
+def test_sparse_arff(read):
+    header = "@relation r\n@attribute x real\n@attribute label {no,yes}\n@data\n"
+    table = read(header + "{0 2.5, 1 yes}\n{}\n")
+    assert (table.features.x.tolist(), table.y.tolist()) == ([2.5, 0], [True, False])
+
+
+def test_column_kinds_are_reported(read):
+    doors, labels = ["2", "4", "5more"] * 4, ["yes", "no"] * 6
+    rows = [f"P{n},2024-01-{n % 3 + 1:02},{doors[n]},{n * n} kg,,{labels[n]}" for n in range(12)]
+    table = read("\n".join(["name,day,doors,mass,remark,label", *rows]))
+    assert table.features.mass.tolist() == [n * n for n in range(12)]
+    assert "nominal columns (1): 'doors'" in table.describe()
+    assert "positive class: yes (6)" in table.describe()
+    for part in ("'name': it holds names", "'day': it holds dates", "'remark': it has no", "'kg'"):
+        assert any(part in note for note in table.notes)
+
+
+def test_limits(read, monkeypatch):
+    with pytest.raises(LimitError, match="501 categories"):
+        read("x,label\n" + "".join(f"c{n},yes\nc{n},no\n" for n in range(501)))
+    monkeypatch.setattr(text, "LARGEST_FILE", 50)
+    with pytest.raises(LimitError, match="larger than the limit"):
+        read(CLEAN)
