@@ -1,11 +1,51 @@
-"""The search for a proof."""
+"""The search for a proof. It only guesses: the kernel checks each step."""
 
+from __future__ import annotations
+
+import contextlib
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
+from typing import Any
 
-from rsvm_sym.claims.claim import Claim
+from rsvm_sym.calculus.tidy import tidy
+from rsvm_sym.claims.claim import (
+    Claim,
+    Convex,
+    EquivalentProblems,
+    EquivalentSystems,
+    Holds,
+    SameValue,
+    Together,
+    Transfer,
+)
+from rsvm_sym.claims.hints import Attains, Compare, Hint, Show, Try
 from rsvm_sym.claims.verdict import Verdict
+from rsvm_sym.derive.counterpart import counterpart
+from rsvm_sym.derive.dual import dual
+from rsvm_sym.errors import DerivationError, Error
+from rsvm_sym.language.program import Program
 from rsvm_sym.language.symbols import Symbol
+from rsvm_sym.language.system import System
+from rsvm_sym.prove.completion import (
+    kkt_points,
+    memberships,
+    scaling_of,
+    subgradient_choices,
+    with_slacks,
+)
+from rsvm_sym.prove.isolation import completed
+from rsvm_sym.prove.kernel.facts import Fact, Stuck
+from rsvm_sym.prove.kernel.optima import Point, convexity, mentions_variables
+from rsvm_sym.prove.kernel.theorem import Theorem, together
+from rsvm_sym.prove.multipliers import value_identity, with_interior_point
+from rsvm_sym.prove.scripts import hints_of
+from rsvm_sym.prove.smt import QUICK_EFFORT, OutOfTime
+from rsvm_sym.prove.sums import sum_termwise
+
+MAX_RENAMINGS = 48
 
 
 @dataclass(frozen=True)
@@ -18,4 +58,211 @@ class Attempt:
 
 def attempt(claim: Claim, *, deadline: float | None = None) -> Attempt:
     """Try to prove the claim before `deadline`, a reading of `time.monotonic`."""
-    return Attempt(Verdict("unknown", "no proof was attempted", stuck="no proof was attempted"))
+    try:
+        return Attempt(_prove(claim, deadline))
+    except OutOfTime:
+        stuck, model = "the time limit passed", None
+    except Stuck as failure:
+        stuck, model = str(failure), failure.model
+    except Error as error:
+        stuck, model = str(error), None
+    return Attempt(Verdict("unknown", "no proof was found", stuck=stuck), (model,) if model else ())
+
+
+def _prove(claim: Claim, deadline: float | None) -> Verdict:
+    if isinstance(claim, Together):
+        return together(claim, partial(_prove, deadline=deadline))
+    search = _Search(Theorem(claim, deadline), hints_of(claim))
+    match claim:
+        case Holds():
+            return search.condition()
+        case Transfer():
+            return search.transfer(claim)
+        case SameValue():
+            return search.same_value(claim)
+        case EquivalentSystems():
+            return search.prepared().systems(_matching_subgradients)
+        case EquivalentProblems():
+            return search.prepared().problems()
+    assert isinstance(claim, Convex)
+    return search.prepared().convex()
+
+
+def first_success(attempts: Iterable[Callable[[], Verdict | Fact]]) -> Any:
+    """The result of the first attempt that checks. If none does, the first one's failure."""
+    failures = []
+    for attempt_ in attempts:
+        try:
+            return attempt_()
+        except Stuck as failure:
+            failures.append(failure)
+    raise failures[0] if failures else Stuck("no proof rule applies")
+
+
+class _Search:
+    def __init__(self, theorem: Theorem, hints: Sequence[Hint]) -> None:
+        self.theorem, self.hints = theorem, hints
+        self.systems: dict[Program, dict[str, Fact]] = {}
+        self.obstacles: dict[Program, Stuck] = {}
+        for program in theorem.programs:
+            try:
+                interior = with_interior_point(theorem, program, hints)
+                self.systems[program] = theorem.stationary(program, interior)
+            except (Stuck, DerivationError) as obstacle:
+                self.obstacles[program] = Stuck(str(obstacle))
+
+    def prepared(
+        self, theorem: Theorem | None = None, hints: Sequence[Hint] | None = None
+    ) -> Theorem:
+        """The theorem with the hints followed, in order."""
+        theorem = theorem or self.theorem
+        for hint in self.hints if hints is None else hints:
+            match hint:
+                case Show():
+                    fact = self.show(theorem, hint)
+                    if hint.summed is not None:
+                        theorem.add_up(fact, hint.summed)
+                case Compare():
+                    self.compare(theorem, hint.program, hint.point)
+                case Attains():
+                    self.attains(theorem, hint)
+        return theorem
+
+    def show(self, theorem: Theorem, hint: Show) -> Fact:
+        direct = partial(theorem.deduce, hint.condition, "a step of the script")
+        return first_success([direct, lambda: sum_termwise(theorem, hint.condition) and direct()])
+
+    def compare(self, theorem: Theorem, program: Program, point: Point) -> Fact:
+        certain = counterpart(program)
+        missing = [v for v in certain.variables if v not in point]
+        slacks = completed([c.relation for c in certain.constraints], missing, dict(point))
+        return theorem.compare(program, {**slacks, **point})
+
+    def attains(self, theorem: Theorem, hint: Attains) -> None:
+        sources = [
+            p
+            for p in self.systems
+            if p != hint.program
+            and any(
+                getattr(s, "program", None) == p for v in hint.point.values() for s in v.symbols
+            )
+        ]
+        guesses = kkt_points(theorem, [*sources, hint.program][0], hint.program, {}, hint.point)
+        first_success(partial(theorem.optimal_value, hint.program, guess) for guess in guesses)
+
+    def with_identities(self, theorem: Theorem) -> Theorem:
+        for program, system in self.systems.items():
+            with contextlib.suppress(Stuck):
+                value_identity(theorem, program, system)
+        return theorem
+
+    def condition(self) -> Verdict:
+        if self.hints:
+            return self._with_sums(self.prepared(self.with_identities(self.theorem)))
+        return first_success(
+            [self.theorem.holds, lambda: self._with_sums(self.with_identities(self.theorem))]
+        )
+
+    def _with_sums(self, theorem: Theorem) -> Verdict:
+        return first_success(
+            [theorem.holds, lambda: sum_termwise(theorem, theorem.goal) and theorem.holds()]
+        )
+
+    def transfer(self, claim: Transfer) -> Verdict:
+        about_rival = [hint for hint in self.hints if _is_about_a_rival(hint)]
+        self.prepared(hints=[hint for hint in self.hints if hint not in about_rival])
+        given = {**claim.point, **claim.multipliers}
+        for hint in self.hints:
+            given = dict(hint.values) | given if isinstance(hint, Try) else given
+        routes = [
+            partial(self._by_kkt, claim, given),
+            partial(self._by_comparison, claim, given, about_rival),
+        ]
+        return first_success(routes[1:] if about_rival else routes)
+
+    def _by_kkt(self, claim: Transfer, given: Point) -> Verdict:
+        convexity(claim.target)
+        if claim.source in self.obstacles:
+            raise self.obstacles[claim.source]
+        theorem = self.with_identities(self.theorem.branch())
+        # Claimed multipliers may be the carried ones in disguise, which sums would not reveal.
+        plain = {key: value for key, value in given.items() if key not in claim.multipliers}
+        starts = [given, plain] if claim.multipliers else [given]
+        guesses = (
+            g
+            for s in starts
+            for g in kkt_points(theorem, claim.source, claim.target, claim.data, s)
+        )
+        return first_success(partial(theorem.branch().transfer_by_kkt, guess) for guess in guesses)
+
+    def _by_comparison(self, claim: Transfer, given: Point, hints: Sequence[Hint]) -> Verdict:
+        """Without hints, the rival is compared in the source with the scaling undone."""
+        if not hints:
+            scaling = scaling_of(claim.point)
+            shared = [v for v in claim.source.variables if v in claim.point]
+            hints = [Compare(claim.source, {v: tidy(v / scaling) for v in shared})]
+        point = with_slacks(claim.source, claim.target, claim.data, given)
+        return self.theorem.branch().transfer_by_comparison(
+            point, partial(self.prepared, hints=hints)
+        )
+
+    def same_value(self, claim: SameValue) -> Verdict:
+        theorem = self.prepared()
+
+        def as_dual(primal: Program, other: Program) -> Verdict:
+            convexity(primal)
+            try:
+                derived = dual(primal)
+            except DerivationError as error:
+                raise Stuck(str(error)) from error
+            interior = with_interior_point(theorem, primal, self.hints)
+            return first_success(
+                partial(theorem.same_value, renaming, primal, interior, QUICK_EFFORT)
+                for renaming in _renamings(derived, other)
+            )
+
+        if claim.left.sense == claim.right.sense:
+            renamings = _renamings(claim.left, claim.right)
+            return first_success(
+                partial(theorem.same_value, r, effort=QUICK_EFFORT) for r in renamings
+            )
+        pairs = sorted(
+            [(claim.left, claim.right), (claim.right, claim.left)],
+            key=lambda pair: pair[0].sense != "minimize",
+        )
+        return first_success(partial(as_dual, *pair) for pair in pairs)
+
+
+def _is_about_a_rival(hint: Hint) -> bool:
+    if isinstance(hint, Compare):
+        return any(map(mentions_variables, hint.point.values()))
+    return isinstance(hint, Show) and mentions_variables(hint.condition)
+
+
+def _renamings(left: Program, right: Program) -> Iterator[Point]:
+    """Ways to take the variables of `right` to those of `left`, names and signs kept first."""
+    ours, theirs = counterpart(left).variables, counterpart(right).variables
+    if len(ours) != len(theirs):
+        raise Stuck(f"the variables {list(theirs)} cannot be matched with {list(ours)}")
+    orders = itertools.product(
+        *(
+            sorted((u for u in ours if u.shape == v.shape), key=lambda u, v=v: u != v)
+            for v in theirs
+        )
+    )
+    matchings = list(
+        itertools.islice(
+            (o for o in itertools.islice(orders, 50_000) if len(set(o)) == len(o)), MAX_RENAMINGS
+        )
+    )
+    signed = (
+        {v: sign * u for v, u, sign in zip(theirs, order, signs, strict=True)}
+        for signs in itertools.product((1, -1), repeat=len(theirs))
+        for order in matchings
+    )
+    return itertools.islice(signed if matchings else iter(()), MAX_RENAMINGS)
+
+
+def _matching_subgradients(theorem: Theorem, premise: System, conclusion: System) -> Point:
+    wanted = memberships(list(conclusion.values()), conclusion.subgradients)
+    return subgradient_choices(theorem, wanted, {}, list(premise.values()))

@@ -1,0 +1,252 @@
+"""Addition, multiplication and powers of normal forms."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from functools import reduce
+from typing import Any
+
+from sympy import factorint
+
+from rsvm_sym.calculus.normal_form.terms import (
+    FORMULAS,
+    MAX_TERMS,
+    NOTHING,
+    Atom,
+    Monomial,
+    Polynomial,
+    Product,
+    Rational,
+    Slot,
+    factor_sign,
+    is_positive_factor,
+    simplest,
+)
+from rsvm_sym.errors import LimitError
+
+ONE_PRODUCT = Product(1, {})
+_MAX_MULTIPLICATIONS = 2_000_000
+
+
+def product_of(factors: Iterable[Product]) -> Product:
+    return reduce(Product.__mul__, factors, ONE_PRODUCT)
+
+
+def alone(atom: Atom, exponent: Rational = 1) -> Product:
+    return Product(1, {atom: exponent} if exponent else {})
+
+
+class Ring:
+    """Makes atoms and combines them. Each rule is valid wherever its operands are defined."""
+
+    def __init__(self) -> None:
+        self._atoms: dict[tuple[Any, ...], Atom] = {}
+        self._multiplications = 0
+
+    def atom(
+        self,
+        kind: str,
+        label: Any = None,
+        args: Sequence[Polynomial] = (),
+        positions: Sequence[Slot] = (),
+        bound: Sequence[Slot] = (),
+        sign: int = 0,
+    ) -> Atom:
+        """The one atom with these parts."""
+        key = (kind, label, tuple(args), tuple(positions), tuple(bound))
+        if key not in self._atoms:
+            self._atoms[key] = Atom(*key, len(self._atoms), 1 if kind in FORMULAS else sign)
+        return self._atoms[key]
+
+    def group(self, polynomial: Polynomial) -> Atom:
+        return self.atom("group", args=[polynomial], sign=polynomial.sign)
+
+    def factored(self, polynomial: Polynomial) -> Product:
+        """The polynomial as its common factors times one bracket that starts with +1."""
+        terms = [Product(c, dict(monomial)) for monomial, c in polynomial.terms]
+        if len(terms) < 2:
+            return terms[0] if terms else Product(0, {})
+        common, rest = self._common_part(terms)
+        if len(rest.terms) < 2:
+            return common * self.factored(rest)
+        lead = rest.terms[0][1]
+        return common * Product(lead, {self.group(rest.scaled(1 / Fraction(lead))): 1})
+
+    def add(self, terms: Iterable[Product]) -> Product:
+        present = [term for term in terms if term.coefficient]
+        if len(present) < 2:
+            return present[0] if present else Product(0, {})
+        common, rest = self._common_part(present)
+        return common * self.factored(rest)
+
+    def _common_part(self, terms: Sequence[Product]) -> tuple[Product, Polynomial]:
+        common = {}
+        for atom in sorted({atom for term in terms for atom in term.factors}):
+            exponents = [term.factors.get(atom, 0) for term in terms]
+            if atom.kind == "group":
+                # A common denominator would multiply the bracket out in the other terms.
+                one_sign = min(exponents) > 0 or max(exponents) < 0
+                common[atom] = min(exponents, key=abs) if one_sign else 0
+            else:
+                common[atom] = min(exponents)
+            if common[atom] > 0 and not atom.sign and any(e % 1 == 0 for e in exponents):
+                # Beside a factor that is 0, a root may have a negative radicand t: t is not √t·√t.
+                common[atom] = math.floor(common[atom])
+        shared = Product(1, {atom: e for atom, e in common.items() if e})
+        divisor = Product(1, {atom: -e for atom, e in shared.factors.items()})
+        return shared, Polynomial.of(t for term in terms for t in self._terms(term * divisor))
+
+    def expanded(self, product: Product) -> Polynomial:
+        """The product with its brackets multiplied out."""
+        return Polynomial.of(self._terms(product))
+
+    def times(self, *polynomials: Polynomial) -> Polynomial:
+        return self.expanded(product_of(map(self.factored, polynomials)))
+
+    def _terms(self, product: Product) -> Iterable[tuple[Monomial, Rational]]:
+        if not product.coefficient:
+            return []
+        pending, finished = {self._reduced(product.factors): product.coefficient}, []
+        while pending:
+            following: dict[Monomial, Rational] = {}
+            for monomial, coefficient in pending.items():
+                # The newest bracket goes first: it may hold the reciprocals of older ones.
+                openable = [(a, e) for a, e in monomial if _opens(a, e)]
+                if not openable:
+                    finished.append((monomial, coefficient))
+                    continue
+                for inner, c in self._opened(monomial, *openable[-1]):
+                    following[inner] = following.get(inner, 0) + coefficient * c
+            self._multiplications += len(following)
+            if len(following) > MAX_TERMS or self._multiplications > _MAX_MULTIPLICATIONS:
+                raise LimitError("the normal form is too large to multiply out. Split the claim.")
+            pending = following
+        return finished
+
+    def _opened(
+        self, monomial: Monomial, bracket: Atom, exponent: Rational
+    ) -> Iterable[tuple[Monomial, Rational]]:
+        number = bracket.args[0].constant
+        taken = math.floor(exponent) if number is not None else 1
+        rest = Product(1, dict(monomial)) * alone(bracket, -taken)
+        if number is not None:
+            return [(self._reduced(rest.factors), Fraction(number) ** taken)]
+        terms = (rest * Product(c, dict(inner)) for inner, c in bracket.args[0].terms)
+        return [(self._reduced(term.factors), term.coefficient) for term in terms]
+
+    def _reduced(self, factors: Any) -> Monomial:
+        """The monomial, with y² = 1 for y = ±1, f² = f for f in {0, 1}, and |t|² = t²."""
+        result: dict[Atom, Rational] = {}
+        for atom, exponent in factors.items():
+            values = declared_values(atom)
+            if atom.kind in FORMULAS or values == (0, 1):
+                exponent = 1 if exponent > 0 else exponent
+            elif exponent % 1 == 0 and values == (-1, 1):
+                exponent %= 2
+            elif exponent % 1 == 0 and atom.kind == "abs":
+                inner = atom.args[0].atoms[0]
+                even = exponent - exponent % 2
+                result[inner] = result.get(inner, 0) + even
+                exponent -= even
+            result[atom] = result.get(atom, 0) + exponent
+        return tuple(sorted((a, simplest(e)) for a, e in result.items() if e))
+
+    def absolute(self, product: Product) -> Product:
+        result = Product(abs(product.coefficient), {})
+        for atom, exponent in product.factors.items():
+            if factor_sign(atom, exponent):
+                result *= alone(atom, exponent)
+            else:
+                result *= self._absolute_power(atom, exponent)
+        return result
+
+    def _absolute_power(self, atom: Atom, exponent: Rational) -> Product:
+        if atom.sign:
+            return alone(atom, exponent)
+        if declared_values(atom) == (-1, 1):
+            return ONE_PRODUCT
+        return alone(self.atom("abs", args=[Polynomial.single(atom)], sign=1), exponent)
+
+    def power(self, base: Product, exponent: Rational) -> Product:
+        """base ** exponent for a rational exponent, with 0⁰ = 1."""
+        if not base.coefficient:
+            # A negative power of 0 is undefined, so any value will do.
+            return Product(int(exponent == 0), {})
+        if exponent % 1 == 0:
+            factors = {atom: e * exponent for atom, e in base.factors.items() if exponent}
+            return Product(Fraction(base.coefficient) ** int(exponent), factors)
+        nonneg, rest = self._nonneg_factors(base)
+        if rest != ONE_PRODUCT:
+            # The whole is not negative, so neither is the rest, unless another factor is 0.
+            (atom, degree), *others = rest.factors.items() or [(None, 0)]
+            if atom is None or others or rest.coefficient < 0:
+                atom, degree = self.group(self.expanded(rest)), 1
+            nonneg *= alone(atom, degree)
+        return Product(1, {atom: e * exponent for atom, e in nonneg.factors.items()})
+
+    def symbolic_power(self, base: Product, exponent: Polynomial) -> Product:
+        """base ** exponent. A positive factor obeys every power law, so its power is split up."""
+        if exponent.constant is not None:
+            return self.power(base, exponent.constant)
+        nonneg, rest = self._nonneg_factors(base) if base.coefficient else (ONE_PRODUCT, base)
+        result = ONE_PRODUCT if rest == ONE_PRODUCT else self._opaque_power(rest, exponent)
+        for atom, degree in nonneg.factors.items():
+            if atom.sign < 2:
+                result *= self._opaque_power(alone(atom), exponent.scaled(degree))
+                continue
+            for monomial, c in exponent.terms:
+                part = self._opaque_power(alone(atom), Polynomial(((monomial, 1),)))
+                result *= self.power(part, c * degree) if monomial else alone(atom, c * degree)
+        return result
+
+    def _opaque_power(self, base: Product, exponent: Polynomial) -> Product:
+        expanded = self.expanded(base)
+        return alone(self.atom("power", args=[expanded, exponent], sign=expanded.sign))
+
+    def _nonneg_factors(self, product: Product) -> tuple[Product, Product]:
+        """Powers of atoms that are not negative, and what is left, whose coefficient is ±1."""
+        size = abs(Fraction(product.coefficient))
+        nonneg, rest = ONE_PRODUCT, Product(1 if product.coefficient > 0 else -1, {})
+        for whole, direction in ((size.numerator, 1), (size.denominator, -1)):
+            for prime, count in sorted(factorint(whole, limit=10_000).items()):
+                nonneg *= alone(self.group(Polynomial.number(int(prime))), direction * int(count))
+        for atom, exponent in product.factors.items():
+            if exponent % 1:
+                nonneg *= alone(atom, exponent)
+            elif factor_sign(atom, exponent):
+                nonneg *= self._absolute_power(atom, exponent)
+            else:
+                rest *= alone(atom, exponent)
+        return nonneg, rest
+
+    def without_positive_factors(self, product: Product) -> Product:
+        """A product of the same sign."""
+        kept = {a: e for a, e in product.factors.items() if not is_positive_factor(a, e)}
+        return Product((product.coefficient > 0) - (product.coefficient < 0), kept)
+
+    def vanishes(self, polynomial: Polynomial) -> bool:
+        """Whether it is 0 once its denominators are cleared."""
+        while polynomial != NOTHING:
+            lowest: dict[Atom, Rational] = {}
+            for monomial, _ in polynomial.terms:
+                for atom, exponent in monomial:
+                    if atom.kind == "group" and exponent < lowest.get(atom, 0):
+                        lowest[atom] = exponent
+            if not lowest:
+                return False
+            clearing = alone(max(lowest), -math.floor(lowest[max(lowest)]))
+            terms = (Product(c, dict(monomial)) * clearing for monomial, c in polynomial.terms)
+            polynomial = Polynomial.of(t for term in terms for t in self._terms(term))
+        return True
+
+
+def declared_values(atom: Atom) -> tuple[Any, ...] | None:
+    return atom.label.declaration.values if atom.kind == "entry" else None
+
+
+def _opens(atom: Atom, exponent: Rational) -> bool:
+    if atom.kind != "group":
+        return False
+    return exponent >= 1 or (exponent < 0 and atom.args[0].constant is not None)

@@ -1,0 +1,186 @@
+"""Guessing the rest of a KKT point of the target from a KKT point of the source."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from rsvm_sym.calculus.normal_form.terms import Polynomial
+from rsvm_sym.calculus.tidy import tidy
+from rsvm_sym.derive.counterpart import counterpart
+from rsvm_sym.derive.kkt import kkt
+from rsvm_sym.language.annotations import unannotated
+from rsvm_sym.language.arithmetic import Times, multiply
+from rsvm_sym.language.conditions import Relation, Subgradient
+from rsvm_sym.language.expression import ONE, Expression
+from rsvm_sym.language.indexing import broadcast, root_and_positions, stack
+from rsvm_sym.language.node import distinct
+from rsvm_sym.language.program import Optimal, Program
+from rsvm_sym.language.signs import is_nonzero
+from rsvm_sym.language.symbols import Symbol
+from rsvm_sym.prove.isolation import completed, isolate
+from rsvm_sym.prove.kernel.facts import Context, Stuck
+from rsvm_sym.prove.kernel.optima import Point, optimum_of
+
+
+def scaling_of(point: Point) -> Expression:
+    """The scalar s of the first entry of the point that reads s times an optimal variable."""
+    for value in point.values():
+        if isinstance(value, Times):
+            optimal = [f for f in value.args if isinstance(f, Optimal) and f.shape == value.shape]
+            if optimal:
+                factors = list(value.args)
+                factors.remove(optimal[-1])
+                return multiply(*factors)
+    return ONE
+
+
+def counterparts_in(
+    source: Program, wanted: Sequence[Symbol], among: Sequence[Symbol]
+) -> dict[Symbol, Any]:
+    """For each wanted symbol, the source's optimal one of its name, or else of its shape."""
+    at, found = optimum_of(source), {}
+    spare = [s for s in among if s not in wanted]
+    for symbol in wanted:
+        alike = [symbol] if symbol in among else [s for s in spare if s.shape == symbol.shape]
+        if alike:
+            found[symbol] = at[alike[0]]
+            spare = [s for s in spare if s != alike[0]]
+    return found
+
+
+def with_slacks(
+    source: Program, target: Program, data: Point, point: Point
+) -> dict[Symbol, Expression]:
+    """The target's variables: a slack that is left out takes the tightest value that it can."""
+    certain = counterpart(target)
+    known = {v: point[v] for v in certain.variables if v in point}
+    missing = [v for v in certain.variables if v not in known]
+    known |= completed([c.relation for c in certain.constraints], missing, {**data, **known})
+    carried = counterparts_in(
+        source, [v for v in missing if v not in known], counterpart(source).variables
+    )
+    return known | {v: scaling_of(point) * value for v, value in carried.items()}
+
+
+def multiplier_scalings(
+    source: Program, target: Program, data: Point, point: Point
+) -> tuple[Expression, ...]:
+    """1, the ratios between the two objectives' slopes, and simple powers of the point's scaling."""
+    ratios = []
+    for v in counterpart(target).variables:
+        slopes = [_slope_of_objective(program, v) for program in (target, source)]
+        if slopes[0] is not None and slopes[1] is not None and is_nonzero(slopes[1]):
+            ratios.append(tidy(slopes[0].subs(data) / slopes[1]))
+    s = scaling_of(point)
+    return distinct([*(r for r in ratios if not r.free_indices), ONE, s, tidy(1 / s)])
+
+
+def _slope_of_objective(program: Program, v: Symbol) -> Expression | None:
+    certain = counterpart(program)
+    stationarity = kkt(program).get(f"stationarity in {v.name}")
+    if not isinstance(stationarity, Relation):
+        return None
+    slope = tidy(stationarity.left.subs({m: broadcast(0, m.shape) for m in certain.multipliers}))
+    return None if slope.shape or any(s.role == "variable" for s in slope.symbols) else slope
+
+
+def bound_multipliers(program: Program) -> list[Symbol]:
+    """The multipliers that stationarity gives outright, such as that of ζ ≥ 0: one a variable."""
+    certain, system, found = counterpart(program), kkt(program), []
+    for v in certain.variables:
+        for family in reversed(certain.constraints):
+            alone = [s for s in family.relation.symbols if s.role == "variable"] == [v]
+            if alone and isolate(system[f"stationarity in {v.name}"], family.multiplier):
+                found.append(family.multiplier)
+                break
+    return found
+
+
+def subgradient_choices(
+    context: Context, wanted: Mapping[Symbol, Subgradient], at: Point, premises: Sequence[Any]
+) -> dict[Symbol, Expression]:
+    """For each wanted subgradient, a known one that will do, or else any one."""
+    known = [part for c in premises for part in c.walk() if isinstance(part, Subgradient)]
+    chosen: dict[Symbol, Expression] = {}
+    for symbol, member in wanted.items():
+        indices = root_and_positions(member.slope)[1]
+        here = member.subs(at)
+        roots = distinct(root_and_positions(c.slope)[0] for c in known)
+        for root in (
+            root for root in roots if root.shape == symbol.shape and root not in chosen.values()
+        ):
+            if _same_function(context, member.subs({**at, symbol: root}), known):
+                chosen[symbol] = root
+                break
+        else:
+            slope = context.some_subgradient(here)
+            chosen[symbol] = stack(slope, *indices)
+    return chosen
+
+
+def _same_function(context: Context, member: Subgradient, known: Sequence[Subgradient]) -> bool:
+    """Whether its slope is known as a subgradient of this function, at a parallel point if any."""
+    root, indices = root_and_positions(member.slope)
+    for other in known:
+        other_root, other_indices = root_and_positions(other.slope)
+        if other_root == root and len(indices) == len(other_indices):
+            renamed = other.subs(
+                {a: b for a, b in zip(other_indices, indices, strict=True) if a.free_indices}
+            )
+            try:
+                if renamed.point.shape == member.point.shape and _value(context, renamed) == _value(
+                    context, member
+                ):
+                    return _symbols(renamed) <= _symbols(member) or _symbols(member) <= _symbols(
+                        renamed
+                    )
+            except Stuck:
+                continue
+    return False
+
+
+def _value(context: Context, member: Subgradient) -> Polynomial:
+    return context.translator.polynomial(member.function)
+
+
+def _symbols(member: Subgradient) -> set[Symbol]:
+    return set(unannotated(member.point).symbols)
+
+
+def memberships(conditions: Sequence[Any], slopes: Sequence[Symbol]) -> dict[Symbol, Subgradient]:
+    """The condition that says whose subgradient each of `slopes` is."""
+    parts = [part for c in conditions for part in c.walk() if isinstance(part, Subgradient)]
+    roots: dict[Any, Subgradient] = {root_and_positions(p.slope)[0]: p for p in reversed(parts)}
+    return {slope: roots[slope] for slope in slopes if slope in roots}
+
+
+def kkt_points(
+    context: Context, source: Program, target: Program, data: Point, given: Point
+) -> Iterator[dict[Symbol, Expression]]:
+    """Guesses at a KKT point of the target that extends `given`."""
+    certain, system = counterpart(target), kkt(target)
+    point = with_slacks(source, target, data, given)
+    if set(point) != set(certain.variables):
+        raise Stuck(
+            f"no value was found for {set(certain.variables) - set(point)}. Put it in the point"
+        )
+    wanted = memberships(list(system.values()), system.subgradients)
+    premises = [fact.statement for fact in context.facts if not isinstance(fact.statement, str)]
+    point |= subgradient_choices(context, wanted, {**data, **point}, premises)
+    point |= {m: given[m] for m in certain.multipliers if m in given}
+    stationarity = [c for name, c in system.items() if name.startswith("stationarity")]
+    missing = [m for m in certain.multipliers if m not in point]
+    outright = bound_multipliers(target)
+    carried = counterparts_in(
+        source, [m for m in missing if m not in outright], counterpart(source).multipliers
+    )
+    for scaling in multiplier_scalings(source, target, data, given) if carried else [ONE]:
+        guess = point | {m: scaling * value for m, value in carried.items()}
+        guess |= completed(stationarity, [m for m in missing if m not in guess], {**data, **guess})
+        rest = counterparts_in(
+            source, [m for m in missing if m not in guess], counterpart(source).multipliers
+        )
+        yield (
+            {m: broadcast(0, m.shape) for m in missing}
+            | {m: scaling * value for m, value in rest.items()}
+            | guess
+        )

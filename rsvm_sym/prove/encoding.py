@@ -1,0 +1,319 @@
+"""Normal forms as SMT-LIB terms over the reals.
+
+Each sum, norm and array entry becomes one real constant, with axioms that are true of it. A model
+of the result may therefore be spurious, but if there is no model then there is no real instance.
+An undefined root or reciprocal counts as 0, and ∞ as a real above every order of a norm.
+"""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any
+
+from rsvm_sym.calculus.normal_form.algebra import Algebra
+from rsvm_sym.calculus.normal_form.terms import FIXED, FORMULAS, Atom, Polynomial, Rational, Slot
+from rsvm_sym.language import functions
+
+# A larger power or root is left as an unknown real.
+MAX_DEGREE = 12
+
+
+@dataclass(frozen=True)
+class Term:
+    """SMT-LIB text, and the names that it uses."""
+
+    text: str
+    names: frozenset[str] = frozenset()
+
+
+@dataclass
+class Definition:
+    """A name's declaration, and what is always true of it. A `leaf` is not defined by others."""
+
+    command: Term
+    leaf: Atom | None = None
+    axioms: list[Term] = field(default_factory=list)
+
+
+def call(operator: str, *operands: Term | str) -> Term:
+    terms = [Term(operand) if isinstance(operand, str) else operand for operand in operands]
+    if len(terms) == 1 and operator in ("+", "*", "and", "or"):
+        return terms[0]
+    text = " ".join([operator, *(term.text for term in terms)])
+    return Term(f"({text})", frozenset().union(*(term.names for term in terms)))
+
+
+def number(value: Rational) -> Term:
+    size = abs(Fraction(value))
+    top = Term(f"{size.numerator}.0")
+    term = top if size.denominator == 1 else call("/", top, f"{size.denominator}.0")
+    return call("-", term) if value < 0 else term
+
+
+def _sign(operator: str, term: Term) -> Term:
+    return call(operator, term, "0.0")
+
+
+def _magnitude(term: Term) -> Term:
+    return call("ite", _sign(">=", term), term, call("-", term))
+
+
+class Encoding:
+    """Names are numbered, so nothing that a user wrote is ever read as SMT-LIB."""
+
+    def __init__(self, algebra: Algebra) -> None:
+        self.algebra = algebra
+        self.definitions: dict[str, Definition] = {}
+        self._terms: dict[Any, Term] = {}
+
+    def formula(self, formula: Polynomial) -> Term:
+        if formula.atom is None:
+            return Term("true" if formula.constant else "false")
+        return self.atom(formula.atom)
+
+    def real(self, polynomial: Polynomial) -> Term:
+        terms = []
+        for monomial, coefficient in polynomial.terms:
+            factors = [part for atom, e in monomial for part in self._power(atom, Fraction(e))]
+            scale = [number(coefficient)] if coefficient != 1 or not factors else []
+            terms.append(call("*", *scale, *factors))
+        return call("+", *terms) if terms else number(0)
+
+    def _power(self, atom: Atom, exponent: Fraction) -> list[Term]:
+        base = self.atom(atom)
+        if atom.kind in FORMULAS:
+            base = call("ite", base, "1.0", "0.0")
+        if max(abs(exponent.numerator), exponent.denominator) > MAX_DEGREE:
+            return [self._declared((base, exponent), "Real", atom)[0]]
+        if exponent.denominator > 1:
+            radicand, (base, axioms) = base, self._declared((base, exponent.denominator), "Real")
+            raised = call("=", call("*", *[base] * exponent.denominator), radicand)
+            axioms[:] = [
+                _sign(">=", base),
+                call("ite", _sign(">=", radicand), raised, _sign("=", base)),
+            ]
+        if exponent < 0:
+            divisor, (base, axioms) = base, self._declared((base, -1), "Real")
+            undone = call("=", call("*", base, divisor), "1.0")
+            axioms[:] = [call("ite", _sign("=", divisor), _sign("=", base), undone)]
+        return [base] * abs(exponent.numerator)
+
+    def _declared(self, key: Any, sort: str, leaf: Atom | None = None) -> tuple[Term, list[Term]]:
+        if key not in self._terms:
+            name = f"t{len(self.definitions)}"
+            self.definitions[name] = Definition(Term(f"(declare-const {name} {sort})"), leaf)
+            self._terms[key] = Term(name, frozenset([name]))
+        return self._terms[key], self.definitions[self._terms[key].text].axioms
+
+    def atom(self, atom: Atom) -> Term:
+        if atom not in self._terms:
+            sort = "Bool" if atom.kind in FORMULAS else "Real"
+            body = self._body(atom)
+            if body is None:
+                term, axioms = self._declared(atom, sort, atom)
+                axioms.extend(self._axioms(atom, term))
+            else:
+                name = f"t{len(self.definitions)}"
+                self.definitions[name] = Definition(call(f"define-fun {name} () {sort}", body))
+                self._terms[atom] = Term(name, frozenset([name]))
+        return self._terms[atom]
+
+    def _body(self, atom: Atom) -> Term | None:
+        args = atom.args
+        match atom.kind:
+            case "group":
+                return self.real(args[0])
+            case "abs":
+                return _magnitude(self.real(args[0]))
+            case "max":
+                first = self.real(args[0])
+                rest = self.real(self.algebra.expanded(self.algebra.maximum(args[1:])))
+                return call("ite", call(">=", first, rest), first, rest)
+            case "choice":
+                return call("ite", self.formula(args[0]), self.real(args[1]), self.real(args[2]))
+            case "nonneg" | "zero":
+                return _sign(">=" if atom.kind == "nonneg" else "=", self.real(args[0]))
+            case "not" | "and":
+                return call(atom.kind, *map(self.formula, args))
+        return None
+
+    def _axioms(self, atom: Atom, term: Term) -> Iterator[Term]:
+        if atom.sign and atom.kind not in FORMULAS:
+            yield _sign(">" if atom.sign == 2 else ">=", term)
+        match atom.kind:
+            case "entry":
+                yield from self._declaration(atom.label.declaration, term)
+            case "size":
+                yield call(
+                    "or", *(call("=", term, number(k)) for k in (1, 2, 3)), call(">=", term, "4.0")
+                )
+            case "position":
+                yield call("<=", call("+", term, "1.0"), self._size(atom.positions[0]))
+            case "dual":
+                yield call("<=", "1.0", term, self._infinity())
+            case "power":
+                base, exponent = map(self.real, atom.args)
+                yield call("=>", _sign(">", base), _sign(">", term))
+                yield call("=>", _sign(">=", base), _sign(">=", term))
+                yield call("=>", call("=", exponent, "1.0"), call("=", term, base))
+                unit = call("or", _sign("=", exponent), call("=", base, "1.0"))
+                yield call("=>", unit, call("=", term, "1.0"))
+                yield call(
+                    "=>", call("and", _sign("=", base), _sign(">", exponent)), _sign("=", term)
+                )
+            case "apply" if atom.label is functions.exp:
+                yield call(">=", term, call("+", "1.0", self.real(atom.args[0])))
+            case "apply" if atom.label is functions.log:
+                t = self.real(atom.args[0])
+                above, below = (
+                    call("<=", term, call("-", t, "1.0")),
+                    call(">=", call("*", t, term), call("-", t, "1.0")),
+                )
+                yield call("=>", _sign(">", t), call("and", above, below))
+
+    def _declaration(self, declared: Any, term: Term) -> Iterator[Term]:
+        if declared.values:
+            options = [self._infinity() if v == math.inf else number(v) for v in declared.values]
+            yield call("or", *(call("=", term, option) for option in options))
+        if declared.lower:
+            yield call(">" if declared.strict else ">=", term, number(declared.lower))
+        if declared.may_be_infinite:
+            yield call("<=", term, self._infinity())
+
+    def _infinity(self) -> Term:
+        return self.atom(self.algebra.atom("infinity", sign=2))
+
+    def _size(self, slot: Slot) -> Term:
+        return self.real(self.algebra.expanded(self.algebra.size(slot.size)))
+
+    def in_range(self, slots: Iterable[Slot], conclusion: Term) -> Term:
+        """The conclusion, provided that each fixed position exists on its axis."""
+        for slot in slots:
+            if slot.level == FIXED and slot.name and not isinstance(slot.size, int):
+                conclusion = call(
+                    "=>", call(">", self._size(slot), number(int(slot.name))), conclusion
+                )
+        return conclusion
+
+    def bound_at(self, binder: Atom, slots: Sequence[Slot]) -> Term | None:
+        """What a quantifier, a maximum, a norm or a sum of one sign says of one of its terms."""
+        term = self.atom(binder)
+        if binder.kind not in ("forall", "largest", "norm") and not (
+            binder.kind == "sum" and binder.sign
+        ):
+            return None
+        body = self.algebra.instance(binder, slots)
+        if binder.kind == "forall":
+            return self.in_range(slots, call("=>", term, self.formula(body)))
+        bound = call(
+            ">=", term, _magnitude(self.real(body)) if binder.kind == "norm" else self.real(body)
+        )
+        if binder.kind == "largest":
+            bound = call("=>", self.formula(self.algebra.instance(binder, slots, 1)), bound)
+        return self.in_range(slots, bound)
+
+    def witnessed_at(self, binder: Atom, slots: Sequence[Slot], others: Iterable[Slot]) -> Term:
+        """What holds at some choice of the new slots: an exception, a largest term, a sign."""
+        term, body = self.atom(binder), self.algebra.instance(binder, slots)
+        if binder.kind == "forall":
+            return call("=>", self.formula(body), term)
+        value = self.real(body)
+        if binder.kind == "norm":
+            return call("=>", _sign("=", value), _sign("=", term))
+        if binder.kind == "sum":
+            return call("and", *(call("=>", _sign(s, term), _sign(s, value)) for s in "<>"))
+        taken = self.formula(self.algebra.instance(binder, slots, 1))
+        others_taken = [
+            self.in_range(
+                [s], call("=>", self.formula(self.algebra.instance(binder, [s], 1)), taken)
+            )
+            for s in others
+        ]
+        return call("and", call("=>", taken, call("=", term, value)), *others_taken)
+
+    def related(self, atoms: Sequence[Atom]) -> Iterator[Term]:
+        """Facts about pairs: equal arguments give equal values, and a^(d+1) = a·a^d."""
+        yield from self._bounded_products([atom for atom in atoms if atom.kind in ("sum", "norm")])
+        plain = [atom for atom in atoms if atom.kind in ("apply", "power")]
+        for a, b in itertools.combinations(plain, 2):
+            if (a.kind, a.label) != (b.kind, b.label):
+                continue
+            same = [
+                call("=", self.real(p), self.real(q)) for p, q in zip(a.args, b.args, strict=True)
+            ]
+            yield call("=>", call("and", *same), call("=", self.atom(a), self.atom(b)))
+            for high, low in (
+                ((a, b), (b, a)) if a.kind == "power" and a.args[0] == b.args[0] else ()
+            ):
+                if (high.args[1] - low.args[1]).constant == 1:
+                    base = self.real(a.args[0])
+                    defined = call("and", _sign(">=", base), _sign(">=", self.real(low.args[1])))
+                    yield call(
+                        "=>", defined, call("=", self.atom(high), call("*", base, self.atom(low)))
+                    )
+
+    def _bounded_products(self, binders: Sequence[Atom]) -> Iterator[Term]:
+        """A sum with the factor v_k is 0 if a norm of v is, and (u·v)² ≤ (u·u)(v·v)."""
+        sizes = [a for a in binders if a.sign and len(a.bound) == 1 and len(a.args[0].terms) == 1]
+        for total in (atom for atom in binders if atom.kind == "sum"):
+            factors = {atom for atom, e in total.args[0].terms[0][0] if e > 0}
+            for slot in total.bound:
+                bodies = {
+                    a: self.algebra.instance(a, [slot])
+                    for a in sizes
+                    if a.bound[0].size == slot.size and a.height == 1 and a is not total
+                }
+                for size, body in bodies.items():
+                    bare = {a.args[0].atom if a.kind == "abs" else a for a in body.atoms}
+                    if bare <= factors and _is_polynomial(size):
+                        yield call("=>", _sign("=", self.atom(size)), _sign("=", self.atom(total)))
+                square = self.algebra.times(total.args[0], total.args[0])
+                for u, v in itertools.combinations(bodies if len(total.bound) == 1 else (), 2):
+                    if (
+                        u.kind == v.kind == "sum"
+                        and _is_polynomial(u, v, total)
+                        and self.algebra.times(bodies[u], bodies[v]) == square
+                    ):
+                        whole = self.atom(total)
+                        yield call(
+                            "<=", call("*", whole, whole), call("*", self.atom(u), self.atom(v))
+                        )
+
+    def closure(self, terms: Iterable[Term]) -> list[str]:
+        """The names that the terms depend on, in the order of their definitions."""
+        found, pending = set(), [name for term in terms for name in term.names]
+        while pending:
+            name = pending.pop()
+            if name not in found:
+                found.add(name)
+                definition = self.definitions[name]
+                pending += [n for t in (definition.command, *definition.axioms) for n in t.names]
+        return sorted(found, key=lambda name: int(name[1:]))
+
+    def leaves(self, term: Term) -> frozenset[Atom]:
+        found = (self.definitions[name].leaf for name in self.closure([term]))
+        return frozenset(leaf for leaf in found if leaf is not None)
+
+    def preamble(self, terms: Iterable[Term]) -> str:
+        """The declarations and axioms that the terms need."""
+        needed = [self.definitions[name] for name in self.closure(terms)]
+        lines = [d.command.text + _remark(d.leaf) for d in needed]
+        return "\n".join(
+            [*lines, *(f"(assert {axiom.text})" for d in needed for axiom in d.axioms)]
+        )
+
+
+def _is_polynomial(*sums: Atom) -> bool:
+    """Whether their terms are defined everywhere, so that multiplying them cancels nothing."""
+    return all(e > 0 == e % 1 for atom in sums for _, e in atom.args[0].terms[0][0])
+
+
+def _remark(leaf: Atom | None) -> str:
+    if leaf is None:
+        return ""
+    name = getattr(leaf.label, "name", "")
+    return f" ; {leaf.kind} {ascii(name) if name else ''}".rstrip()

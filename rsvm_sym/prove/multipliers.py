@@ -1,0 +1,120 @@
+"""Bringing in the KKT system at an optimum, and the identity that its sums give."""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+
+from rsvm_sym.claims.hints import Hint, Interior
+from rsvm_sym.derive.counterpart import counterpart
+from rsvm_sym.language.arithmetic import add
+from rsvm_sym.language.conditions import Relation, eq
+from rsvm_sym.language.expression import ONE, Expression
+from rsvm_sym.language.indexing import broadcast
+from rsvm_sym.language.linear import sum_over
+from rsvm_sym.language.program import Program
+from rsvm_sym.prove.isolation import completed, in_components
+from rsvm_sym.prove.kernel.facts import Fact, Stuck
+from rsvm_sym.prove.kernel.optima import Point, convexity, optimum_of
+from rsvm_sym.prove.kernel.theorem import Theorem
+from rsvm_sym.prove.smt import QUICK_EFFORT
+
+MAX_INTERIOR_POINTS = 12
+
+
+def interior_points(theorem: Theorem, program: Program, hints: Sequence[Hint]) -> Iterator[Point]:
+    """Guesses at a point for Slater's condition: the optimum or 0, with slacks moved inwards."""
+    certain = counterpart(program)
+    variables, conditions = certain.variables, [c.relation for c in certain.constraints]
+    origin = {v: broadcast(0, v.shape) for v in variables}
+    starts = [
+        origin | dict(h.point) for h in hints if isinstance(h, Interior) and h.program == program
+    ]
+    if program in theorem.programs:
+        starts.append({v: optimum_of(program)[v] for v in variables})
+    for symbol in dict.fromkeys(s for condition in theorem.claim.given for s in condition.symbols):
+        starts += [
+            origin | {v: symbol}
+            for v in variables
+            if v.shape == symbol.shape and symbol not in program.data
+        ]
+    even = {v: broadcast(ONE / (v.shape[0] if v.shape else 1), v.shape) for v in variables}
+    for start in (*starts, origin, even):
+        yield start
+        slacks = [v for v in reversed(variables) if completed(conditions, [v], start)]
+        # Slacks that share no constraint can all move at once, so try the widest sets first.
+        for moved in ([v for v in slacks if v.shape], *([v] for v in slacks)):
+            values = dict(start)
+            for v in moved:
+                values |= completed(conditions, [v], values, room=1)
+            if values != start:
+                yield values
+
+
+def with_interior_point(theorem: Theorem, program: Program, hints: Sequence[Hint]) -> Point:
+    """The first guess that meets Slater's condition."""
+    convexity(program)
+    for _, point in zip(
+        range(MAX_INTERIOR_POINTS), interior_points(theorem, program, hints), strict=False
+    ):
+        with contextlib.suppress(Stuck):
+            theorem.slater(program, point, QUICK_EFFORT)
+            return point
+    raise Stuck(
+        "no point was found that meets Slater's condition, so multipliers may not exist. "
+        "If there is one, name it with rs.hint.interior"
+    )
+
+
+def summed(theorem: Theorem, fact: Fact, weight: Expression = ONE) -> Fact:
+    """An equation, times `weight`, summed over all its free indices."""
+    assert isinstance(fact.statement, Relation)
+    for index in dict.fromkeys((*fact.statement.free_indices, *weight.free_indices)):
+        fact, weight = theorem.add_up(fact, index, weight), ONE
+    return fact
+
+
+def value_identity(theorem: Theorem, program: Program, system: dict[str, Fact]) -> None:
+    """Establish Σ x·∇L = Σ λ·g = 0 as one equation, in which most sums cancel.
+
+    For a linear problem it says that the primal and the dual values are equal.
+    """
+    certain, at = counterpart(program), optimum_of(program)
+    terms, parts = [], []
+
+    def include(fact: Fact, weight: Expression) -> None:
+        equation = fact.statement
+        assert isinstance(equation, Relation)
+        term = weight * (equation.left - equation.right)
+        terms.append(sum_over(term, *term.free_indices) if term.free_indices else term)
+        parts.append(summed(theorem, fact, weight))
+
+    def in_scalars(fact: Fact) -> Fact:
+        assert isinstance(fact.statement, Relation)
+        scalar = in_components(fact.statement)
+        return (
+            fact if scalar == fact.statement else theorem.deduce(scalar, "entry by entry", [fact])
+        )
+
+    for v in certain.variables:
+        fact = in_scalars(system[f"stationarity in {v.name}"])
+        include(fact, _entry_like(at[v], fact))
+    for family in certain.constraints:
+        if family.is_equality:
+            fact = in_scalars(system[f"primal feasibility of {family.name}"])
+            include(fact, -_entry_like(at[family.multiplier], fact))
+        else:
+            sign = 1 if family.relation.operator == ">=" else -1
+            include(in_scalars(system[f"complementary slackness of {family.name}"]), sign * ONE)
+    theorem.deduce(eq(add(*terms), 0), "stationarity and slackness together", parts)
+
+
+def _entry_like(array: Expression, fact: Fact) -> Expression:
+    """The entry of `array` at the fact's free indices, matched by their sizes."""
+    assert isinstance(fact.statement, Relation)
+    indices = list(fact.statement.free_indices)
+    for size in array.shape:
+        index = next((i for i in indices if i.size == size), None)
+        if index is None:
+            raise Stuck(f"{fact.statement} has no index for an axis of {array}")
+        indices.remove(index)
+        array = array[index]
+    return array

@@ -1,0 +1,69 @@
+"""Proving a comparison of sums term by term."""
+
+from __future__ import annotations
+
+from rsvm_sym.language.annotations import Annotated
+from rsvm_sym.language.arithmetic import Plus, Times, add, multiply
+from rsvm_sym.language.conditions import Condition, Relation, relation
+from rsvm_sym.language.expression import Constant, Expression, Size
+from rsvm_sym.language.linear import Dot, Norm, Sum
+from rsvm_sym.language.node import Node, distinct
+from rsvm_sym.language.piecewise import choose
+from rsvm_sym.language.symbols import Index, fresh_index
+from rsvm_sym.prove.isolation import in_components
+from rsvm_sym.prove.kernel.facts import Context, Fact, Stuck
+
+
+def sum_termwise(context: Context, goal: Condition) -> Fact:
+    """Write the goal as Σ_i term_i compared with 0, prove that of each term, and add up."""
+    if not isinstance(goal, Relation) or goal.operator == "!=":
+        raise Stuck(f"{goal} is not a comparison of sums")
+    scalar = in_components(goal)
+    surplus = scalar.left - scalar.right
+    sizes = distinct(size for part in surplus.walk() if (size := _summed_size(part)) is not None)
+    failure = Stuck(f"{goal} holds no sum")
+    for size in sizes:
+        index = fresh_index(size, surplus)
+        term = _share(surplus, index)
+        if term is None:
+            continue
+        try:
+            each = context.deduce(relation(scalar.operator, term, 0), "term by term")
+        except Stuck as stuck:
+            failure = stuck
+        else:
+            return context.add_up(each, index)
+    raise failure
+
+
+def _summed_size(node: Node) -> Size | None:
+    if isinstance(node, Sum):
+        return node.bound_index.size
+    return node.args[0].shape[-1] if isinstance(node, Dot | Norm) else None
+
+
+def _share(e: Expression, index: Index) -> Expression | None:
+    """An expression whose sum over the index is `e`, if `e` holds such a sum."""
+    match e:
+        case Annotated():
+            return _share(e.body, index)
+        case Sum() if e.bound_index.size == index.size:
+            return choose(e.where, e.body, 0).subs({e.bound_index: index})
+        case Dot() if not e.shape and e.right.shape[0] == index.size:
+            return e.left[index] * e.right[index]
+        case Norm(order=Constant(value=1)) if e.operand.shape[0] == index.size:
+            return abs(e.operand[index])
+        case Plus():
+            shares = [_share(term, index) for term in e.args]
+            if any(share is not None for share in shares):
+                return add(
+                    *(
+                        t / index.size if s is None else s
+                        for t, s in zip(e.args, shares, strict=True)
+                    )
+                )
+        case Times():
+            for position, factor in enumerate(e.args):
+                if (share := _share(factor, index)) is not None:
+                    return multiply(*e.args[:position], share, *e.args[position + 1 :])
+    return None
