@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rsvm_sym.api.claims import as_hypotheses, closed_map
@@ -10,7 +12,7 @@ from rsvm_sym.api.problem import Problem, member, program_of
 from rsvm_sym.claims.claim import Claim
 from rsvm_sym.claims.statement import statement_latex
 from rsvm_sym.claims.verdict import Verdict
-from rsvm_sym.errors import ModelError
+from rsvm_sym.errors import DataError, ModelError
 from rsvm_sym.language.expression import Expression, as_expression
 from rsvm_sym.language.indexing import root_and_positions
 from rsvm_sym.language.node import Node
@@ -87,3 +89,25 @@ def find_map(
     ]
     mapped = closed_map(point, end.variables, "the target's variables")
     return maps.find_map(start, end, mapped, sought, as_hypotheses(given))
+
+
+def replay(claim: Claim, /, **witness: Any) -> Verdict:
+    """Grade the one instance that a witness names: `refuted`, or `unknown` with what was seen.
+
+    Numbers may be strings such as "2/3". Optima are solved for again, through cvxpy.
+    """
+    from rsvm_sym.check import grading
+
+    if not isinstance(claim, Claim):
+        raise ModelError(f"{claim!r} is not a claim. Make one, as in rs.holds(condition).")
+    return grading.replay(claim, witness)
+
+
+def load_claim(name: str, path: str | os.PathLike[str] | None = None) -> Claim:
+    """The claim with this id in a file or a folder; by default, among the built-in checks."""
+    from rsvm_sym.check import collect
+
+    for file in collect.claim_files(collect.built_in_checks() if path is None else Path(path)):
+        if name in (claims := collect.claims_in(file)):
+            return claims[name]
+    raise DataError(f"no claim there has the id {name!r}. `rsvm check` lists the ids.")

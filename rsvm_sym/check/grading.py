@@ -1,0 +1,256 @@
+"""The grade of a claim: ask the prover, then test it whatever the prover says."""
+
+from __future__ import annotations
+
+import time
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+from rsvm_sym.check.findings import Held, Outside, Violated
+from rsvm_sym.check.holding import HoldsTrial
+from rsvm_sym.check.sampling import Run
+from rsvm_sym.check.solutions import ConvexTrial, problems_trial, systems_trial
+from rsvm_sym.check.transferring import SameValueTrial, TransferTrial
+from rsvm_sym.check.trial import Trial
+from rsvm_sym.check.witness import instance_from, refuted
+from rsvm_sym.claims import claim as kinds
+from rsvm_sym.claims.claim import Claim
+from rsvm_sym.claims.verdict import Proof, Sampling, Verdict
+from rsvm_sym.errors import (
+    DataError,
+    DerivationError,
+    Error,
+    LimitError,
+    ModelError,
+    NotConvexError,
+)
+from rsvm_sym.language.node import distinct
+from rsvm_sym.language.program import UniqueOptimum
+from rsvm_sym.prove import search
+
+_WEAKEST_FIRST = ("refuted", "unknown", "tested", "certified", "proved")
+_UNTESTABLE = (DerivationError, LimitError, ModelError, NotConvexError)
+_LOCAL = "a problem is not shown to be convex, so only local search could stand in for its optimum"
+
+
+class ContradictionError(Error):
+    """A claim was both proved and refuted, so the toolkit itself is at fault."""
+
+
+def grade(
+    claim: Claim,
+    *,
+    seed: int = 0,
+    examples: int = 200,
+    timeout: float | None = None,
+    reference: bool = False,
+    prove: bool = True,
+    test: bool = True,
+) -> Verdict:
+    """The verdict on a claim. With `reference`, every problem is solved through cvxpy."""
+    deadline = None if timeout is None else time.monotonic() + timeout
+    if not test:
+        return search.attempt(claim, deadline=deadline).verdict if prove else _NOT_TRIED.verdict
+    grader = _Grader(claim, seed, examples, deadline, reference, prove)
+    verdicts = []
+    for part in _parts(claim):
+        verdicts.append(grader.verdict(part))
+        if verdicts[-1].status == "refuted":
+            break
+    return _together(verdicts) if isinstance(claim, kinds.Together) else verdicts[0]
+
+
+def replay(claim: Claim, witness: Mapping[str, Any]) -> Verdict:
+    """The verdict on one instance: `refuted`, or `unknown` with what was seen there."""
+    reasons, errors = [], []
+    for part in _parts(claim):
+        trial = _trial(part, reference=True)
+        try:
+            found = trial.judge(instance_from(trial, witness), rigorous=True)
+        except DataError as error:
+            errors.append(error)
+            continue
+        if isinstance(found, Violated):
+            return refuted(claim, trial, found)
+        if isinstance(found, Outside):
+            reasons.append("the claim does not speak of this instance")
+        else:
+            held = isinstance(found, Held)
+            reasons.append("it holds on this one instance" if held else f"inconclusive: {found}")
+    if not reasons:
+        raise errors[0]
+    return Verdict("unknown", "; ".join(distinct(reasons)))
+
+
+def _parts(claim: Claim) -> Iterator[Claim]:
+    if isinstance(claim, kinds.Together):
+        yield from (leaf for part in claim.parts for leaf in _parts(part))
+    else:
+        yield claim
+
+
+def _trial(claim: Claim, reference: bool) -> Trial:
+    match claim:
+        case kinds.Holds():
+            return HoldsTrial(claim, claim.condition, reference)
+        case kinds.Unique():
+            return HoldsTrial(
+                claim, UniqueOptimum.make((), (claim.program, claim.names)), reference
+            )
+        case kinds.Transfer():
+            return TransferTrial(claim, reference)
+        case kinds.SameValue():
+            return SameValueTrial(claim, reference)
+        case kinds.EquivalentSystems():
+            return systems_trial(claim, reference)
+        case kinds.EquivalentProblems():
+            return problems_trial(claim, reference)
+        case kinds.Convex():
+            return ConvexTrial(claim, reference)
+    raise ModelError(f"{type(claim).__name__} is no kind of claim. Make one, as in rs.holds(…).")
+
+
+_NOT_TRIED = search.Attempt(Verdict("unknown", "no proof was attempted"))
+
+
+@dataclass(frozen=True)
+class _Grader:
+    whole: Claim
+    seed: int
+    examples: int
+    deadline: float | None
+    reference: bool
+    prove: bool
+
+    def verdict(self, claim: Claim) -> Verdict:
+        # The prover gets half the time, so that a hard proof leaves room for testing.
+        halfway = self.deadline and (time.monotonic() + self.deadline) / 2
+        attempt = search.attempt(claim, deadline=halfway) if self.prove else _NOT_TRIED
+        proof = attempt.verdict
+        is_proved = proof.status == "proved"
+        try:
+            trial = _trial(claim, self.reference)
+            wanted = (
+                min(self.examples, max(8, self.examples // 20)) if trial.is_local else self.examples
+            )
+            spot_checks = 1 if is_proved else 4 if trial.space.is_solved else 12
+            run = Run(trial, wanted, self.deadline, certify=not is_proved, spot_checks=spot_checks)
+            run.go(self.seed, attempt.leads)
+        except _UNTESTABLE as error:
+            return Verdict("unknown", f"it cannot be tested: {error}", stuck=proof.stuck)
+        if run.refutation is None:
+            return _cross_checked(proof, run) if is_proved else _sampled(run, proof.stuck)
+        verdict = refuted(self.whole, trial, run.refutation[1])
+        if is_proved:
+            raise ContradictionError(
+                "this claim was proved, and yet an instance refutes it. That is a fault in "
+                f"rsvm-sym: trust neither verdict, and report it with this text.\n{claim}\n{verdict}"
+            )
+        return self._corrected(claim, verdict)
+
+    def _corrected(self, claim: Claim, verdict: Verdict) -> Verdict:
+        is_late = self.deadline is not None and time.monotonic() > self.deadline
+        if not isinstance(claim, kinds.Transfer) or not self.prove or is_late:
+            return verdict
+        assert verdict.refutation is not None
+        with suppress(Error):
+            from rsvm_sym.prove.maps import correction
+
+            if (better := correction(claim)) is not None:
+                changed = [(k, v) for k, v in better.data.items() if claim.data.get(k) != v]
+                text = "\n".join(f"{key} = {value}" for key, value in changed)
+                return replace(verdict, refutation=replace(verdict.refutation, correction=text))
+        return verdict
+
+
+def _cross_checked(proof: Verdict, run: Run) -> Verdict:
+    trial = run.trial
+    if trial.has_hypotheses and not trial.met_hypotheses:
+        cause = "the time limit came first" if run.timed_out else "they may contradict each other"
+        reason = f"a proof was found, but no instance that meets its hypotheses: {cause}"
+        return Verdict("unknown", reason, conditions=proof.conditions, sampling=run.sampling)
+    notes = [*proof.notes, *trial.notes]
+    if trial.is_local:
+        notes.append(f"In the numerical cross-check, {_LOCAL}.")
+    if run.timed_out:
+        notes.append("The time limit cut the numerical cross-check short.")
+    conditions = proof.conditions or trial.conditions
+    return replace(proof, sampling=run.sampling, conditions=conditions, notes=distinct(notes))
+
+
+def _sampled(run: Run, stuck: str | None) -> Verdict:
+    trial, sampling = run.trial, run.sampling
+    count = f"{run.held} instance{'' if run.held == 1 else 's'}"
+    verdict = Verdict(
+        "unknown",
+        "",
+        conditions=trial.conditions,
+        stuck=stuck,
+        sampling=sampling,
+        notes=trial.notes,
+    )
+    if run.suspects:
+        reason = (
+            f"it failed in floating point on {run.suspects} of the instances, but by too little, or "
+            "too near a tie, to rule out the solver's error"
+        )
+    elif run.timed_out and run.held < run.wanted:
+        reason = f"the time limit came after {count} of {run.wanted}"
+    elif trial.is_local:
+        reason = f"no counterexample was found, but {_LOCAL} ({trial.obstacle})"
+    elif run.held < run.wanted:
+        doubts = run.inconclusive.most_common(1)
+        common = doubts[0][0] if doubts and doubts[0][1] > run.outside else None
+        cause = f"mostly, {common}" if common else "too few met the premises"
+        reason = f"only {count} of the {run.wanted} needed could be judged: {cause}"
+    elif sampling.certified_gap is None:
+        return replace(verdict, status="tested", reason=f"it held on {count}")
+    else:
+        gap = sampling.certified_gap
+        within = f"to within {gap:.1g}" if gap else "exactly"
+        reason = f"rational bounds confirm it on {count}, {within}"
+        return replace(verdict, status="certified", reason=reason)
+    return replace(verdict, reason=reason)
+
+
+def _together(verdicts: Sequence[Verdict]) -> Verdict:
+    """The verdict of the weakest part, with the evidence of all."""
+    number, weakest = min(enumerate(verdicts, 1), key=lambda v: _WEAKEST_FIRST.index(v[1].status))
+    if weakest.status in ("refuted", "unknown"):
+        return replace(weakest, reason=f"in part {number}, {weakest.reason}")
+    samplings = [v.sampling for v in verdicts if v.sampling]
+    gaps = [s.certified_gap for s in samplings if s.certified_gap is not None]
+    sampling = Sampling(
+        sum(s.held for s in samplings),
+        sum(s.outside_given for s in samplings),
+        dict(sorted(sum((Counter(s.inconclusive) for s in samplings), Counter()).items())),
+        dict(sorted(sum((Counter(s.covered) for s in samplings), Counter()).items())),
+        max(gaps) if weakest.status == "certified" else None,
+    )
+    reasons = distinct(v.reason for v in verdicts)
+    reason = "; ".join(f"part {k} {v.status}: {v.reason}" for k, v in enumerate(verdicts, 1))
+    return replace(
+        weakest,
+        reason=f"in each part, {reasons[0]}" if len(reasons) == 1 else reason,
+        conditions=distinct(c for v in verdicts for c in v.conditions),
+        proof=_joined([v.proof for v in verdicts if v.proof]) if weakest.proof else None,
+        sampling=sampling,
+        notes=distinct(note for v in verdicts for note in v.notes),
+    )
+
+
+def _joined(proofs: Sequence[Proof]) -> Proof:
+    """The kernel's proofs of the parts, one after another."""
+    steps: list[Any] = []
+    for proof in proofs:
+        first = len(steps)
+        steps += [replace(s, uses=tuple(first + used for used in s.uses)) for s in proof.steps]
+    return Proof(
+        tuple(steps),
+        {name: text for proof in proofs for name, text in proof.lemmas.items()},
+        distinct(c for proof in proofs for c in proof.conditions),
+        tuple(o for proof in proofs for o in proof.obligations),
+    )

@@ -1,0 +1,153 @@
+"""Rewriting a node into one that `Point` can evaluate, and a condition into residuals."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rsvm_sym.calculus.subgradient import explicit
+from rsvm_sym.derive.counterpart import without_worst_cases
+from rsvm_sym.language.abstract import concretised
+from rsvm_sym.language.arithmetic import hadamard
+from rsvm_sym.language.atoms import Apply
+from rsvm_sym.language.conditions import (
+    And,
+    Condition,
+    ForAll,
+    Not,
+    Or,
+    Relation,
+    Subgradient,
+    all_of,
+    forall,
+)
+from rsvm_sym.language.domain import domain
+from rsvm_sym.language.expression import ONE, Expression
+from rsvm_sym.language.functions import HUBER
+from rsvm_sym.language.linear import sum_over
+from rsvm_sym.language.node import Node, distinct
+from rsvm_sym.language.piecewise import largest, maximum, minimum, pos
+from rsvm_sym.language.symbols import fresh_index
+
+_STEPS = 90
+_NEGATED = {">=": "<", "<=": ">", ">": "<=", "<": ">=", "==": "!=", "!=": "=="}
+
+
+class Probed(Condition):
+    """A statement about all points, tried at some: `args[0]` can refute it but not prove it."""
+
+
+class Steps(Expression):
+    """Fixed steps in many directions and of three lengths, one for each entry of the first axis."""
+
+    def _finish(self) -> None:
+        (self.shape,) = self.attributes
+
+    @staticmethod
+    @lru_cache(maxsize=256)
+    def values(shape: tuple[int, ...]) -> Any:
+        steps = np.random.default_rng(0).integers(-2, 3, shape).reshape(_STEPS, -1) / 2
+        axes = np.eye(steps.shape[1])[: _STEPS // 6]
+        steps[: 2 * len(axes)] = np.vstack([axes, -axes]) / 256
+        steps[_STEPS // 3 : 2 * _STEPS // 3] /= 256
+        steps[-_STEPS // 6 :] /= 16384
+        return steps.reshape(shape)
+
+
+@lru_cache(maxsize=4096)
+def lowered(node: Node) -> Any:
+    """The node without worst cases, abstract functions and subgradients."""
+    return _elementary(_concrete(node))
+
+
+def _concrete(node: Node) -> Node:
+    if any(symbol.role == "uncertain" for symbol in node.symbols):
+        node = without_worst_cases(node)
+    return concretised(node)
+
+
+@lru_cache(maxsize=50_000)
+def _elementary(node: Node) -> Any:
+    if isinstance(node, Subgradient):
+        return _elementary(_by_comparisons(node))
+    node = node.map(_elementary)
+    if isinstance(node, Apply) and node.atom is HUBER:
+        return node.operand**2 - pos(abs(node.operand) - node.parameters[0]) ** 2
+    return node
+
+
+def _by_comparisons(node: Subgradient) -> Condition:
+    """g is a subgradient at v when f(v + d) ≥ f(v) + g·d for all d."""
+    closed = explicit(node)
+    if closed is not None:
+        return closed
+    g, v, number = node.slope, node.point, fresh_index(_STEPS, node)
+
+    def lies_above(step: Expression) -> Condition:
+        there, here = (node.function.subs({node.argument: u}) for u in (v + step, v))
+        return there >= here + (sum_over(hadamard(g, step)) if v.shape else g * step)
+
+    scattered = forall(lies_above(Steps.make((), ((_STEPS, *v.shape),))[number]), number)
+    small = Fraction(1, 256)
+    return Probed.make((all_of(scattered, *map(lies_above, (-v, small * v, small * g))),))
+
+
+def needs(*nodes: Node) -> tuple[Condition, ...]:
+    """The lowered conditions for the nodes to be defined."""
+    return distinct(lowered(condition) for node in nodes for condition in domain(_concrete(node)))
+
+
+class Residual(NamedTuple):
+    """`value operator 0` in every entry. With "|", `value ≥ 0` only outlines `condition`."""
+
+    operator: str
+    value: Expression
+    condition: Condition
+
+
+@lru_cache(maxsize=4096)
+def residuals(condition: Condition) -> tuple[Residual, ...]:
+    """The parts of a lowered conjunction."""
+    match condition:
+        case And():
+            return tuple(found for part in condition.args for found in residuals(part))
+        case ForAll():
+            return residuals(condition.args[0])
+        case Relation() if condition.operator != "!=" and _is_finite(condition):
+            operator, left, right = condition.operator, *condition.args
+            if operator in ("<", "<="):
+                return (Residual(operator.replace("<", ">"), right - left, condition),)
+            return (Residual(operator, left - right, condition),)
+    return (Residual("|", slack(condition), condition),)
+
+
+def _is_finite(relation: Relation) -> bool:
+    return not any(side.may_be_infinite for side in relation.args)
+
+
+def slack(condition: Condition, holds: bool = True) -> Expression:
+    """A scalar that is negative only where the condition's truth is not `holds`."""
+    match condition:
+        case Not():
+            return slack(condition.args[0], not holds)
+        case Probed():
+            return slack(condition.args[0], holds)
+        case And() | Or():
+            parts = [slack(part, holds) for part in condition.args]
+            every = isinstance(condition, And) == holds
+            return minimum(*parts) if every else largest(*parts)
+        case ForAll():
+            body = slack(condition.args[0], holds)
+            return (minimum if holds else maximum)(body, condition.bound_index)
+        case Relation() if _is_finite(condition):
+            operator = condition.operator if holds else _NEGATED[condition.operator]
+            if operator == "!=":
+                return ONE
+            gap = condition.left - condition.right
+            room = -abs(gap) if operator == "==" else gap if ">" in operator else -gap
+            every = holds or operator == "=="
+            return (minimum if every else maximum)(room) if room.shape else room
+    return ONE

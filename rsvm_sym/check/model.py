@@ -1,0 +1,136 @@
+"""A problem made ready for testing, and its data at a point."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+
+from rsvm_sym.calculus.curvature import convexity_obstacle
+from rsvm_sym.check.balls import Ball
+from rsvm_sym.check.findings import Inconclusive
+from rsvm_sym.check.lowering import lowered, needs
+from rsvm_sym.check.point import Point
+from rsvm_sym.check.settling import Equations, nearest_fractions
+from rsvm_sym.derive.counterpart import counterpart, set_conditions
+from rsvm_sym.errors import NotConvexError
+from rsvm_sym.language.conditions import TRUE, Condition
+from rsvm_sym.language.expression import Expression
+from rsvm_sym.language.indexing import stack
+from rsvm_sym.language.linear import Reduction
+from rsvm_sym.language.node import Node, distinct
+from rsvm_sym.language.piecewise import Cases
+from rsvm_sym.language.program import Program
+from rsvm_sym.language.signs import is_nonneg, is_nonzero
+from rsvm_sym.language.symbols import Declaration, Symbol, symbol
+from rsvm_sym.solve.instance import Instance
+from rsvm_sym.solve.preparation import prepared
+
+_NOISIEST_DATA = 1e-3
+
+
+class Model:
+    """`program` is solved in place of `stated`, whose counterpart is `certain`.
+
+    `defined` is what its data must meet, and `domain` what its variables must.
+
+    A choice that depends on another problem's optimum is lifted out as data, so that it is made
+    with error bounds, and not by the solver's plain arithmetic.
+    """
+
+    def __init__(self, stated: Program) -> None:
+        self.stated = stated
+        self._lifted: dict[Expression, Symbol] = {}
+        self.certain = certain = counterpart(stated)
+        self.program = stated.transformed(self._lift)
+        self.cost = lowered(certain.cost)
+        self.constraints = {c.name: lowered(c.relation) for c in certain.constraints}
+        conditions = distinct((*map(lowered, set_conditions(stated)), *needs(*certain.parts)))
+        self.defined = tuple(c for c in conditions if not _mentions_variables(c))
+        self.domain = tuple(c for c in conditions if _mentions_variables(c))
+        self.obstacle = _obstacle(self.program)
+        sources = {data: lowered(formula) for formula, data in self._lifted.items()}
+        self._sources = {data: sources.get(data, data) for data in self.program.data}
+
+    def _lift(self, node: Node) -> Any:
+        jumps = isinstance(node, Cases) or (isinstance(node, Reduction) and node.where != TRUE)
+        roles = {s.role for s in node.symbols}
+        if "optimal" not in roles or isinstance(node, Symbol):
+            return node
+        if not jumps or roles & {"variable", "uncertain"}:
+            return node.map(self._lift)
+        assert isinstance(node, Expression)
+        whole = stack(node, *node.free_indices)
+        sign = Declaration(Fraction(0), is_nonzero(node)) if is_nonneg(node) else None
+        fresh = symbol(f"_choice_{len(self._lifted)}", whole.shape, "data", sign)
+        return self._lifted.setdefault(whole, fresh)[node.free_indices]
+
+    @cached_property
+    def feasibility(self) -> Equations:
+        return Equations((*self.constraints.values(), *self.domain), self.certain.variables)
+
+    def inputs(self, point: Point) -> dict[Symbol, Ball]:
+        return {data: point[source] for data, source in self._sources.items()}
+
+    def noise(self, point: Point) -> float:
+        """The largest relative error in the data."""
+        noise = max((ball.noise for ball in self.inputs(point).values()), default=0.0)
+        if not noise <= _NOISIEST_DATA:
+            raise Inconclusive("a problem's data are lost in the solver's error")
+        return noise
+
+    def floats(self, point: Point, jolt: np.random.Generator | None = None) -> Instance:
+        """The data, at the centres of their balls or, with `jolt`, at random corners."""
+        values = {}
+        for data, ball in self.inputs(point).items():
+            value, radius = ball.floats(), ball.radius[0, ...].astype(float)
+            if jolt is None or data.declaration.psd:
+                value = np.where(abs(value) <= radius, 0.0, value)
+            else:
+                value = value + radius * jolt.choice([-1, 1], value.shape)
+            values[data] = _declared(value, data.declaration)
+        return Instance(dict(point.sizes), values)
+
+    def exact(self, point: Point) -> Instance | None:
+        """The data at a rigorous point, if they are rational."""
+        inputs = self.inputs(point)
+        if not all(ball.is_exact for ball in inputs.values()):
+            return None
+        return Instance(dict(point.sizes), {s: ball.fractions() for s, ball in inputs.items()})
+
+    def rounded(self, point: Point) -> Instance:
+        """The data at a rigorous point, rounded to 12 digits where they are not rational."""
+        floats = self.floats(point).values
+        values = {
+            data: ball.fractions()
+            if ball.is_exact or data.may_be_infinite
+            else nearest_fractions(floats[data], 10**12)
+            for data, ball in self.inputs(point).items()
+        }
+        return Instance(dict(point.sizes), values)
+
+
+def _obstacle(program: Program) -> str | None:
+    try:
+        prepared(program)
+    except NotConvexError:
+        return convexity_obstacle(program) or "it is not shown to be convex"
+    return None
+
+
+def _declared(value: Any, declaration: Declaration) -> Any:
+    """The value without the noise that would take it past its bound."""
+    if declaration.lower is None:
+        return np.asarray(value)
+    return np.asarray(np.maximum(value, float(declaration.lower)))
+
+
+def _mentions_variables(condition: Condition) -> bool:
+    return any(s.role == "variable" for s in condition.symbols)
+
+
+@lru_cache(maxsize=512)
+def model_of(program: Program) -> Model:
+    return Model(program)

@@ -1,0 +1,209 @@
+"""Running a trial on many instances, and shrinking one that refutes the claim."""
+
+from __future__ import annotations
+
+import time
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
+
+import numpy as np
+
+from rsvm_sym.check.coverage import kinds
+from rsvm_sym.check.drawing import STYLES, Recipe, draw
+from rsvm_sym.check.exploring import Enough, explore
+from rsvm_sym.check.findings import TOO_CLOSE, Finding, Held, Inconclusive, Outside, Violated
+from rsvm_sym.check.shrinking import complexity, shrunk
+from rsvm_sym.check.trial import Trial
+from rsvm_sym.claims.verdict import Sampling
+from rsvm_sym.errors import CertificateError
+from rsvm_sym.language.symbols import Symbol
+from rsvm_sym.solve.instance import Instance
+
+WIDEST_GAP = 1e-6
+_PER_RECIPE = 4
+_DRAWS_PER_EXAMPLE = 25
+_HOPELESS_AFTER = 600
+_SHRINKING_RECIPES = 8
+_EXAMINED = 40
+_NO_CERTIFICATE = "held in floating point, but no certificate was found"
+
+
+class Run:
+    """Draws instances until `wanted` have held, one refutes the claim, or a bound is reached.
+
+    Floats screen every instance. One that fails there is examined rigorously, and so are the first
+    `spot_checks` that hold, to find errors too small for floats.
+    """
+
+    def __init__(
+        self, trial: Trial, wanted: int, deadline: float | None, *, certify: bool, spot_checks: int
+    ) -> None:
+        self.trial, self.wanted, self.deadline = trial, wanted, deadline
+        self.is_certified = certify and trial.is_certifiable
+        self.refutation: tuple[Instance, Violated] | None = None
+        self.timed_out = False
+        self.held = self.outside = self.suspects = 0
+        self.inconclusive: Counter[str] = Counter()
+        self._covered: Counter[str] = Counter()
+        self._uncertified: list[tuple[str, ...]] = []
+        self._gap = 0.0
+        self._spot_checks, self._close_calls, self._examinations = (
+            spot_checks,
+            spot_checks,
+            _EXAMINED,
+        )
+        self._recipes: dict[Recipe, bool] = {}
+        self._shrinking_recipes = _SHRINKING_RECIPES
+
+    @property
+    def sampling(self) -> Sampling:
+        doubts = self.inconclusive + Counter({_NO_CERTIFICATE: len(self._uncertified)})
+        gap = self._gap if self.is_certified and self.held else None
+        tallies = (dict(sorted(counts.items())) for counts in (doubts, self._covered))
+        return Sampling(self.held, self.outside, *tallies, gap)
+
+    def go(self, seed: int, leads: Sequence[Mapping[Symbol, Fraction]]) -> None:
+        space = self.trial.space
+        with np.errstate(all="ignore"):
+            for instance in (found for lead in leads for found in self._spread(lead)):
+                if self.refutation is None and not self._is_late():
+                    self._refutes(instance, self.trial.judge(instance), certain=True)
+            if not space.symbols and not space.sizes:
+                self.wanted = 1
+            if self.refutation is None:
+                explore(self._fails, len(space.sizes), seed, self._most_draws // _PER_RECIPE + 9)
+            if self.refutation is not None:
+                self._shrink()
+
+    @property
+    def _most_draws(self) -> int:
+        return max(self.wanted * _DRAWS_PER_EXAMPLE, _HOPELESS_AFTER if self.wanted > 1 else 40)
+
+    def _is_late(self) -> bool:
+        self.timed_out = self.deadline is not None and time.monotonic() > self.deadline
+        return self.timed_out
+
+    def _is_over(self) -> bool:
+        drawn = self.held + self.outside + self.inconclusive.total()
+        hopeless = drawn >= _HOPELESS_AFTER and self.held * 2 * _DRAWS_PER_EXAMPLE < drawn
+        return self.held >= self.wanted or drawn >= self._most_draws or hopeless or self._is_late()
+
+    def _fails(self, recipe: Recipe) -> bool:
+        if recipe not in self._recipes:
+            self._shrinking_recipes -= self.refutation is not None
+            if self._shrinking_recipes < 0:
+                raise Enough
+            self._recipes[recipe] = any(map(self._try, self._instances(recipe)))
+        return self._recipes[recipe]
+
+    def _instances(self, recipe: Recipe) -> Iterator[Instance | None]:
+        for number in range(_PER_RECIPE):
+            if self._is_late() if self.refutation else self._is_over():
+                raise Enough
+            style = (recipe.style + number // 2) % STYLES
+            yield draw(self.trial.space, Recipe(recipe.sizes, style, hash((recipe.seed, number))))
+
+    def _try(self, instance: Instance | None) -> bool:
+        if instance is None:
+            self.outside += 1
+            return False
+        if self.refutation and complexity(instance) >= complexity(self.refutation[0]):
+            return False
+        found = self.trial.judge(instance)
+        if self._refutes(instance, found):
+            return True
+        if self.refutation is None:
+            self._count(instance, found)
+        return False
+
+    def _refutes(self, instance: Instance, screened: Finding, *, certain: bool = False) -> bool:
+        """Examine the instance rigorously if there is cause to."""
+        if isinstance(screened, Violated):
+            self._examinations -= 1
+            certain = certain or self._examinations >= 0 or complexity(instance)[0] < 20
+        elif isinstance(screened, Held) and self._is_worth_a_spot_check(instance):
+            self._spot_checks, certain = self._spot_checks - 1, True
+        elif str(screened) == TOO_CLOSE and self._close_calls > 0:
+            self._close_calls, certain = self._close_calls - 1, True
+        found = self.trial.judge(instance, rigorous=True) if certain else screened
+        if certain and isinstance(found, Violated):
+            self.refutation = instance, found
+            return True
+        if isinstance(screened, Violated) and self.refutation is None:
+            self.suspects += not isinstance(found, Held | Outside)
+        return False
+
+    def _is_worth_a_spot_check(self, instance: Instance) -> bool:
+        is_small = complexity(instance)[0] <= 40 or not self.trial.space.is_solved
+        return self._spot_checks > 0 and is_small and (self.held % 4 == 3 or self.wanted < 4)
+
+    def _count(self, instance: Instance, found: Finding) -> None:
+        if isinstance(found, Outside):
+            self.outside += 1
+        elif isinstance(found, Inconclusive):
+            self.inconclusive[str(found)] += 1
+        elif isinstance(found, Violated):
+            self.inconclusive["a failure in floating point was not confirmed"] += 1
+        else:
+            covered = (*kinds(self.trial.space, instance), *found.kinds)
+            if self.is_certified and not self._certifies(instance):
+                self._uncertified.append(covered)
+            else:
+                self._hold(covered)
+            if len(self._uncertified) > 3 + self.held // 10:
+                self.is_certified = False
+            while self._uncertified and not self.is_certified:
+                self._hold(self._uncertified.pop())
+
+    def _hold(self, covered: tuple[str, ...]) -> None:
+        self.held += 1
+        self._covered.update(covered)
+
+    def _certifies(self, instance: Instance) -> bool:
+        try:
+            gap = self.trial.certify(instance)
+        except CertificateError:
+            return False
+        self._gap = max(self._gap, gap)
+        self.is_certified = gap <= WIDEST_GAP
+        return self.is_certified
+
+    def _spread(self, lead: Mapping[Symbol, Fraction]) -> Iterator[Instance]:
+        """Small instances with the lead's numbers in all entries of their symbols, or in one."""
+        space = self.trial.space
+        for number, choice in enumerate((0, 1, 1, 4, 4)):
+            base = draw(space, Recipe((choice,) * len(space.sizes), 0, number))
+            if base is None:
+                continue
+            values = {s: base.values[s].copy() for s in space.symbols if s in lead}
+            for symbol, array in values.items():
+                array.flat[slice(None) if number in (0, 1, 3) else 0] = Fraction(lead[symbol])
+            if values and space.is_declared(instance := base.extended(values)):
+                yield instance
+
+    def _shrink(self) -> None:
+        """Shrink by the screen, which is fast, and rigorously if that ends in no exact witness."""
+        assert self.refutation is not None
+        trial, (start, first) = self.trial, self.refutation
+
+        def screened(instance: Instance) -> bool:
+            return not self._is_late() and isinstance(trial.judge(instance), Violated)
+
+        def confirmed(instance: Instance) -> bool:
+            assert self.refutation is not None
+            if self._is_late() or (is_visible and not screened(instance)):
+                return False
+            found = trial.judge(instance, rigorous=True)
+            if not isinstance(found, Violated) or (self.refutation[1].exact and not found.exact):
+                return False
+            self.refutation = instance, found
+            return True
+
+        is_visible = screened(start)
+        self.refutation = start, first
+        if is_visible:
+            smallest = shrunk(trial.space, start, screened, trial.shrink_budget)[-1]
+            if smallest is start or confirmed(smallest):
+                return
+        shrunk(trial.space, start, confirmed, trial.shrink_budget // 2)

@@ -1,0 +1,286 @@
+"""Testing what all solutions of some conditions meet: equal systems and problems, convexity."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+from rsvm_sym.check.findings import TOO_CLOSE, Held, Inconclusive, Outside, Violated, assume
+from rsvm_sym.check.holding import failing_sides, truth_of
+from rsvm_sym.check.lowering import lowered, needs, residuals
+from rsvm_sym.check.model import Model, model_of
+from rsvm_sym.check.pairing import Pairing
+from rsvm_sym.check.point import NO, YES, Point
+from rsvm_sym.check.settling import Equations
+from rsvm_sym.check.trial import Trial
+from rsvm_sym.check.values import Cost, least_cost
+from rsvm_sym.claims.claim import Claim, Convex, EquivalentProblems, EquivalentSystems
+from rsvm_sym.derive.counterpart import set_conditions, without_worst_cases
+from rsvm_sym.language.conditions import Condition, Subgradient, eq
+from rsvm_sym.language.domain import domain
+from rsvm_sym.language.indexing import root_and_positions
+from rsvm_sym.language.node import Node, distinct
+from rsvm_sym.language.program import Program, constraint
+from rsvm_sym.language.symbols import Symbol, symbol
+from rsvm_sym.language.system import System
+
+Named = Mapping[str, Condition]
+
+_SOLVED_WHEN_PAIRED = 4
+_ROUNDINGS_TRIED = 6
+
+
+def variables_in(*nodes: Node) -> tuple[Symbol, ...]:
+    return distinct(s for node in nodes for s in node.symbols if s.role == "variable")
+
+
+def primed(variable: Symbol) -> Symbol:
+    return symbol(f"{variable.name}'", variable.shape, "variable")
+
+
+class Implication:
+    """Each solution of `premises` at which `defined` holds meets `conclusions`.
+
+    The conclusions may choose their `free` variables, and first try the values in `carried`.
+    """
+
+    def __init__(
+        self,
+        reason: str,
+        premises: Sequence[Condition],
+        conclusions: Named,
+        defined: Sequence[Condition],
+        free: Sequence[Symbol] = (),
+    ) -> None:
+        self.reason, self.conclusions, self.defined, self.free = reason, conclusions, defined, free
+        self.equations = Equations(premises, variables_in(*premises))
+        self.carried: Mapping[Symbol, Symbol] = {}
+        self._open = {n: c for n, c in conclusions.items() if set(c.symbols) & set(free)}
+
+    def at_a_solution_near(self, start: Point) -> Violated | None:
+        values = self.equations.solve(start)
+        if values is None or not self.equations.is_solved(start, values):
+            raise Inconclusive("no solution was found")
+        if start.rigorous:
+            exact = self.equations.exact_solutions(start, values)
+            for point in itertools.islice(exact, _ROUNDINGS_TRIED):
+                try:
+                    if found := self._at(point):
+                        return found
+                except (Outside, Inconclusive):
+                    continue
+        point = self.equations.near(start, values)
+        parts = [p for c in self.equations.conditions for p in residuals(c)]
+        assume(point, *(p.condition for p in parts if p.operator in (">", "|")))
+        return self._at(point)
+
+    def _at(self, point: Point) -> Violated | None:
+        point = point.updated({own: point[other] for own, other in self.carried.items()})
+        assume(point, *self.defined)
+        closed = {n: c for n, c in self.conclusions.items() if n not in self._open}
+        if not truth_of(point, *closed.values()):
+            broken = {name: c for name, c in closed.items() if point.decides(c) == NO}
+            values = failing_sides(point, broken.values()) if point.rigorous else {}
+            return Violated(self.reason, point, values, tuple(broken))
+        if point.snapping().decides(*self._open.values()) == YES:
+            return None
+        return self._without_a_choice(point)
+
+    def _without_a_choice(self, point: Point) -> Violated | None:
+        """Whether no value of the free variables will do, by minimising the largest miss."""
+        model, fixed = self._least_miss
+        if model.obstacle:
+            search = Equations(list(self._open.values()), self.free)
+            values = search.solve(point)
+            if values is None or not search.is_solved(point, values):
+                raise Inconclusive("no subgradient was found")
+            return None
+        miss = least_cost(model, point.updated({d: point[v] for v, d in fixed.items()}))
+        if miss.value <= miss.error:
+            return None
+        if not miss.is_clearly_above(Cost(0)):
+            raise Inconclusive(TOO_CLOSE)
+        values = {"least miss over all subgradients": miss.plain()}
+        return Violated(self.reason, point, values, tuple(self._open), miss.exact)
+
+    @cached_property
+    def _least_miss(self) -> tuple[Model, dict[Symbol, Symbol]]:
+        parts = [part for condition in self._open.values() for part in residuals(condition)]
+        others = [v for v in variables_in(*self._open.values()) if v not in self.free]
+        fixed = {v: symbol(f"_fixed_{k}", v.shape, "data") for k, v in enumerate(others)}
+        miss = symbol("_miss", (), "variable")
+        sides = [part.value.subs(fixed) for part in parts]
+        sides += [-part.value.subs(fixed) for part in parts if part.operator == "=="]
+        bounds = [miss >= 0, *(side + miss >= 0 for side in sides)]
+        families = tuple(constraint(f"_bound_{k}", bound) for k, bound in enumerate(bounds))
+        return model_of(Program("minimize", miss, families)), fixed
+
+
+class EquivalenceTrial(Trial):
+    """Two sets of conditions have the same solutions, at which `equal` holds too.
+
+    Where every condition is a multiple of one on the other side, that identity is the evidence,
+    and only a few instances are solved as well. Otherwise every instance is solved.
+    """
+
+    shrink_budget = 60
+
+    def __init__(
+        self,
+        claim: Claim,
+        reference: bool,
+        sides: tuple[Named, Named],
+        reasons: tuple[str, str],
+        *,
+        side_conditions: Sequence[Condition],
+        free: tuple[Sequence[Symbol], Sequence[Symbol]] = ((), ()),
+        equal: Named | None = None,
+    ) -> None:
+        stated = [c for named in (*sides, equal or {}) for c in named.values()]
+        self._equal = {name: lowered(c) for name, c in (equal or {}).items()}
+        self._defined = distinct((*needs(*stated), *map(lowered, side_conditions)))
+        left, right = ({name: lowered(c) for name, c in side.items()} for side in sides)
+        nodes = [*left.values(), *right.values(), *self._equal.values(), *self._defined]
+        fixed = [c for c in self._defined if not variables_in(c)]
+        super().__init__(claim, reference, nodes, premises=fixed)
+        self.conditions = distinct((*(c for s in stated for c in domain(s)), *side_conditions))
+        given = [lowered(c) for c in claim.given if variables_in(c)]
+        defined = (*self._defined, *(c for g in claim.given if variables_in(g) for c in needs(g)))
+        self._directions = [
+            Implication(reason, [*here.values(), *given], {**there, **self._equal}, defined, own)
+            for reason, here, there, own in zip(
+                reasons, (left, right), (right, left), free[::-1], strict=True
+            )
+        ]
+        self._pairing = Pairing(list(left.values()), list(right.values()), free, self.space)
+        self._directions[0].carried = self._pairing.renaming
+        self._directions[1].carried = {a: b for b, a in self._pairing.renaming.items()}
+        self._solves_left = _SOLVED_WHEN_PAIRED
+
+    def conclude(self, point: Point) -> Held | Violated:
+        paired = point.updated({own: point[other] for own, other in self._pairing.renaming.items()})
+        settled = [False, False]
+        if paired.decides(*self._defined) == YES:
+            if paired.snapping().decides(*self._equal.values()) == YES:
+                settled = self._pairing.implications(paired)
+        elif self._pairing.is_complete:
+            raise Outside
+        kinds = ["conditions equal one by one"] if all(settled) else []
+        solving = self._solves_left > 0 and not point.rigorous
+        self._solves_left -= solving
+        doubt: Exception | None = None
+        for direction, is_settled in zip(self._directions, settled, strict=True):
+            if is_settled and not solving and not (point.rigorous and self._is_solution(point)):
+                continue
+            try:
+                if found := direction.at_a_solution_near(point):
+                    return found
+                kinds.append("compared at solutions")
+            except (Outside, Inconclusive) as stop:
+                doubt = doubt if is_settled else stop
+        if doubt:
+            raise doubt
+        return Held(tuple(kinds))
+
+    def _is_solution(self, point: Point) -> bool:
+        floats = point.in_floats()
+        return any(floats.decides(*d.equations.conditions) == YES for d in self._directions)
+
+
+def systems_trial(claim: EquivalentSystems, reference: bool) -> Trial:
+    named = {s for condition in claim.given for s in condition.symbols}
+    left_free = _free(claim.left, claim.right, named)
+    right_free = _free(claim.right, claim.left, named)
+    taken = {v.name for v in variables_in(*claim.left.values())}
+    renaming = {v: primed(v) if v.name in taken else v for v in right_free}
+    right = {name: condition.subs(renaming) for name, condition in claim.right.items()}
+    return EquivalenceTrial(
+        claim,
+        reference,
+        (dict(claim.left), right),
+        (
+            "a solution of the first system does not solve the second",
+            "a solution of the second system does not solve the first",
+        ),
+        side_conditions=(*claim.left.side_conditions, *claim.right.side_conditions),
+        free=(left_free, list(renaming.values())),
+    )
+
+
+def _free(system: System, other: System, named: set[Symbol]) -> list[Symbol]:
+    """The subgradients that the system may choose."""
+    shared = set(variables_in(*other.values())) - set(other.subgradients)
+    parts = [p for condition in system.values() for p in condition.walk()]
+    slopes = [root_and_positions(p.slope)[0] for p in parts if isinstance(p, Subgradient)]
+    own = [s for s in slopes if isinstance(s, Symbol) and s.role == "variable" and s not in shared]
+    return [s for s in distinct((*system.subgradients, *own)) if s not in named]
+
+
+class MismatchTrial(Trial):
+    """Two problems that differ in sense or in variables, whatever their data."""
+
+    def __init__(self, claim: EquivalentProblems, reference: bool, reason: str) -> None:
+        data = [*claim.left.data, *claim.right.data]
+        super().__init__(claim, reference, data)
+        self._reason = reason
+
+    def conclude(self, point: Point) -> Violated:
+        return Violated(self._reason, point)
+
+
+def problems_trial(claim: EquivalentProblems, reference: bool) -> Trial:
+    left, right = claim.left, claim.right
+    if left.sense != right.sense:
+        return MismatchTrial(claim, reference, "one problem minimises and the other maximises")
+    if names := sorted({v.name for v in set(left.variables) ^ set(right.variables)}):
+        reason = f"the problems do not share the variables {', '.join(names)}"
+        return MismatchTrial(claim, reference, reason)
+    objectives = eq(_certain(left.objective), _certain(right.objective))
+    return EquivalenceTrial(
+        claim,
+        reference,
+        (_constraints(left), _constraints(right)),
+        (
+            "the second problem differs at a feasible point of the first",
+            "the first problem differs at a feasible point of the second",
+        ),
+        side_conditions=(*set_conditions(left), *set_conditions(right)),
+        equal={"equal objectives": objectives},
+    )
+
+
+def _certain(node: Node) -> Any:
+    return without_worst_cases(node) if any(s.role == "uncertain" for s in node.symbols) else node
+
+
+def _constraints(program: Program) -> dict[str, Condition]:
+    return {f"constraint {c.name}": _certain(c.relation) for c in program.constraints}
+
+
+class ConvexTrial(Trial):
+    """The midpoint of two feasible points is feasible, and costs no more than their average."""
+
+    shrink_budget = 80
+
+    def __init__(self, claim: Convex, reference: bool) -> None:
+        program, half = claim.program, Fraction(1, 2)
+        other = {v: primed(v) for v in program.variables}
+        middle = {v: half * (v + other[v]) for v in program.variables}
+        cost, constraints = _certain(program.cost), _constraints(program)
+        ends = [c.subs(end) for end in ({}, other) for c in constraints.values()]
+        named = {f"{name}, at the midpoint": c.subs(middle) for name, c in constraints.items()}
+        named["cost at the midpoint ≤ average cost"] = cost.subs(middle) <= half * (
+            cost + cost.subs(other)
+        )
+        defined = (*needs(*ends, *named.values()), *map(lowered, set_conditions(program)))
+        premises, conclusions = list(map(lowered, ends)), {n: lowered(c) for n, c in named.items()}
+        fixed = [c for c in defined if not variables_in(c)]
+        super().__init__(claim, reference, [*premises, *conclusions.values()], premises=fixed)
+        reason = "convexity fails at the midpoint of two feasible points"
+        self._implication = Implication(reason, premises, conclusions, defined)
+
+    def conclude(self, point: Point) -> Held | Violated:
+        return self._implication.at_a_solution_near(point) or Held()

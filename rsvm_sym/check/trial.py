@@ -1,0 +1,232 @@
+"""What the tests of all kinds of claim share: premises, and a visit to each optimum."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from rsvm_sym.check.findings import Finding, Held, Inconclusive, Outside, Violated, assume
+from rsvm_sym.check.lowering import lowered, needs, residuals
+from rsvm_sym.check.model import model_of
+from rsvm_sym.check.optima import Candidate, certified_optimum, optima
+from rsvm_sym.check.point import NO, YES, Point
+from rsvm_sym.check.space import Pin, Space, pins_in
+from rsvm_sym.claims.claim import Claim
+from rsvm_sym.errors import CertificateError, DataError, SolverError
+from rsvm_sym.language.conditions import Condition
+from rsvm_sym.language.domain import declared_conditions
+from rsvm_sym.language.node import Node, distinct
+from rsvm_sym.language.program import Program, UniqueOptimum, programs_in
+from rsvm_sym.language.symbols import Symbol
+from rsvm_sym.solve.instance import Instance
+
+LOCAL_PREMISE = "it fails at a local optimum, which may not be a global one"
+
+
+class Trial:
+    """The test of one claim on one instance at a time. A subclass supplies `conclude`.
+
+    `nodes` are the lowered parts of the conclusion, and `premises` add to the claim's `given`.
+    The `valued` problems are solved by the subclass, which sets their `mapped` data itself.
+    """
+
+    conditions: tuple[Condition, ...] = ()
+    notes: tuple[str, ...] = ()
+    can_certify = False
+    shrink_budget = 150
+
+    def __init__(
+        self,
+        claim: Claim,
+        reference: bool,
+        nodes: Sequence[Node],
+        *,
+        premises: Sequence[Condition] = (),
+        sources: Sequence[Program] = (),
+        valued: Sequence[Program] = (),
+        mapped: Sequence[Symbol] = (),
+    ) -> None:
+        self.reference = reference
+        given = [c for g in claim.given for c in (*needs(g), lowered(g))]
+        stated = (*given, *nodes, *(part for p in valued for part in p.parts))
+        earlier = [p for source in sources for p in (*programs_in(*source.parts), source)]
+        self.programs = distinct((*programs_in(*given), *earlier, *programs_in(*stated)))
+        obstacles = (model_of(p).obstacle for p in (*self.programs, *valued))
+        self.obstacle = next(filter(None, obstacles), None)
+        self.is_local = self.obstacle is not None
+        self.met_hypotheses = False
+        self.has_hypotheses = bool(claim.given or self.programs)
+
+        inside = [*given, *nodes, *(s for p in self.programs for s in p.data)]
+        inside += [s for p in valued for s in p.data if s not in mapped]
+        mentioned = distinct(s for node in inside for s in node.symbols)
+        self._read = {s for s in mentioned if s.role == "optimal"}
+        self._uniqueness = distinct(
+            part for node in stated for part in node.walk() if isinstance(part, UniqueOptimum)
+        )
+        defined = [c for p in self.programs for c in model_of(p).defined]
+        self._definitions: dict[int, list[Pin]] = {}
+        conditions = distinct((*defined, *self._without_definitions(given), *premises))
+        self._premises: list[list[Condition]] = [[] for _ in range(len(self.programs) + 1)]
+        for condition in conditions:
+            self._premises[self._stage(condition)].append(condition)
+        derived = {pin.symbol for pins in self._definitions.values() for pin in pins}
+        drawn = [s for s in mentioned if s.role in ("data", "variable") and s not in derived]
+        shapes = [n for p in (*self.programs, *valued) for n in (*p.parts, *p.multipliers)]
+        self.space = Space(drawn, (*nodes, *given, *shapes), self._premises[0])
+        self.space.is_solved = bool(self.programs or valued)
+
+    def _stage(self, node: Node) -> int:
+        """How many problems must be solved before the node has a value."""
+        stages = [self.programs.index(program) + 1 for program in programs_in(node)]
+        for stage, pins in self._definitions.items():
+            stages += [stage for pin in pins if pin.symbol in node.symbols]
+        return max(stages, default=0)
+
+    def _without_definitions(self, given: Sequence[Condition]) -> Iterator[Condition]:
+        """The premises, less those that set data from an optimum: no draw would meet them."""
+        for condition in given:
+            pin = next(pins_in(condition), None) if len(residuals(condition)) == 1 else None
+            stage = self._stage(pin.bound) if pin and pin.operator == "==" else 0
+            taken = [p.symbol for pins in self._definitions.values() for p in pins]
+            taken += [
+                s for pins in self._definitions.values() for p in pins for s in p.bound.symbols
+            ]
+            taken += [s for program in self.programs[:stage] for s in program.data]
+            if pin and stage and pin.symbol not in taken and not pin.symbol.declaration.psd:
+                self._definitions.setdefault(stage, []).append(pin)
+                yield from declared_conditions(pin.bound, pin.symbol.declaration)
+            else:
+                yield condition
+
+    def conclude(self, point: Point) -> Held | Violated:
+        """Judge the conclusion at a point that meets the premises."""
+        raise NotImplementedError
+
+    def gap(self, point: Point) -> float:
+        """How far from true the conclusion can be at a point, by rational bounds."""
+        raise NotImplementedError
+
+    def judge(self, instance: Instance, *, rigorous: bool = False) -> Finding:
+        """Screen the instance in floats, or examine it so that a violation is a refutation."""
+        found = self._judged(instance, rigorous, self.reference)
+        if rigorous and isinstance(found, Violated) and self.space.is_solved and not self.reference:
+            return self._judged(instance, rigorous, by_cvxpy=True)
+        return found
+
+    def _judged(self, instance: Instance, rigorous: bool, by_cvxpy: bool) -> Finding:
+        findings: list[Finding] = []
+        try:
+            with np.errstate(all="ignore"):
+                for found in self._visit(self._start(instance, rigorous, by_cvxpy), 0, (), {}):
+                    if isinstance(found, Violated):
+                        return found
+                    findings.append(found)
+        except (Outside, Inconclusive) as stop:
+            return stop
+        held = [found for found in findings if isinstance(found, Held)]
+        doubts = [found for found in findings if isinstance(found, Inconclusive)]
+        if doubts and (rigorous or not held):
+            return doubts[0]
+        return Held(distinct(kind for h in held for kind in h.kinds)) if held else Outside()
+
+    def _start(self, instance: Instance, rigorous: bool, by_cvxpy: bool) -> Point:
+        point = Point.of(instance, rigorous=rigorous, by_cvxpy=by_cvxpy)
+        try:
+            assume(point, *self._premises[0])
+        except OverflowError:
+            raise Inconclusive("a number is too large") from None
+        except (Outside, Inconclusive):
+            equations = self.space.equations
+            values = {s: point[s].floats() for s in equations.unknowns}
+            if not (rigorous and self.space.movable and equations.is_solved(point, values)):
+                raise
+            # The equations have a solution close by, which is not rational.
+            point = equations.near(point, values)
+            inequalities = [
+                p for c in self._premises[0] for p in residuals(c) if p.operator != "=="
+            ]
+            assume(point, *(part.condition for part in inequalities))
+        return point
+
+    def _visit(
+        self, point: Point, stage: int, kinds: tuple[str, ...], solved: dict[Any, Any]
+    ) -> Iterator[Finding]:
+        try:
+            if stage:
+                point = self._assumed(point, stage)
+            if stage == len(self.programs):
+                yield self._concluded(point, kinds)
+                return
+            program = self.programs[stage]
+            model = model_of(program)
+            inputs = tuple(point[s] for s in program.data)
+            if (program, inputs) not in solved:
+                read = [s for s, optimal in program.optimum.items() if optimal in self._read]
+                asked = [u for u in self._uniqueness if u.program == program]
+                solved[program, inputs] = optima(model, point, read, asked)
+            for candidate in solved[program, inputs]:
+                moved = _at(point, program, candidate)
+                yield from self._visit(moved, stage + 1, kinds + candidate.kinds, solved)
+        except (Outside, Inconclusive) as stop:
+            yield stop
+        except (SolverError, DataError, np.linalg.LinAlgError):
+            yield Inconclusive("the solver failed")
+        except OverflowError:
+            yield Inconclusive("a number is too large")
+
+    def _assumed(self, point: Point, stage: int) -> Point:
+        for pin in self._definitions.get(stage, ()):
+            point = point.updated({pin.symbol: point[pin.bound]})
+        premises = self._premises[stage]
+        try:
+            assume(point, *premises)
+        except Outside:
+            if point.snaps and point.snapping(False).decides(*premises) != NO:
+                raise Inconclusive("a premise is within the solver's error of failing") from None
+            raise
+        return point
+
+    def _concluded(self, point: Point, kinds: tuple[str, ...]) -> Held | Violated:
+        self.met_hypotheses = True
+        found = self.conclude(point)
+        if isinstance(found, Held):
+            return Held(kinds + found.kinds)
+        if any(model_of(program).obstacle for program in self.programs):
+            raise Inconclusive(LOCAL_PREMISE)
+        exact = all(ball.is_exact for ball in found.point.balls.values())
+        return replace(found, exact=found.exact and exact and YES not in point.uniqueness.values())
+
+    def certify(self, instance: Instance) -> float:
+        """The gap to within which rational bounds confirm the claim on an instance that held."""
+        point, widest = Point.of(instance, rigorous=True).snapping(), 0.0
+        try:
+            with np.errstate(all="ignore"):
+                for stage, program in enumerate(self.programs, 1):
+                    candidate, gap = certified_optimum(model_of(program), point)
+                    point = self._assumed(_at(point, program, candidate), stage)
+                    widest = max(widest, gap)
+                return max(widest, self.gap(point))
+        except (Outside, Inconclusive, OverflowError, SolverError, DataError) as error:
+            raise CertificateError("the certified optimum does not meet the premises") from error
+
+    @property
+    def is_certifiable(self) -> bool:
+        """Whether `certify` applies. No bound on a value shows that an optimum is unique."""
+        return self.can_certify and not (self.is_local or self._uniqueness)
+
+
+def _at(point: Point, program: Program, candidate: Candidate) -> Point:
+    balls = {
+        program.optimum[s]: ball for s, ball in candidate.balls.items() if s in program.optimum
+    }
+    uniqueness = {**point.uniqueness, **candidate.uniqueness}
+    return replace(
+        point,
+        balls={**point.balls, **balls},
+        uniqueness=uniqueness,
+        differences=candidate.differences or point.differences,
+    )

@@ -1,0 +1,171 @@
+"""The least cost of a problem at a point, with how well it is known."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from rsvm_sym.check.balls import FLOATS, RATIONALS, Ball
+from rsvm_sym.check.findings import Inconclusive
+from rsvm_sym.check.local_search import local_optima
+from rsvm_sym.check.model import Model
+from rsvm_sym.check.point import Point
+from rsvm_sym.check.settling import Values
+from rsvm_sym.errors import CertificateError
+from rsvm_sym.language.symbols import Symbol
+from rsvm_sym.solve.exact.search import NoOptimumError, certify
+from rsvm_sym.solve.instance import Instance
+from rsvm_sym.solve.solving import conic_program, solve_program
+
+# Relative to 1 + |value|. Two solved values agree within 1e-6, and differ beyond 1e-5.
+_AGREEMENT, _DISAGREEMENT = 5e-7, 5e-6
+# An optimum this far out may be a solver's stop on the way to an infimum that is not attained.
+_REMOTE = 300
+_DISAGREE = "cvxpy and the exact certificate disagree"
+
+
+@dataclass(frozen=True)
+class Cost:
+    """A value within `error` of the truth, and certainly within `doubt`, and where it is reached.
+
+    If `exact`, these are `Fraction`s and rest on no solver.
+    """
+
+    value: Any
+    error: Any = 0
+    doubt: Any = 0
+    exact: bool = False
+    best: Values | None = None
+
+    @classmethod
+    def of(cls, ball: Ball, *, centre_only: bool = False) -> Cost:
+        if ball.centre.dtype != object:
+            value, error = float(ball.floats()), float(ball.radius[0])
+            return cls(value, error, 10 * error)
+        radius = 0 if centre_only else Ball(ball.radius, 0).fractions().item()
+        return cls(ball.fractions().item(), radius, radius, True)
+
+    def agrees_with(self, other: Cost) -> bool:
+        return (
+            self.value == other.value or abs(self.value - other.value) <= self.error + other.error
+        )
+
+    def is_clearly_above(self, other: Cost) -> bool:
+        return self.value - other.value > self.doubt + other.doubt
+
+    def relative_distance(self, other: Cost) -> float:
+        """The most by which the two can differ."""
+        widest = abs(self.value - other.value) + self.error + other.error
+        return float(widest / (1 + abs(other.value)))
+
+    def plain(self) -> Any:
+        return self.value if self.exact and not self.error else round(float(self.value), 8) + 0.0
+
+    def shown(self, symbols: Sequence[Symbol]) -> dict[Symbol, Any]:
+        return {s: plain(value) for s, value in (self.best or {}).items() if s in symbols}
+
+
+def plain(array: Any) -> Any:
+    """Nested lists for a report."""
+    return (RATIONALS.ball(array) if array.dtype == object else FLOATS.ball(array, 1e-6)).plain()
+
+
+def least_cost(
+    model: Model, point: Point, *, near: Values | None = None, below: Cost | None = None
+) -> Cost:
+    """The infimum of the cost. If the problem is not convex, the cost of a good feasible point.
+
+    That search starts `near` some values, and prefers a round point that is `below` some cost.
+    """
+    if model.obstacle:
+        return _searched(model, point, near or {}, below)
+    noise = model.noise(point)
+    if not point.rigorous:
+        return _solved(model, model.floats(point), point.by_cvxpy, noise)
+    if (instance := model.exact(point)) is not None:
+        with suppress(CertificateError):
+            exact = _certified(model, instance)
+            if point.by_cvxpy:
+                require_agreement(model, point, exact)
+            return exact
+    return _solved_carefully(model, point, noise)
+
+
+def require_agreement(model: Model, point: Point, exact: Cost) -> None:
+    """Go on only if cvxpy, which shares no lowering with the certificate, finds the same value."""
+    solved = _solved(model, model.floats(point), True, 0.0)
+    if solved.is_clearly_above(exact) or exact.is_clearly_above(solved):
+        raise Inconclusive(_DISAGREE)
+
+
+def _solved(
+    model: Model, instance: Instance, by_cvxpy: bool, noise: float, *, accurate: bool = False
+) -> Cost:
+    outcome = solve_program(model.program, instance, reference=by_cvxpy, accurate=accurate)
+    value = outcome.value if model.program.sense == "minimize" else -outcome.value
+    if outcome.status != "optimal":
+        return Cost(value)
+    error = _AGREEMENT + 30 * noise
+    doubt = _DISAGREEMENT + 300 * noise + 10 * outcome.accuracy
+    reach = max((abs(outcome.values[v]).max() for v in model.program.variables), default=0.0)
+    doubt += 10 / reach if reach > _REMOTE else 0.0
+    return Cost(value, error * (1 + abs(value)), doubt * (1 + abs(value)), best=outcome.values)
+
+
+def _solved_carefully(model: Model, point: Point, noise: float) -> Cost:
+    """At high accuracy, with the doubt widened by how the value moves with tolerance and data."""
+    instance, jolt = model.floats(point), np.random.default_rng(0)
+    fine = _solved(model, instance, point.by_cvxpy, noise / 100, accurate=True)
+    nearby = [instance, *(model.floats(point, jolt) for _ in range(2 if noise > 1e-15 else 0))]
+    others = [_solved(model, other, False, 0.0).value for other in nearby]
+    if math.isinf(fine.value) or not np.isfinite(others).all():
+        if any(other != fine.value for other in others):
+            raise Inconclusive("the problem is on the edge of having no optimum")
+        return fine
+    spread = max(abs(other - fine.value) for other in others)
+    return replace(fine, error=fine.error + spread, doubt=fine.doubt + 10 * spread)
+
+
+def _certified(model: Model, instance: Instance) -> Cost:
+    conic, _, read = conic_program(model.program, instance)
+    try:
+        found = certify(conic)
+    except NoOptimumError as proof:
+        return Cost(math.inf if proof.certificate.status == "infeasible" else -math.inf, exact=True)
+    best = read(np.array(found.primal, dtype=object), np.array(found.dual, dtype=object))
+    half = Fraction(found.gap) / 2
+    return Cost(found.lower + half, half, half, True, best)
+
+
+def certified_cost(model: Model, point: Point) -> Cost:
+    """Rational bounds on the least cost, for the data as `Model.rounded` gives them."""
+    cost = _certified(model, model.rounded(point))
+    if cost.best is None:
+        raise CertificateError("the problem has no optimum for the rounded data")
+    return cost
+
+
+def _searched(model: Model, point: Point, near: Values, below: Cost | None) -> Cost:
+    near = {symbol: np.asarray(value, dtype=float) for symbol, value in near.items()}
+    found = local_optima(model, point, 2 if near else 3, near)
+    if not found:
+        raise Inconclusive("local search found no feasible point")
+    value, values = found[0]
+    scale = 1 + abs(value)
+    if not point.rigorous:
+        error = (10 * _AGREEMENT + 30 * model.noise(point)) * scale
+        return Cost(value, error, 10 * error, best=values)
+    for there in model.feasibility.exact_solutions(point, values):
+        best = {variable: there[variable].fractions() for variable in values}
+        cost = replace(Cost.of(there[model.cost]), best=best)
+        if below.is_clearly_above(cost) if below else cost.value <= value + _AGREEMENT * scale:
+            return cost
+    there = model.feasibility.near(point, values)
+    error = float(there[model.cost].radius[0]) + 100 * model.noise(point) * scale
+    return Cost(value, error + _AGREEMENT * scale, error + 10 * _DISAGREEMENT * scale, best=values)

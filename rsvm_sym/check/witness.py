@@ -1,0 +1,106 @@
+"""A refutation as a verdict, and a witness read back as an instance."""
+
+from __future__ import annotations
+
+import math
+import sys
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from rsvm_sym.check.collect import built_in_checks, members
+from rsvm_sym.check.findings import Violated
+from rsvm_sym.check.trial import Trial
+from rsvm_sym.claims.claim import Claim
+from rsvm_sym.claims.verdict import Refutation, Verdict
+from rsvm_sym.solve.instance import Instance, bind
+
+
+def refuted(claim: Claim, trial: Trial, found: Violated) -> Verdict:
+    """The verdict for a rigorous violation."""
+    point, space = found.point, trial.space
+    inputs: dict[str, Any] = {
+        size.name: point.sizes[size]
+        for size in space.sizes
+        if all(size not in symbol.shape for symbol in space.symbols)
+    }
+    for symbol in space.symbols:
+        ball = point[symbol]
+        inputs[symbol.name] = ball.plain() if ball.is_exact else ball.floats().tolist()
+    witness = dict(inputs)
+    for symbol, ball in point.balls.items():
+        if symbol.role == "data":
+            witness.setdefault(symbol.name, ball.plain())
+    for program in trial.programs:
+        optimum = [s for s in program.optimum.values() if s in point.balls]
+        stars = "*"
+        while any(s.name + stars in witness for s in optimum):
+            stars += "*"
+        witness |= {s.name + stars: point[s].plain() for s in optimum}
+    refutation = Refutation(found.values, found.exact, found.broken, _replay_code(claim, inputs))
+    return Verdict(
+        "refuted", found.reason, witness, trial.conditions, refutation=refutation, notes=trial.notes
+    )
+
+
+def instance_from(trial: Trial, witness: Mapping[str, Any]) -> Instance:
+    """The exact instance that a witness names. What it says of optima is worked out again."""
+    space = trial.space
+    given = {name: _numbers(value) for name, value in witness.items() if not name.endswith("*")}
+    nodes = (*space.symbols, *space.sizes)
+    return bind(nodes, given, roles=("data", "variable"), exact=True, ignore_unused=True)
+
+
+def _numbers(value: Any) -> Any:
+    """A witness in JSON has its exact numbers as strings."""
+    if isinstance(value, list | tuple):
+        return [_numbers(entry) for entry in value]
+    if isinstance(value, str) and len(value) < 1000:
+        numerator, _, denominator = value.partition("/")
+        if numerator.removeprefix("-").isdecimal() and (denominator.strip("0") or value).isascii():
+            if not denominator or (denominator.isdecimal() and int(denominator)):
+                return Fraction(value)
+        return math.inf if value in ("inf", "Infinity") else value
+    return value
+
+
+def _literal(value: Any) -> str:
+    if isinstance(value, list | np.ndarray):
+        return f"[{', '.join(map(_literal, value))}]"
+    return (
+        repr(str(value))
+        if value == math.inf or (value % 1 and isinstance(value, Fraction))
+        else str(value)
+    )
+
+
+def _replay_code(claim: Claim, inputs: Mapping[str, Any]) -> str:
+    witness = ", ".join(f"{name!r}: {_literal(value)}" for name, value in inputs.items())
+    lines = ["import rsvm_sym as rs", *_loading(claim), f"witness = {{{witness}}}"]
+    return "\n".join([*lines, "print(rs.replay(claim, **witness))"])
+
+
+def _loading(claim: Claim) -> list[str]:
+    """Code that sets `claim`, if a file made it and keeps it at its top level."""
+    name = _identifier(claim)
+    if name is None or claim.origin is None:
+        return ["# Set `claim` to the claim that was checked."]
+    if claim.origin.is_relative_to(built_in_checks()):
+        return [f"claim = rs.load_claim({name!r})"]
+    return [f"claim = rs.load_claim({name!r}, {str(claim.origin)!r})"]
+
+
+def _identifier(claim: Claim) -> str | None:
+    from rsvm_sym.check import collect
+
+    if claim.origin is None:
+        return None
+    modules = [collect._loaded.get(claim.origin), *reversed(list(sys.modules.values()))]
+    for namespace in (getattr(module, "__dict__", {}) for module in modules):
+        if str(namespace.get("__file__", "")).endswith(claim.origin.name):
+            for member in members(namespace, Claim):
+                if member.value is claim:
+                    return claim.name or member.label
+    return None
