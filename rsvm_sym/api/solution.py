@@ -85,7 +85,7 @@ class Solution:
         """The perturbation that is worst at this solution.
 
         In a family of constraints each member has its own, so there is first an axis for each of
-        the multiplier's. Name the `constraint`, or "objective", if `delta` occurs in several places.
+        the multiplier's. Name the `constraint`, or "objective", if `delta` is in several places.
         """
         from rsvm_sym.solve.worst_case import worst_perturbation
 

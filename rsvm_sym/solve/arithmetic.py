@@ -76,6 +76,8 @@ class Arithmetic:
         return np.where(order >= 1, norms, np.nan)
 
     def dual_exponent(self, order: np.ndarray) -> np.ndarray:
+        if not order.ndim and 1 < (plain := float(order)) < math.inf:
+            return np.array(plain / (plain - 1))
         return np.where(order == np.inf, 1.0, np.where(order >= 1, order / (order - 1), np.nan))
 
     def apply(self, atom: Atom, operand: np.ndarray, *parameters: np.ndarray) -> np.ndarray:

@@ -146,9 +146,10 @@ class Evaluator:
         return np.where(truth == 1, array, self.arithmetic.number(math.nan))
 
     def _symbol(self, node: Symbol) -> np.ndarray:
-        if node not in self.instance.values:
+        given = self.instance.values.get(node)
+        if given is None:
             raise DataError(f"no value is given for {node.name}. Give one, as {node.name}=….")
-        array = self.arithmetic.load(self.instance.values[node])
+        array = self.arithmetic.load(given)
         return self._spread(array, node.free_indices, node.shape) if node.free_indices else array
 
     def _entry(self, node: Entry) -> np.ndarray:

@@ -1,14 +1,14 @@
 """Clarabel, called directly, and what its answers are worth."""
 
+import math
 from collections.abc import Callable, Mapping
-from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 import clarabel
 import numpy as np
 
-from rsvm_sym.errors import SolverError
+from rsvm_sym.errors import DataError, SolverError
 from rsvm_sym.solve.conic import Cone, ConicProgram
 from rsvm_sym.solve.outcome import Status
 
@@ -33,7 +33,7 @@ class Answer(NamedTuple):
     accuracy: float
 
 
-class _Columns(NamedTuple):
+class Columns(NamedTuple):
     """A sparse matrix with the attributes of scipy's CSC that Clarabel reads.
 
     scipy's constructor checks more than a tiny problem takes to set up.
@@ -44,6 +44,17 @@ class _Columns(NamedTuple):
     indices: list[int]
     indptr: list[int]
     has_canonical_format: bool = True
+
+
+class SparseProgram(NamedTuple):
+    """A conic program as Clarabel's arguments, with the upper triangle of P, and its constant."""
+
+    P: Columns
+    q: list[float]
+    A: Columns
+    b: list[float]
+    cones: list[Any]
+    constant: float
 
 
 def tolerances(accurate: bool) -> dict[str, float]:
@@ -73,16 +84,28 @@ def best_answer(run: Callable[[Mapping[str, Any]], Any], attempts: Any) -> Answe
     return min(stalled, key=lambda answer: answer.accuracy)
 
 
+def to_sparse(program: ConicProgram) -> SparseProgram:
+    upper = _columns(program.P * _upper_triangle(len(program.q)))
+    q, b, cones = program.q.tolist(), program.b.tolist(), [_cone(cone) for cone in program.cones]
+    return SparseProgram(upper, q, _columns(program.A), b, cones, program.constant)
+
+
 def solve_conic(program: ConicProgram, *, accurate: bool = False) -> Answer:
+    return solve_sparse(to_sparse(program), accurate=accurate)
+
+
+def solve_sparse(program: SparseProgram, *, accurate: bool = False) -> Answer:
     """Solve a program in floats. Here "unbounded" is only said of a feasible one."""
-    cones = [_cone(cone) for cone in program.cones]
-    upper = program.P * _upper_triangle(len(program.q))
-    data = _columns(upper), program.q.tolist(), _columns(program.A), program.b.tolist(), cones
+    P, q, A, b, cones, constant = program
+    if not math.isfinite(sum(P.data) + sum(q) + sum(A.data) + sum(b) + constant):
+        raise DataError("a coefficient of the problem overflows for these data. Rescale them.")
     answer = best_answer(
-        lambda settings: clarabel.DefaultSolver(*data, settings).solve(), _settings(accurate)
+        lambda settings: clarabel.DefaultSolver(P, q, A, b, cones, settings).solve(),
+        _settings(accurate),
     )
     if answer.status == "unbounded":
-        feasibility = solve_conic(replace(program, P=0 * program.P, q=0 * program.q))
+        flat = program._replace(P=Columns(P.shape, [], [], [0] * len(P.indptr)), q=[0.0] * len(q))
+        feasibility = solve_sparse(flat)
         return feasibility if feasibility.status == "infeasible" else answer
     return answer
 
@@ -98,7 +121,7 @@ def _settings(accurate: bool) -> list[Any]:
     return attempts
 
 
-@cache
+@lru_cache(maxsize=64)
 def _upper_triangle(size: int) -> np.ndarray:
     return np.tri(size, dtype=bool).T
 
@@ -116,11 +139,9 @@ _SYMMETRIC = {
 }
 
 
-def _columns(matrix: np.ndarray) -> _Columns:
+def _columns(matrix: np.ndarray) -> Columns:
     height, width = matrix.shape
     flat = matrix.ravel(order="F")
     (places,) = (flat != 0).nonzero()
     starts = places.searchsorted(np.arange(width + 1) * height)
-    return _Columns(
-        matrix.shape, flat[places].tolist(), (places % height).tolist(), starts.tolist()
-    )
+    return Columns(matrix.shape, flat[places].tolist(), (places % height).tolist(), starts.tolist())

@@ -16,7 +16,7 @@ class Outcome:
     """The optimal value in the extended reals, and the variables and multipliers at an optimum.
 
     `accuracy` is the largest of the relative primal residual, dual residual and duality gap that
-    were reached. It is about the error of `value`; a degenerate point may be off by its square root.
+    were reached. It is about the error of `value`; the point may be off by its square root.
     """
 
     status: Status

@@ -5,19 +5,22 @@ That gap is continuous in v, as complementary slackness is, so no threshold has 
 solver's 1e-10 is a kink. The subgradients are those that make the largest residual least.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from rsvm_sym.calculus.curvature import convexity_obstacle
+from rsvm_sym.calculus.curvature import curvature
+from rsvm_sym.calculus.disciplined.forms import moves
 from rsvm_sym.calculus.subgradient import explicit
 from rsvm_sym.derive.kkt import kkt
 from rsvm_sym.errors import DataError, SolverError
+from rsvm_sym.language.arithmetic import add
 from rsvm_sym.language.conditions import And, Condition, ForAll, Relation, Subgradient
 from rsvm_sym.language.expression import Expression
+from rsvm_sym.language.linear import sum_over
 from rsvm_sym.language.program import Program, constraint
 from rsvm_sym.language.symbols import Symbol, symbol
 from rsvm_sym.solve.evaluation import Evaluator
@@ -25,7 +28,8 @@ from rsvm_sym.solve.instance import Instance
 from rsvm_sym.solve.preparation import concrete_counterpart
 from rsvm_sym.solve.solving import solve_program
 
-_ROUNDS = 8
+_NEWTON_STEPS = 30
+_DAMPING = 1e-3
 _WORST = symbol("largest residual", (), "variable")
 
 
@@ -38,7 +42,10 @@ class _Measures(NamedTuple):
 
 
 def kkt_residuals(program: Program, instance: Instance) -> dict[str, float]:
-    """The largest violation of each condition of the KKT system, and ∞ where it is undefined."""
+    """The largest violation of each condition of the KKT system, and ∞ where it is undefined.
+
+    The system describes the optimum only under its side conditions: not where a square root is 0.
+    """
     measures = _measures(program)
     point = instance.floating()
     for variable in measures.fixed:
@@ -47,13 +54,19 @@ def kkt_residuals(program: Program, instance: Instance) -> dict[str, float]:
     point = point.extended({fixed: point.values[s] for s, fixed in measures.fixed.items()})
     point = point.extended({g: np.zeros(point.shape(g.shape)) for g in measures.subgradients})
     found = _residuals(measures, point)
-    for step in _searches(program):
-        # Where an expression is undefined there is nothing to search, and the residual says so.
-        with suppress(DataError, SolverError):
-            held = {_as_data(g): point.values[g] for g in measures.subgradients}
-            values = solve_program(step, point.extended(held), accurate=True).values
-            point = point.extended({g: values[g] for g in measures.subgradients if g in values})
-            found = _residuals(measures, point)
+    if not measures.subgradients:
+        return found
+    search, is_exact = _search(program)
+    # Where an expression is undefined there is nothing to search, and the residual says so.
+    with suppress(DataError, SolverError):
+        for _ in range(1 if is_exact else _NEWTON_STEPS):
+            last = {g: point.values[g] for g in measures.subgradients}
+            before = {_as_data(g): value for g, value in last.items()}
+            values = solve_program(search, point.extended(before), accurate=True).values
+            point = point.extended({g: values[g] for g in last if g in values})
+            found = min(_residuals(measures, point), found, key=lambda r: max(r.values()))
+            if all(np.allclose(point.values[g], was) for g, was in last.items()):
+                break
     return found
 
 
@@ -94,27 +107,26 @@ def _excesses(condition: Condition | None) -> Iterator[Expression]:
 
 
 @lru_cache(maxsize=256)
-def _searches(program: Program) -> Sequence[Program]:
-    """One convex problem in all the subgradients, or, if nested kinks multiply them, one each."""
+def _search(program: Program) -> tuple[Program, bool]:
+    """A convex problem for the best subgradients, and whether one solve of it finds them.
+
+    Nested kinks multiply their subgradients. The products are then linearised at the last values,
+    and the problem is one damped step of Newton's method.
+    """
     measures = _measures(program)
-    if not measures.subgradients:
-        return ()
-    together = _search(measures, measures.subgradients)
-    if convexity_obstacle(together) is None:
-        return (together,)
-    return [_search(measures, (g,)) for g in measures.subgradients] * _ROUNDS
+    last = {g: _as_data(g) for g in measures.subgradients}
+    excesses = [e for parts in measures.excesses.values() for e in parts if moves(e)]
+    convex = [e if curvature(e) in ("affine", "convex") else _linearised(e, last) for e in excesses]
+    limits = (constraint(f"limit {k}", excess <= _WORST) for k, excess in enumerate(convex))
+    steps = [(g - before) ** 2 for g, before in last.items()] if convex != excesses else []
+    damping = add(*(sum_over(step) if step.shape else step for step in steps))
+    return Program("minimize", _WORST + _DAMPING * damping, tuple(limits)), not steps
 
 
-def _search(measures: _Measures, free: Sequence[Symbol]) -> Program:
-    held = {g: _as_data(g) for g in measures.subgradients if g not in free}
-    bounded = [
-        excess.subs(held)
-        for parts in measures.excesses.values()
-        for excess in parts
-        if not set(free).isdisjoint(excess.symbols)
-    ]
-    limits = (constraint(f"limit {k}", excess <= _WORST) for k, excess in enumerate(bounded))
-    return Program("minimize", _WORST, tuple(limits))
+def _linearised(excess: Expression, last: dict[Symbol, Symbol]) -> Expression:
+    """The tangent of an expression that is affine in each subgradient by itself."""
+    alone = [excess.subs({h: value for h, value in last.items() if h != g}) for g in last]
+    return add(*alone) - (len(alone) - 1) * excess.subs(last)
 
 
 def _as_data(variable: Symbol) -> Symbol:

@@ -6,7 +6,6 @@ through cvxpy, which is also the reference and the fallback.
 
 from __future__ import annotations
 
-import math
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
@@ -15,13 +14,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from rsvm_sym.calculus.disciplined.problems import DisciplinedProgram
-from rsvm_sym.errors import CertificateError, DataError, SolverError
+from rsvm_sym.errors import CertificateError, SolverError
 from rsvm_sym.language.program import Program
 from rsvm_sym.solve.arithmetic import simplest
 from rsvm_sym.solve.conic import ConicProgram
 from rsvm_sym.solve.instance import Instance, require_conditions
-from rsvm_sym.solve.interior_point import solve_conic
+from rsvm_sym.solve.interior_point import solve_sparse, to_sparse
 from rsvm_sym.solve.lowering.direct import Layout, Reader, has_cones, layout_of, lower
+from rsvm_sym.solve.lowering.template import sparse_program
+from rsvm_sym.solve.lowering.weights import ExactWeights, Weights
 from rsvm_sym.solve.outcome import Outcome, without_optimum
 from rsvm_sym.solve.preparation import prepared
 
@@ -63,13 +64,16 @@ def solve_program(
 def _solve_directly(
     problem: DisciplinedProgram, instance: Instance, layout: Layout, accurate: bool
 ) -> Outcome:
-    conic, read = lower(problem, instance, layout)
-    answer, sense = solve_conic(conic, accurate=accurate), problem.program.sense
+    if accurate:
+        # A template may round differently, and a check must not depend on what was solved before.
+        conic, read = lower(problem, Weights(instance), layout)
+        sparse = to_sparse(conic)
+    else:
+        sparse, read = sparse_program(problem, instance, layout)
+    answer, sense = solve_sparse(sparse, accurate=accurate), problem.program.sense
     if answer.status != "optimal":
         return without_optimum(answer.status, sense)
-    cost = answer.raw.obj_val + float(conic.constant)
-    if not math.isfinite(cost):
-        raise DataError("the objective overflows for these data. Rescale them.")
+    cost = answer.raw.obj_val + float(sparse.constant)
     values = read(answer.raw.x, answer.raw.z)
     return Outcome("optimal", cost if sense == "minimize" else -cost, values, answer.accuracy)
 
@@ -99,7 +103,7 @@ def conic_program(program: Program, instance: Instance) -> tuple[ConicProgram, b
         )
     exact = instance.exact()
     require_conditions(conditions, exact)
-    conic, read = lower(problem, exact, layout, exact=True)
+    conic, read = lower(problem, ExactWeights(exact), layout)
     rational = np.frompyfunc(_rational, 1, 1)
     parts = {name: rational(getattr(conic, name)) for name in ("P", "q", "constant", "A", "b")}
     return replace(conic, **parts), program.sense == "maximize", read

@@ -293,7 +293,7 @@ def _openings(product: Product, moving: Sequence[int]) -> Iterator[Product]:
 
 
 def _alternatives(factor: Expression) -> list[Product]:
-    """Products that add up to the factor, if it is a sum, a choice by data, or picks from a list."""
+    """Products that add up to the factor, if it is a sum, a choice by data or a list's entry."""
     root, positions = root_and_positions(factor)
     match root:
         case Plus():

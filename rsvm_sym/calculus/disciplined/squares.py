@@ -47,7 +47,7 @@ class Product(NamedTuple):
 
 
 def fingerprint(node: Node, renamed: Mapping[Index, Hashable] | None = None) -> Hashable:
-    """Equal for nodes that differ only in bound indices, names, or the order of terms or factors."""
+    """Equal for nodes that differ only in bound indices, names, or the order of operands."""
 
     def visit(part: Node, names: Mapping[Any, Hashable], depth: int) -> Hashable:
         if not part.args:

@@ -20,11 +20,11 @@ MAX_TREE_DENOMINATOR = 64
 class ConeBuilder:
     """Collects cones. Arrays of rows may have any leading axes."""
 
-    def __init__(self, unknowns: int, exact: bool) -> None:
+    def __init__(self, unknowns: int, dtype: type, exact: bool) -> None:
         self.width = 1 + unknowns
         self.height = 0
         self.exact = exact
-        self.dtype = object if exact else float
+        self.dtype = dtype
         self._blocks: list[np.ndarray] = []
         self._cones: list[Cone] = []
         self._squares: list[tuple[int, np.ndarray]] = []
@@ -135,13 +135,13 @@ class ConeBuilder:
         )
 
     def _gram(self, rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        if not self.exact:
+        if self.dtype is float:
             return (rows.T * weights) @ rows
-        # Most entries are 0, and each product of Fractions is slow.
+        # Most entries are 0, and each product of objects is slow.
         gram = np.zeros((rows.shape[1],) * 2, dtype=object)
         for row, weight in zip(rows, weights, strict=True):
             (used,) = row.nonzero()
-            gram[np.ix_(used, used)] += np.outer(weight * row[used], row[used])
+            gram[np.ix_(used, used)] += np.outer(row[used] * weight, row[used])
         return gram
 
     def _triples(self, cone: Cone, *parts: np.ndarray) -> None:

@@ -12,7 +12,7 @@ from rsvm_sym.calculus.disciplined.forms import Form, Function, Term, Unknown
 from rsvm_sym.calculus.disciplined.problems import DisciplinedProgram
 from rsvm_sym.language.symbols import Symbol
 from rsvm_sym.solve.conic import ConicProgram
-from rsvm_sym.solve.evaluation import EXACT, FLOATS
+from rsvm_sym.solve.evaluation import EXACT
 from rsvm_sym.solve.instance import Instance
 from rsvm_sym.solve.lowering import epigraphs
 from rsvm_sym.solve.lowering.cones import ConeBuilder
@@ -57,7 +57,7 @@ class Layout:
         self.extent = self.unknowns + rows + 2 * operands
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=1024)
 def _layout(problem: DisciplinedProgram, sizes: tuple[int, ...]) -> Layout:
     return Layout(problem, sizes)
 
@@ -72,10 +72,10 @@ def has_cones(problem: DisciplinedProgram) -> bool:
 
 
 def lower(
-    problem: DisciplinedProgram, instance: Instance, layout: Layout, *, exact: bool = False
+    problem: DisciplinedProgram, weights: Weights, layout: Layout
 ) -> tuple[ConicProgram, Reader]:
     """The conic program that minimises the cost, and where the named values are in its solution."""
-    lowering = _Lowering(instance, layout, exact)
+    lowering = _Lowering(weights, layout)
     multipliers = []
     with np.errstate(all="ignore"):
         cost = lowering.rows(problem.cost, (), None)
@@ -87,10 +87,10 @@ def lower(
 
 
 class _Lowering:
-    def __init__(self, instance: Instance, layout: Layout, exact: bool) -> None:
-        self.weights = Weights(instance, EXACT if exact else FLOATS)
+    def __init__(self, weights: Weights, layout: Layout) -> None:
+        self.weights = weights
         self.layout = layout
-        self.cones = ConeBuilder(layout.unknowns, exact)
+        self.cones = ConeBuilder(layout.unknowns, weights.dtype, weights.arithmetic is EXACT)
         self._built: dict[Function, tuple[np.ndarray, Needed]] = {}
 
     def rows(self, form: Form, axes: Axes, needed: Needed) -> np.ndarray:

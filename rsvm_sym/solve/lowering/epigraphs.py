@@ -41,7 +41,7 @@ def root(cones: ConeBuilder, operands: np.ndarray, weights: np.ndarray) -> np.nd
         if cones.exact:
             scaled = np.array([rows[k] * part for k in used for part in _rational_roots(own[k])])
         else:
-            scaled = rows[used] * np.sqrt(own[used])[:, None]
+            scaled = rows[used] * own[used, None] ** 0.5
         if len(scaled) > 1:
             cones.second_order(bound[None], scaled[None])
         else:

@@ -13,7 +13,8 @@ from rsvm_sym.language.conditions import Condition
 from rsvm_sym.language.expression import Constant, Expression
 from rsvm_sym.language.node import Node
 from rsvm_sym.language.symbols import Index
-from rsvm_sym.solve.evaluation import Evaluator, arranged
+from rsvm_sym.solve.evaluation import EXACT, Evaluator, arranged
+from rsvm_sym.solve.instance import Instance
 
 Axes: TypeAlias = tuple[Index, ...]
 # The values of some indices at which a form is used. None stands for all of them.
@@ -23,6 +24,8 @@ Needed: TypeAlias = "np.ndarray | None"
 class Weights(Evaluator):
     """An evaluator that also factors semidefinite matrices."""
 
+    dtype: type = float
+
     def compute(self, node: Node) -> Any:
         if type(node) is not Factor and type(node) is not Pivots:
             return super().compute(node)
@@ -30,6 +33,9 @@ class Weights(Evaluator):
         lower, pivots = _factored(self.value(matrix), matrix)
         self._known[Factor.make((matrix,))], self._known[Pivots.make((matrix,))] = lower, pivots
         return self._known[node]
+
+    def weight(self, node: Expression, axes: Axes) -> np.ndarray:
+        return self.over(node, axes)
 
     def lengths(self, axes: Axes) -> tuple[int, ...]:
         return self.instance.shape([index.size for index in axes])
@@ -89,7 +95,7 @@ class Weights(Evaluator):
         return flat
 
     def _masked(self, weight: Expression, axes: Axes, needed: Needed) -> np.ndarray:
-        array = self.over(weight, axes)
+        array = self.weight(weight, axes)
         return array if needed is None else np.where(_widened(needed, axes), array, 0)
 
     def _used(
@@ -103,6 +109,13 @@ class Weights(Evaluator):
         used = self.over(guard, axes) == 1
         used = used if needed is None else used & _widened(needed, axes)
         return None if used.all() else np.broadcast_to(used, self.lengths(axes))
+
+
+class ExactWeights(Weights):
+    dtype = object
+
+    def __init__(self, instance: Instance) -> None:
+        super().__init__(instance, EXACT)
 
 
 def require_some_weight(weights: np.ndarray, function: Function) -> None:
