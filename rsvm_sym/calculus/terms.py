@@ -46,6 +46,10 @@ def mentions(node: Node, symbols: Collection[Symbol]) -> bool:
     return any(symbol in symbols for symbol in node.symbols)
 
 
+def has_variables(node: Node) -> bool:
+    return any(symbol.role == "variable" for symbol in node.symbols)
+
+
 def positive_part_operand(expression: Expression) -> Expression | None:
     """The t of max(0, t)."""
     if isinstance(expression, Maximum) and len(expression.args) == 2 and ZERO in expression.args:

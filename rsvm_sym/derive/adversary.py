@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple
 
 from rsvm_sym.calculus.chain_rule import TWO, ChainRule
 from rsvm_sym.calculus.monotonicity import trend
@@ -123,10 +123,10 @@ class Adversary:
                 return self._plus(e, sign)
         if len(moving) == 1 and not e.args[moving[0]].shape:
             return self._composition(e, moving[0], sign)
-        self._refuse(e, sign)
+        raise self._refusal(e, sign)
 
-    def _refuse(self, e: Expression, sign: int) -> NoReturn:
-        raise DerivationError(
+    def _refusal(self, e: Expression, sign: int) -> DerivationError:
+        return DerivationError(
             f"the {'largest' if sign > 0 else 'smallest'} value of {e} over {self.delta.name} has "
             "no exact counterpart. Make it affine in the uncertain symbol, or a maximum or a "
             "monotone function of such terms, or give each term of a sum a row of its own."
@@ -176,13 +176,13 @@ class Adversary:
                 sign * rising != -1
                 or any(c != (operand > 0) and c != (operand >= 0) for c in needs)
             ):
-                self._refuse(e, sign)
+                raise self._refusal(e, sign)
         if rising:
             found = self.extreme(operand, sign * rising)
         elif sign > 0 and position == 0 and _rises_with_magnitude(e):
             found = self._magnitude(operand)
         else:
-            self._refuse(e, sign)
+            raise self._refusal(e, sign)
         value = e.rebuild((*e.args[:position], found.value, *e.args[position + 1 :]))
         return Extreme(found.value if isinstance(e, Abs) and not rising else value, found.direction)
 
@@ -230,21 +230,21 @@ class Adversary:
                 body = choose(last.where, last.body, 0).subs({last.bound_index: i})
                 bodies.append(multiply(*scale, body))
             else:
-                self._refuse(e, sign)
+                raise self._refusal(e, sign)
         return self.extreme(add(*fixed, sum_over(add(*bodies), i)), sign)
 
     def _sum(self, e: Sum, sign: int) -> Extreme:
         inside, safe = self.scope.enter(e)
         i, where = safe.bound_index, safe.where
         if self.only_row(safe.body) != i:
-            self._refuse(e, sign)
+            raise self._refusal(e, sign)
         row, term = replace(self, scope=inside).narrowed(safe.body, i)
         found = row.extreme(term, sign)
         if is_product(self.region):
             value = sum_over(found.value, i, where=where)
             return Extreme(value, lambda: stack(choose(where, found.direction(), 0), i))
         if not is_hull_of_rows(self.region) or not _is_convex(term, row.delta, sign):
-            self._refuse(e, sign)
+            raise self._refusal(e, sign)
         # A convex function is largest at an extreme point, where one row has the whole budget.
         j = fresh_index(i.size, e, *inside.free, *inside.bound)
         others = all_of(where.subs({i: j}), ne(j, i))
@@ -267,14 +267,14 @@ class Adversary:
             found = row._magnitude(entry)
             return Extreme(norm(stack(found.value, i), order), lambda: stack(found.direction(), i))
         if not is_affine(v, [self.delta]) or self.delta.shape[-1:] != v.shape:
-            self._refuse(e, 1)
+            raise self._refusal(e, 1)
         # ‖r + Σ c_k δ_k‖ is largest with each δ_k along r, if the balls are of the same norm.
         rows = inside.over_entries(self.delta.shape[:-1], e)[1]
         region = projection(self.region, rows[0]) if rows else self.region
         j = fresh_index(i.size, e, *inside.free, *inside.bound, *rows)
         scale = _on_diagonal(self._slope(v[i], self.delta[(*rows, j)]), i, j)
         if scale is None or not isinstance(region, Ball) or region.args[0] != order:
-            self._refuse(e, 1)
+            raise self._refusal(e, 1)
         nominal, gain = self.nominal(v), simplified(abs(region.args[1] * scale))
         if rows:
             gain = (maximum if isinstance(self.region, SharedBudget) else sum_over)(gain, *rows)

@@ -1,11 +1,306 @@
-"""The Lagrange dual of a problem."""
+"""The Lagrange dual of a problem, in the form that a textbook gives.
 
+Conjugates make the Lagrangian affine in the primal variables, so its infimum is finite just where
+each variable's coefficient is 0. Those equations then eliminate the conjugates' variables and the
+multipliers that are only slacks.
+"""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
-from rsvm_sym.errors import DerivationError
-from rsvm_sym.language.program import Program
+from rsvm_sym.calculus.chain_rule import ChainRule, inner_product
+from rsvm_sym.calculus.monotonicity import sign_of
+from rsvm_sym.calculus.scope import Scope
+from rsvm_sym.calculus.terms import (
+    has_variables,
+    is_affine,
+    likeness,
+    mentions,
+    split_factors,
+    terms_of,
+    unused_name,
+)
+from rsvm_sym.calculus.tidy import simplified, tidy, unbroadcast
+from rsvm_sym.derive.conjugates import Linearisation, Slope, in_the_way
+from rsvm_sym.derive.counterpart import counterpart
+from rsvm_sym.derive.patterns import in_gram_form
+from rsvm_sym.errors import ModelError
+from rsvm_sym.language.annotations import Named, Provided, provided
+from rsvm_sym.language.arithmetic import add, split_coefficient
+from rsvm_sym.language.conditions import TRUE, Relation, eq, relation
+from rsvm_sym.language.expression import ONE, ZERO, Expression
+from rsvm_sym.language.indexing import broadcast, root_and_positions, stack
+from rsvm_sym.language.node import Node, distinct
+from rsvm_sym.language.piecewise import pos
+from rsvm_sym.language.program import Program, constraint
+from rsvm_sym.language.signs import is_nonneg, is_nonzero
+from rsvm_sym.language.symbols import NONNEGATIVE, Declaration, Symbol, checked_name, symbol
+
+STRONG_DUALITY = (
+    "Its value equals the primal's under strong duality, for instance if the primal is convex and "
+    "meets Slater's condition."
+)
+POSITIVE = Declaration(lower=Fraction(0), strict=True)
 
 
 def dual(program: Program, names: Any = None) -> Program:
-    """The Lagrange dual."""
-    raise DerivationError("duals are not derived yet.")
+    """The problem whose value is the supremum of the Lagrange dual function, for all data.
+
+    The dual of a maximisation is a minimisation. `names` is a dict from the default names of the
+    variables to others, or a list: for all of them, or for those that are not multipliers. The
+    constraint that a primal variable leaves behind has that variable's name.
+    """
+    if isinstance(names, str):
+        names = names.replace(",", " ").split()
+    if isinstance(names, Mapping):
+        wanted = tuple((getattr(k, "name", k), _name(v)) for k, v in names.items())
+    elif isinstance(names, Sequence | None):
+        wanted = tuple((None, _name(name)) for name in names or ())
+    else:
+        raise ModelError(f"names must be a dict or a list of names, not {names!r}.")
+    return _dual(counterpart(program), wanted, program.data)
+
+
+def _name(value: Any) -> str:
+    return value.name if isinstance(value, Symbol) else checked_name(value)
+
+
+def _is_evident(bound: Relation) -> bool:
+    high, low = bound.args[:: -1 if bound.operator == "<=" else 1]
+    return bound.operator != "==" and is_nonneg(high - low)
+
+
+@dataclass
+class _Draft:
+    """Maximise `gain` − `cost` subject to `bounds` and to each of `balances` = 0.
+
+    A bound has the variable that it is named after, and a word for its kind. A balance is keyed by
+    the entry of a primal variable whose coefficient it is.
+    """
+
+    gain: Expression
+    cost: Expression
+    bounds: list[tuple[Symbol, str, Relation]]
+    balances: dict[Expression, Expression]
+
+    def remove(self, variable: Symbol, value: Expression, heir: Symbol) -> None:
+        """Put the value in the variable's place. Its bounds are then named after `heir`."""
+
+        def replaced(e: Expression) -> Expression:
+            return simplified(e.subs({variable: value})) if variable in e.symbols else e
+
+        self.gain, self.cost = replaced(self.gain), replaced(self.cost)
+        self.balances = {entry: replaced(e) for entry, e in self.balances.items()}
+        self.bounds = [
+            (heir if owner == variable else owner, kind, new)
+            for owner, kind, old in self.bounds
+            if (new := old.map(replaced)) is old or not _is_evident(new)
+        ]
+
+    def stands_alone(self, variable: Symbol) -> bool:
+        """Whether the variable is in one balance only, and not in the gain."""
+        return sum(variable in e.symbols for e in (self.gain, *self.balances.values())) == 1
+
+    def is_slack(self, multiplier: Symbol) -> bool:
+        """Whether it has one balance and its own sign, and no other part in the dual."""
+        uses = sum(multiplier in e.symbols for e in (self.cost, *(r for *_, r in self.bounds)))
+        return multiplier.declaration == NONNEGATIVE and uses == 1 and self.stands_alone(multiplier)
+
+
+@lru_cache(maxsize=256)
+def _dual(
+    program: Program, wanted: tuple[tuple[str | None, str], ...], data: tuple[Symbol, ...]
+) -> Program:
+    multipliers = [
+        symbol(c.name, c.multiplier.shape, "variable", None if c.is_equality else NONNEGATIVE)
+        for c in program.constraints
+    ]
+    linear = _linearised(program, multipliers)
+    rule = ChainRule(program.variables)
+    for term in linear.affine:
+        rule.differentiate(term)
+    origin = dict.fromkeys(program.variables, 0)
+    signs = [
+        (multiplier, "nonneg", multiplier[family.indices] >= 0)
+        for family, multiplier in zip(program.constraints, multipliers, strict=True)
+        if not family.is_equality
+    ]
+    draft = _Draft(
+        simplified(add(*(term.subs(origin) for term in linear.affine))),
+        simplified(add(*linear.costs)),
+        [*signs, *linear.bounds],
+        {entry: rule.derivative(entry) for entry in map(rule.natural_entry, program.variables)},
+    )
+    # A slope that stands elsewhere too may be worth more than its own cost.
+    slopes = [
+        slope if draft.stands_alone(slope.symbol) else replace(slope, growth=None)
+        for slope in sorted(linear.slopes, key=lambda slope: slope.rank)
+    ]
+    for entry in list(draft.balances):
+        _eliminate(draft, entry, multipliers, slopes)
+    return _stated(draft, program, [*multipliers, *(s.symbol for s in linear.slopes)], wanted, data)
+
+
+def _linearised(program: Program, multipliers: Sequence[Symbol]) -> Linearisation:
+    unknowns = frozenset(program.variables)
+
+    def opened(node: Node) -> Any:
+        if not mentions(node, unknowns):
+            return node
+        return opened(node.body) if isinstance(node, Named) else node.map(opened)
+
+    def prepared(e: Expression) -> Expression:
+        whole = tidy(opened(e))
+        for condition in whole.conditions if isinstance(whole, Provided) else ():
+            if mentions(condition, unknowns):
+                raise in_the_way(e, f"needs {condition}. State that as a constraint")
+        return simplified(whole)
+
+    linear = Linearisation(unknowns, {})
+    linear.absorb(prepared(program.cost), ONE, Scope())
+    for family, multiplier in zip(program.constraints, multipliers, strict=True):
+        excess = prepared(family.excess)
+        scope = Scope((), tuple((index, TRUE) for index in family.indices))
+        if is_affine(excess, unknowns):
+            term = inner_product(multiplier[family.indices], excess)
+            linear.affine.append(scope.total(term))
+            continue
+        # If the excess is bounded below, the dual function loses little when the multiplier rises.
+        moving = [term for term in terms_of(excess) if mentions(term, unknowns)]
+        if not family.is_equality and all(map(is_nonneg, moving)):
+            linear.raisable[multiplier] = symbol("·", multiplier.shape, "variable", POSITIVE)
+        scope, entries = scope.over_entries(excess.shape, excess)
+        linear.absorb(simplified(excess[entries]), multiplier[(*family.indices, *entries)], scope)
+    linear.finish()
+    return linear
+
+
+def _isolated(
+    balance: Expression, entry: Expression, variable: Symbol
+) -> tuple[Expression, Expression] | None:
+    """The data k ≠ 0 and the rest r of a balance that reads k·variable + r, entry for entry."""
+    root, indices = root_and_positions(entry)
+    terms = [term for term in terms_of(balance) if variable in term.symbols]
+    if variable.shape != root.shape or len(terms) != 1:
+        return None
+    own, k = split_factors(terms[0], has_variables)
+    if own != variable[indices] or not is_nonzero(k):
+        return None
+    return k, add(*(term for term in terms_of(balance) if term is not terms[0]))
+
+
+def _eliminate(
+    draft: _Draft, entry: Expression, multipliers: Sequence[Symbol], slopes: Sequence[Slope]
+) -> None:
+    root, indices = root_and_positions(entry)
+    balance, side = draft.balances[entry], 0
+    for multiplier in multipliers:
+        found = _isolated(balance, entry, multiplier)
+        if found and sign_of(found[0]) and draft.is_slack(multiplier):
+            # Without its slack the balance is an inequality: side·balance ≥ 0.
+            balance, side = found[1], -sign_of(found[0])
+            draft.bounds = [bound for bound in draft.bounds if bound[0] != multiplier]
+            break
+    for slope in slopes:
+        if not (found := _isolated(balance, entry, slope.symbol)):
+            continue
+        value = simplified(-found[1] / found[0])
+        if side:
+            # The variable is then only bounded on one side, and it takes its cheapest value.
+            above = side * sign_of(found[0])
+            if not above:
+                continue
+            if slope.growth == "with magnitude":
+                value = simplified(above * pos(above * value))
+            elif slope.growth != "with value" or above < 0:
+                continue
+        del draft.balances[entry]
+        draft.remove(slope.symbol, stack(broadcast(value, entry.shape), *indices), root)
+        return
+    if side:
+        del draft.balances[entry]
+        draft.bounds.append((root, "", broadcast(simplified(side * balance), entry.shape) >= 0))
+
+
+def _two_sided(condition: Relation) -> Relation:
+    """The constraint with its terms spread over both sides, so that few are subtracted."""
+    excess = unbroadcast(simplified(condition.left - condition.right))
+    left = add(*(term for term in terms_of(excess) if split_coefficient(term)[0] > 0))
+    right, operator = unbroadcast(simplified(left - excess)), condition.operator
+    if operator != "==" and not has_variables(left):
+        left, right, operator = right, left, {">=": "<=", "<=": ">="}[operator]
+    if right == ZERO:
+        right = -add(*(term for term in terms_of(left) if not has_variables(term)))
+        left, right = (unbroadcast(simplified(side)) for side in (left + right, right))
+    return relation(operator, left, right)
+
+
+def _stated(
+    draft: _Draft,
+    primal: Program,
+    variables: Sequence[Symbol],
+    wanted: tuple[tuple[str | None, str], ...],
+    data: tuple[Symbol, ...],
+) -> Program:
+    bounds = draft.bounds + [
+        (root_and_positions(entry)[0], "", eq(-balance, 0))
+        for entry, balance in draft.balances.items()
+    ]
+    objective = draft.gain - draft.cost
+    present = {s for part in (objective, *(r for *_, r in bounds)) for s in part.symbols}
+    names = _variable_names([v for v in variables if v in present], primal, wanted)
+    plain = {old: symbol(name, old.shape, "variable") for old, name in names.items()}
+
+    taken = {*names.values(), *(s.name for s in data)}
+    families: dict[Hashable, Any] = {}
+    for owner, kind, condition in bounds:
+        stated = _two_sided(condition.map(simplified).subs(plain))
+        key = likeness(stated, stated.free_indices)
+        if key not in families and stated.args != (ZERO, ZERO):
+            stem = names.get(owner, owner.name)
+            name = unused_name(taken, f"{stem}_{kind}" if kind else stem)
+            taken.add(name)
+            families[key] = constraint(name, stated)
+
+    sense = "maximize" if primal.sense == "minimize" else "minimize"
+    objective = simplified(objective if sense == "maximize" else -objective)
+    objective = in_gram_form(objective.subs(plain))
+    # The dual takes all of the primal's data, even what has cancelled.
+    used = {
+        s for part in (objective, *(c.relation for c in families.values())) for s in part.symbols
+    }
+    objective = provided(objective, *(eq(s, s) for s in data if s not in used))
+    notes = distinct((*primal.notes, STRONG_DUALITY))
+    return Program(sense, objective, tuple(families.values()), primal.serial, primal.solver, notes)
+
+
+def _variable_names(
+    variables: Sequence[Symbol], primal: Program, wanted: tuple[tuple[str | None, str], ...]
+) -> dict[Symbol, str]:
+    taken = {s.name for s in (*primal.symbols, *primal.multipliers)}
+    names = {}
+    for variable in variables:
+        is_new = variable.name.startswith("·")
+        names[variable] = unused_name(taken, "u", "v", "s", "z") if is_new else variable.name
+        taken.add(names[variable])
+    defaults = list(names.values())
+    brought_in = [name for variable, name in names.items() if name != variable.name]
+    renaming = dict(wanted)
+    if None in renaming:
+        order = next((n for n in (defaults, brought_in) if len(n) == len(wanted)), None)
+        if order is None:
+            raise ModelError(
+                f"the dual's variables are {defaults}, but names lists {len(wanted)}. List a name "
+                f"for each, or for each of the new ones {brought_in}, or pass a dict."
+            )
+        renaming = dict(zip(order, (name for _, name in wanted), strict=True))
+    for old in set(renaming) - set(defaults):
+        raise ModelError(f"the dual has no variable {old!r} to rename. Use one of {defaults}.")
+    final = {variable: renaming.get(name, name) for variable, name in names.items()}
+    every = [*final.values(), *(s.name for s in primal.data)]
+    for name in (name for name in every if every.count(name) > 1):
+        raise ModelError(f"two symbols of the dual would be named {name}. Choose another name.")
+    return final
