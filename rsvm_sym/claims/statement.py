@@ -51,24 +51,31 @@ class Statement:
         stated = [subject for subject in subjects if isinstance(subject, Program)]
         self.claim = claim
         self.programs = distinct((*stated, *programs_in(*nodes)))
+        nodes += [node for program in self.programs for node in nodes_of(program)]
+        self._data = distinct(s for node in nodes for s in node.symbols if s.role == "data")
         if verdict is not None:
             steps = [step.statement for step in verdict.proof.steps] if verdict.proof else []
             nodes += [*verdict.conditions, *(step for step in steps if isinstance(step, Node))]
-        self.page = Page(notation, [*nodes, *(n for p in self.programs for n in nodes_of(p))])
+        self.page = Page(notation, nodes)
         self._words = notation.words
 
     def rows(self) -> list[Row]:
         """The claim, its premises, its problems and the legend."""
         page, words = self.page, self._words
         rows = self._assertion(self.claim) + page.rows("given", self.claim.given)
+        if declared := [fact for symbol in self._data for fact in page.declaration(symbol)]:
+            rows.append((words("declared"), page.notation.join(",", declared), ""))
         listed = [(program, page.program_rows(program)) for program in self.programs]
         for program, lines in listed:
             heading = ""
             if program in page.names.programs:
                 heading = words("its optimum is marked ") + page.names.optimum_mark(program)
             rows += [(words(f"{self._title(program)}:"), heading, "")]
-            rows += [(words("  ") + label, body, remark) for label, body, remark in lines]
+            rows += self._indented(lines)
         return rows + page.legend()
+
+    def _indented(self, rows: list[Row]) -> list[Row]:
+        return [(self._words("  ") + label, body, remark) for label, body, remark in rows]
 
     def _title(self, program: Program) -> str:
         return f"problem {self.programs.index(program) + 1}"
@@ -85,7 +92,7 @@ class Statement:
                 rows = self._sentence("systems 1 and 2 have the same solutions")
                 for number, system in enumerate((claim.left, claim.right), 1):
                     rows.append((words(f"system {number}:"), "", ""))
-                    rows += [(words("  ") + a, b, c) for a, b, c in page.system_rows(system)]
+                    rows += self._indented(page.system_rows(system))
                 return rows
             case EquivalentProblems():
                 both = f"{title(claim.left)} and {title(claim.right)}"
@@ -109,7 +116,12 @@ class Statement:
                     *self._assignments("with the data", claim.data),
                 ]
             case Together():
-                return [row for part in claim.parts for row in self._assertion(part)]
+                rows = self._sentence("each of these parts holds")
+                for number, part in enumerate(claim.parts, 1):
+                    own = page.rows("given", [c for c in part.given if c not in claim.given])
+                    rows.append((words(f"part {number}:"), "", ""))
+                    rows += self._indented(self._assertion(part) + own)
+                return rows
         raise TypeError(f"{type(claim).__name__} is not a kind of claim")
 
     def _assignments(self, label: str, mapping: Mapping[Symbol, Expression]) -> list[Row]:

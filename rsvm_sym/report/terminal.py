@@ -1,6 +1,7 @@
 """The progress bar and the table of verdicts."""
 
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -16,15 +17,25 @@ from rsvm_sym.report.summary import claim_in_words, expectation, explanation, pr
 
 _COLOURS = {"proved": "green", "certified": "green", "tested": "cyan", "refuted": "magenta"}
 _WIDTH_OF_A_LOG = 120
+_LONGEST_CELL = 120
+_SECONDS_BETWEEN_LOG_LINES = 20
 
 
 @contextmanager
 def progress_bar() -> Iterator[Callable[[int, int], None]]:
-    """A bar on standard error, if that is a terminal. It takes the claims done and their total."""
+    """A bar on standard error, or a line now and then in a log. Pass it (done, total)."""
     columns = "checking", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
     console = Console(stderr=True)
+    last_line = time.monotonic()
+
+    def log(done: int, total: int) -> None:
+        nonlocal last_line
+        if time.monotonic() - last_line > _SECONDS_BETWEEN_LOG_LINES and 0 < done < total:
+            print(f"checked {done} of {total} claims", file=sys.stderr)
+            last_line = time.monotonic()
+
     if not console.is_terminal:
-        yield lambda done, total: None
+        yield log
         return
     with Progress(*columns, console=console, transient=True, refresh_per_second=4) as bar:
         task = bar.add_task("", total=None)
@@ -34,6 +45,17 @@ def progress_bar() -> Iterator[Callable[[int, int], None]]:
 def _text(content: str, style: str = "") -> Text:
     """Users' words as they are, with no markup read into them."""
     return Text(printable(content), style)
+
+
+def _small_print(finding: Finding) -> str:
+    """A refutation's witness, or another verdict's side conditions, if they fit in a cell."""
+    if finding.status == "refuted":
+        text, elsewhere = "; ".join(finding.evidence.get("witness", ())), "the witness is above"
+    else:
+        conditions = finding.data.get("conditions", ())
+        text = "provided " + "; ".join(conditions) if conditions else ""
+        elsewhere = f"under {len(conditions)} side condition(s), which --explain lists"
+    return text if len(text) <= _LONGEST_CELL else elsewhere
 
 
 def _table(findings: tuple[Finding, ...], width: int) -> Table:
@@ -53,8 +75,7 @@ def _table(findings: tuple[Finding, ...], width: int) -> Table:
             _text(expectation(finding), "dim" if finding.ok else "bold red"),
         ]
         evidence = [_text(finding.reason)]
-        if finding.conditions.text and finding.status != "refuted":
-            evidence.append(_text(" ".join(finding.conditions.text.split()), "dim"))
+        evidence.append(_text(_small_print(finding), "dim"))
         table.add_row(*(Text("\n").join(filter(None, c)) for c in (claim, verdict, evidence)))
     return table
 

@@ -25,6 +25,23 @@ def test_a_transfer_states_its_maps_and_both_problems():
     ]
 
 
+def test_a_statement_hides_no_premise():
+    y, q = rs.data("y", values=(-1, 1)), rs.exponent("q")
+    S, t = rs.data("S", n, n, psd=True), rs.data("t", positive=True)
+    parts = rs.holds(rs.norm(S[0], q) >= y), rs.holds(t > 1, given=[t > 2])
+    claim = rs.together(*parts, given=[y < 0])
+    assert [" ".join(line.split()) for line in str(claim).splitlines()] == [
+        "claim each of these parts holds",
+        "part 1:",
+        "claim ‖S[0]‖_q ≥ y",
+        "part 2:",
+        "claim t > 1",
+        "given t > 2",
+        "given y < 0",
+        "declared S is positive semidefinite, q ∈ [1, ∞], y ∈ {−1, 1}, t > 0",
+    ]
+
+
 def test_a_refutation_shows_its_evidence_and_code_that_can_be_pasted():
     refutation = Refutation(
         {"left side": 0.25, "right side": [Fraction(1, 3)]},

@@ -1,5 +1,6 @@
 import shutil
 import subprocess
+from contextlib import suppress
 from xml.etree import ElementTree
 
 import pytest
@@ -8,6 +9,7 @@ import rsvm_sym as rs
 from rsvm_sym.check.collect import built_in_checks, claim_files, claims_in
 from rsvm_sym.claims.statement import Statement
 from rsvm_sym.cli import main
+from rsvm_sym.errors import DataError
 from rsvm_sym.language import uncertainty as sets
 from rsvm_sym.language.printing.mathml import MATHML
 
@@ -40,7 +42,11 @@ def awkward_claims():
 
 @pytest.fixture(scope="module")
 def claims():
-    papers = [c for file in claim_files(built_in_checks()) for c in claims_in(file).values()]
+    papers = []
+    for file in claim_files(built_in_checks()):
+        # A file that does not run fails where pytest collects its claims.
+        with suppress(DataError):
+            papers += claims_in(file).values()
     assert len(papers) > 20
     return [*papers, *awkward_claims()]
 

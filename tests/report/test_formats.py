@@ -4,6 +4,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from rsvm_sym.check import grading
 from rsvm_sym.check.running import worker
 from rsvm_sym.check.running.finding import Finding, Run, Settings, Source
 from rsvm_sym.errors import Error
@@ -58,7 +59,7 @@ def test_an_error_of_the_grader_is_loud_and_never_a_pass(tmp_path, monkeypatch, 
     def disagree(claim, **settings):
         raise Error("the proof and a test disagree")
 
-    monkeypatch.setattr("rsvm_sym.check.grading.grade", disagree)
+    monkeypatch.setattr(grading, "grade", disagree)
     file = tmp_path / "a.py"
     file.write_text("import rsvm_sym as rs\nclaim = rs.holds(rs.data('t') >= 0)")
     *_, finding = worker._grading(Finding("claim", Source(file, "a.py"), "tested"), Settings())

@@ -9,10 +9,15 @@ from rsvm_sym.language.printing.notation import ACCENTS, TEXT, Notation, Row
 _OVER = {ACCENTS["bar"]: "¯", ACCENTS["hat"]: "ˆ", ACCENTS["tilde"]: "˜"}
 
 
-def _fenced(left: str, right: str) -> str:
-    return (
-        f'<mrow><mo form="prefix">{left}</mo><mrow>#1</mrow><mo form="postfix">{right}</mo></mrow>'
-    )
+_TALL = ("<mfrac", "<munder", "<mtable")
+_FENCES = {
+    "brackets": "()",
+    "square brackets": "[]",
+    "braces": "{}",
+    "angles": "⟨⟩",
+    "abs": "||",
+    "norm": "‖‖",
+}
 
 
 def _cells(rows: Sequence[Sequence[str]]) -> str:
@@ -26,15 +31,8 @@ class MathML(Notation):
 
     stacks_fractions = True
     forms: ClassVar[Mapping[str, str]] = {
-        "brackets": _fenced("(", ")"),
-        "square brackets": _fenced("[", "]"),
-        "braces": _fenced("{", "}"),
-        "angles": _fenced("⟨", "⟩"),
-        "abs": _fenced("|", "|"),
-        "norm": _fenced("‖", "‖"),
         "root": "<msqrt>#1</msqrt>",
         "fraction": "<mfrac><mrow>#1</mrow><mrow>#2</mrow></mfrac>",
-        "call": "#1" + _fenced("(", ")").replace("#1", "#2"),
         "transpose": '<msup><mrow>#1</mrow><mi mathvariant="normal">T</mi></msup>',
     }
     signs: ClassVar[Mapping[str, str]] = {
@@ -50,6 +48,16 @@ class MathML(Notation):
         "min": "<mi>min</mi>",
         "worst": "<mi>worst</mi>",
     }
+
+    def form(self, name: str, *parts: str) -> str:
+        if name == "call":
+            return parts[0] + self.form("brackets", parts[1])
+        if name not in _FENCES:
+            return super().form(name, *parts)
+        # Chromium gives a bracket that may stretch the width of its largest size.
+        stretchy = str(any(tag in parts[0] for tag in _TALL)).lower()
+        left, right = (f'<mo stretchy="{stretchy}">{fence}</mo>' for fence in _FENCES[name])
+        return f"<mrow>{left}<mrow>{parts[0]}</mrow>{right}</mrow>"
 
     def words(self, text: str) -> str:
         return f"<mtext>{escape(text).replace(' ', '&#160;')}</mtext>"
@@ -73,6 +81,9 @@ class MathML(Notation):
         return f"<{tag}>{''.join(f'<mrow>{part}</mrow>' for part in parts if part)}</{tag}>"
 
     def power(self, base: str, exponent: str) -> str:
+        if base.startswith("<msub>") and base.endswith("</msub>"):
+            lowered = base.removeprefix("<msub>").removesuffix("</msub>")
+            return f"<msubsup>{lowered}<mrow>{exponent}</mrow></msubsup>"
         return self.scripts(base, marks=exponent)
 
     def operator(self, sign: str, below: Sequence[str], body: str) -> str:

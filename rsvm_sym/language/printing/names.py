@@ -36,8 +36,7 @@ def _meaning(leaf: Node) -> Hashable:
         return leaf.args[0].subs(neutral), leaf.shape, "defined"
     if isinstance(leaf, Optimal):
         return leaf.program, "optimal"
-    # A declaration restricts a symbol's values, and the numbers are passed by name and shape.
-    return (leaf.shape, leaf.role == "data") if isinstance(leaf, Symbol) else "size"
+    return leaf
 
 
 class Names:

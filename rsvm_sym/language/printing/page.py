@@ -1,5 +1,6 @@
 """Conditions, sets, problems and systems, with a legend of the names that they use."""
 
+import math
 from collections.abc import Iterable, Sequence
 from typing import TypeAlias
 
@@ -16,6 +17,7 @@ from rsvm_sym.language.conditions import (
     Truth,
     negation,
 )
+from rsvm_sym.language.expression import constant
 from rsvm_sym.language.indexing import root_and_positions
 from rsvm_sym.language.linear import Norm
 from rsvm_sym.language.node import Node
@@ -123,6 +125,21 @@ class Page(Formulas):
     def rows(self, label: str, conditions: Iterable[Condition]) -> list[Row]:
         """Conditions under one label."""
         return [self.row("" if k else label, c) for k, c in enumerate(conditions)]
+
+    def declaration(self, symbol: Symbol) -> list[str]:
+        """What is declared of a symbol: of each entry, or of the matrix."""
+        notation, known, facts = self.notation, symbol.declaration, []
+        name = self.within(symbol)
+        if known.values is not None:
+            values = notation.form("braces", self.listed(map(constant, known.values)))
+            facts.append(notation.join("in", [name, values]))
+        elif known.lower is not None and known.may_be_infinite:
+            ends = self.listed([constant(known.lower), constant(math.inf)])
+            facts.append(notation.join("in", [name, notation.form("square brackets", ends)]))
+        elif known.lower is not None:
+            bound = self.within(constant(known.lower))
+            facts.append(notation.join(">" if known.strict else ">=", [name, bound]))
+        return facts + [name + notation.words(" is positive semidefinite")] * known.psd
 
     def program_rows(self, program: Program) -> list[Row]:
         """The objective, and each constraint with its multiplier."""
