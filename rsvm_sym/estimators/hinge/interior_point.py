@@ -1,7 +1,7 @@
 """Mehrotra's predictor-corrector method, with the slacks eliminated from each step.
 
-The inequalities are s_i = y_i(w·x_i + b) − γ_i t + ζ_i − 1 ≥ 0 and ζ_i ≥ 0, with multipliers α_i and
-C_i − α_i, and the bounds on the norms of w. All hold strictly at every iterate.
+The inequalities are s_i = y_i(w·x_i + b) − γ_i t + ζ_i − 1 ≥ 0 and ζ_i ≥ 0, with multipliers α_i
+and C_i − α_i, and the bounds on the norms of w. All hold strictly at every iterate.
 """
 
 from dataclasses import replace

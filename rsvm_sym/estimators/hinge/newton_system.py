@@ -6,6 +6,7 @@ A dz + dα/W  = g        row i of A is (−γ_i, y_i x_i, y_i), and W is positiv
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cache
 
 import numpy as np
 from scipy import sparse
@@ -16,8 +17,8 @@ from rsvm_sym.estimators.hinge.problem import HingeProblem, Matrix, Vector
 
 Step = Callable[[Vector, Vector], tuple[Vector, Vector]]
 
-# The order of the largest dense matrix that is factored. Past it, memory follows the nonzeros.
-LARGEST_FACTOR = 1500
+# For sparse data: the orders up to which a dense factor is cheap, and up to which it is affordable.
+CHEAP_FACTOR, LARGEST_FACTOR = 1500, 6000
 
 
 @dataclass
@@ -40,10 +41,10 @@ class Curvature:
 
 def newton_system(problem: HingeProblem) -> "FeatureSystem | SampleSystem":
     m, n = problem.X.shape
+    wide = n > max(1.5 * m, 60)
     if sparse.issparse(problem.X):
-        wide = n > LARGEST_FACTOR or n > 2 * m
-    else:
-        wide = n > max(1.5 * m, 60)
+        # Only the samples' system has an iterative solver, which suits a smooth objective best.
+        wide |= n > (CHEAP_FACTOR if problem.l2 > 0 and problem.l1 == 0 else LARGEST_FACTOR)
     return SampleSystem(problem) if wide else FeatureSystem(problem)
 
 
@@ -111,26 +112,36 @@ class SampleSystem:
         signed = self.At[1:-1].T
         self.signed = sparse.csr_array(signed) if sparse.issparse(signed) else signed
         self.ends = np.column_stack([-problem.radius, problem.y])
-        self.iterative = sparse.issparse(signed) and len(problem.y) > LARGEST_FACTOR
+        self.iterative = sparse.issparse(signed) and len(problem.y) > CHEAP_FACTOR
         self.plain_gram: Matrix = None
 
-    def _inverse(self, D: Vector, W: Vector) -> Callable[[Matrix], Matrix]:
+    def _factored(self, D: Vector, W: Vector) -> Callable[[Matrix], Matrix]:
         """A solver for 1/W + X D⁻¹ Xᵀ."""
-        X = self.signed
-        if not self.iterative:
-            if D.min() < D.max():
-                return _cholesky(_gram(X, 1 / D), 1 / W)
-            if self.plain_gram is None:
-                self.plain_gram = _gram(X, np.ones_like(D))
-            return _cholesky(self.plain_gram / D[0], 1 / W)
-        Xt = X.T
+        if D.min() < D.max():
+            return _cholesky(_gram(self.signed, 1 / D), 1 / W)
+        if self.plain_gram is None:
+            self.plain_gram = _gram(self.signed, np.ones_like(D))
+        return _cholesky(self.plain_gram / D[0], 1 / W)
+
+    def _iterated(self, D: Vector, W: Vector) -> Callable[[Matrix], Matrix]:
+        """The same by conjugate gradients. If they struggle, factors take over where they fit."""
+        X, Xt, can_factor = self.signed, self.signed.T, len(W) <= LARGEST_FACTOR
         operator = LinearOperator((len(W),) * 2, lambda a: a / W + X @ (Xt @ a / D), dtype=float)
         jacobi = sparse.diags_array(1 / (1 / W + X.power(2) @ (1 / D)))
+        patience = 500 if can_factor else 3000
+
+        factored = cache(lambda: self._factored(D, W))
 
         def solve(right: Matrix) -> Matrix:
+            if not self.iterative:
+                return factored()(right)
             if right.ndim == 2:
                 return np.column_stack([solve(column) for column in right.T])
-            return cg(operator, right, rtol=1e-12, maxiter=2000, M=jacobi)[0]
+            solution, unfinished = cg(operator, right, rtol=1e-11, maxiter=patience, M=jacobi)
+            if unfinished and can_factor:
+                self.iterative = False
+                return solve(right)
+            return solution
 
         return solve
 
@@ -147,7 +158,7 @@ class SampleSystem:
         reduced = B / D[:, None]
         border = -(X @ reduced)
         border[:, :2] += self.ends
-        solve = self._inverse(D, W)
+        solve = self._iterated(D, W) if self.iterative else self._factored(D, W)
         solved_border = solve(border)
         corner = E - B.T @ reduced + border.T @ solved_border
 

@@ -14,6 +14,8 @@ from rsvm_sym.estimators.hinge.working_sets import refine, solve_by_working_sets
 
 # Up to this many samples a warm basis over all of them beats the interior-point method.
 LARGEST_WHOLE_PROGRAM = 10_000
+# Past this many samples and features alike, the simplex method needs too many pivots.
+LARGEST_BASIS = 1000
 
 
 class HingeSolver:
@@ -40,7 +42,7 @@ class HingeSolver:
         return found
 
     def _still_optimal(self, problem: HingeProblem, tol: float) -> Solution | None:
-        """The last answer, if it has no loss or has w = 0: both often outlast a change of setting."""
+        """The last answer, if it has no loss or has w = 0: both often outlast a new setting."""
         last = self.last
         if last is None or (last.objective > 0 and last.w.any()):
             return None
@@ -56,13 +58,19 @@ class HingeSolver:
             return interior_point(part, tol / 100)
 
         m, n = problem.X.shape
-        if problem.is_linear and m <= LARGEST_WHOLE_PROGRAM:
+        few_pivots = problem.is_linear and min(m, n) <= LARGEST_BASIS
+        if few_pivots and m <= LARGEST_WHOLE_PROGRAM:
+            if n > max(m, 500) and problem.l1 == 0:
+                # Wide data usually separate, which a few interior-point steps show.
+                found = interior_point(problem, 1e-2)
+                if found.objective == 0:
+                    return found
             found = self.simplex.solve(problem)
             if not found.within(tol):
                 found = tighter(found, interior(problem))
         else:
             found = solve_by_working_sets(problem, interior, tol / 10, start)
-            if problem.is_linear and found.objective > 0 and found.w.any() and n < m / 10:
+            if few_pivots and found.objective > 0 and found.w.any() and n < m / 10:
                 # A vertex has exact zeros, and the few samples near the margin determine it.
                 vertex = refine(problem, self.simplex.solve, tol / 10, found, 4 * n + 100)
                 found = vertex if vertex.within(tol) else found
@@ -95,7 +103,12 @@ def _with_exact_zeros(problem: HingeProblem, found: Solution, tol: float) -> Sol
     if level == 0 or found.method == "simplex":
         return found
     idle = np.abs(problem.pull(found.alpha)) < level * (1 - 1e-6)
-    if not found.w[idle].any():
-        return found
-    sparser = problem.judge(np.where(idle, 0, found.w), found.alpha, found.method)
-    return sparser if sparser.within(tol) else found
+    size = np.abs(found.w) * problem.scale
+    for negligible in (1, 1e-6, 1e-9):
+        dropped = idle & (size <= negligible * size.max())
+        if not found.w[dropped].any():
+            break
+        sparser = problem.judge(np.where(dropped, 0, found.w), found.alpha, found.method)
+        if sparser.within(tol):
+            return sparser
+    return found

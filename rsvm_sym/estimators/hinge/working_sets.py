@@ -40,7 +40,7 @@ def solve_by_working_sets(
 def refine(
     problem: HingeProblem, method: Method, tol: float, start: Solution, size: int
 ) -> Solution:
-    """Begin with the `size` samples nearest to the margin of `start`, and add those that cross it."""
+    """Begin with the `size` samples nearest to the margin of `start`; add those that cross it."""
     m = len(problem.y)
     if size > m / 2 or not start.w.any():
         return method(problem)

@@ -49,7 +49,7 @@ class Whitened:
 
 
 class Classes:
-    """The weighted samples' span and covariances. `shrinkage` None means only if one is singular."""
+    """The samples' span and covariances. With `shrinkage` None, they shrink only at need."""
 
     def __init__(
         self, X: Matrix, y: Vector, weight: Vector, shrinkage: float | None, must_shrink: bool
