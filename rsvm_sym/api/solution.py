@@ -126,7 +126,7 @@ def _rounded_text(array: np.ndarray, start: str) -> str:
 
 def solve(program: Program, data: Mapping[str, Any]) -> Solution:
     instance = _instance(program, data)
-    return Solution(program, instance, solve_program(program, instance))
+    return Solution(program, instance, solve_program(program, instance, compiled=True))
 
 
 def cvxpy_model(program: Program, data: Mapping[str, Any]) -> cvxpy.Problem:

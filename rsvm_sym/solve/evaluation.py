@@ -33,7 +33,13 @@ from rsvm_sym.language.piecewise import Abs, Cases, Maximum, MaxOver
 from rsvm_sym.language.symbols import Dim, Index, Symbol
 from rsvm_sym.language.uncertainty import WorstCase
 from rsvm_sym.solve.arithmetic import UNDECIDED, Arithmetic, ExactArithmetic, simplest
-from rsvm_sym.solve.instance import Instance, bind
+from rsvm_sym.solve.instance import (
+    DataConditions,
+    Instance,
+    bind,
+    data_conditions,
+    require_conditions,
+)
 
 FLOATS, EXACT = Arithmetic(), ExactArithmetic()
 
@@ -52,14 +58,16 @@ def evaluate_for_user(expr: Any, values: Mapping[str, Any]) -> Any:
     An index may be given a value by its name. A condition holds for all its other indices.
     """
     node = expr if isinstance(expr, Node) else as_expression(expr)
+    checks: DataConditions = ()
     if any(isinstance(part, WorstCase) for part in node.walk()):
         from rsvm_sym.derive.counterpart import without_worst_cases
 
-        bind([node], values, ignore_unused=True)
-        node = without_worst_cases(node)
+        checks, node = data_conditions([node]), without_worst_cases(node)
     exact = any(map(_holds_fraction, values.values()))
     roles = ("data", "variable", "uncertain", "optimal")
-    instance = bind([node], values, roles=roles, exact=exact, ignore_unused=True)
+    nodes = [node, *(condition for condition, _ in checks)]
+    instance = bind(nodes, values, roles=roles, exact=exact, ignore_unused=True)
+    require_conditions(checks, instance)
     result = Evaluator(instance, EXACT if exact else FLOATS).evaluate(node)
     taken = {symbol.name for symbol in node.symbols}
     chosen = {name: value for name, value in values.items() if name not in taken}
@@ -129,7 +137,8 @@ class Evaluator:
 
     def compute(self, node: Node) -> Any:
         """The value from the children's. Override it to give a kind of node another meaning."""
-        return _rule(type(node))(self, node)
+        kind: Any = type(node)
+        return _rule(kind)(self, node)
 
     def over(self, node: Node, indices: tuple[Index, ...], rank: int = 0) -> np.ndarray:
         """The value with leading axes for `indices`. A scalar gets `rank` more, to broadcast."""
@@ -142,7 +151,7 @@ class Evaluator:
     def _spread(self, array: Any, indices: Sequence[Index], shape: Sequence[Any]) -> np.ndarray:
         return np.broadcast_to(array, self.instance.shape([*(i.size for i in indices), *shape]))
 
-    def _only_where(self, truth: np.ndarray, array: Any) -> np.ndarray:
+    def _only_where(self, truth: Any, array: Any) -> np.ndarray:
         return np.where(truth == 1, array, self.arithmetic.number(math.nan))
 
     def _symbol(self, node: Symbol) -> np.ndarray:
@@ -157,7 +166,8 @@ class Evaluator:
         if isinstance(node.index, Constant):
             if node.index.value >= array.shape[len(outer)]:
                 return self._spread(self.arithmetic.number(math.nan), outer, node.shape)
-            return array[(*[slice(None)] * len(outer), int(node.index.value), ...)]
+            key: Any = (*[slice(None)] * len(outer), int(node.index.value), ...)
+            return array[key]
         if not outer or node.index not in outer:
             return array
         axis = outer.index(node.index)

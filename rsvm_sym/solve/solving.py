@@ -22,7 +22,7 @@ from rsvm_sym.solve.instance import Instance, require_conditions
 from rsvm_sym.solve.interior_point import solve_sparse, to_sparse
 from rsvm_sym.solve.lowering.direct import Layout, Reader, has_cones, layout_of, lower
 from rsvm_sym.solve.lowering.template import sparse_program
-from rsvm_sym.solve.lowering.weights import ExactWeights, Weights
+from rsvm_sym.solve.lowering.weights import ExactWeights
 from rsvm_sym.solve.outcome import Outcome, without_optimum
 from rsvm_sym.solve.preparation import prepared
 
@@ -37,11 +37,17 @@ MAX_EXACT_EXTENT = 2000
 
 
 def solve_program(
-    program: Program, instance: Instance, *, reference: bool = False, accurate: bool = False
+    program: Program,
+    instance: Instance,
+    *,
+    reference: bool = False,
+    accurate: bool = False,
+    compiled: bool = False,
 ) -> Outcome:
-    """Solve the robust counterpart. `reference` uses cvxpy alone; `accurate` aims at 1e-10.
+    """Solve the robust counterpart, with any variables and multipliers that it brings in.
 
-    The values include those of any variables and multipliers that the counterpart brings in.
+    `reference` uses cvxpy alone, and `accurate` aims at 1e-10. `compiled` speeds up a shape that
+    keeps coming, but then the last digits may depend on what was solved before.
     """
     problem, conditions, idle = prepared(program)
     require_conditions(conditions, instance)
@@ -50,7 +56,7 @@ def solve_program(
         layout = layout_of(problem, instance)
         if layout.unknowns and layout.extent <= MAX_DIRECT_EXTENT:
             with suppress(SolverError):
-                outcome = _solve_directly(problem, instance, layout, accurate)
+                outcome = _solve_directly(problem, instance, layout, accurate, compiled)
     if outcome is None:
         # Deferred, since cvxpy takes a second to load.
         from rsvm_sym.solve.through_cvxpy import solve_through_cvxpy
@@ -62,14 +68,13 @@ def solve_program(
 
 
 def _solve_directly(
-    problem: DisciplinedProgram, instance: Instance, layout: Layout, accurate: bool
+    problem: DisciplinedProgram, instance: Instance, layout: Layout, accurate: bool, compiled: bool
 ) -> Outcome:
-    if accurate:
-        # A template may round differently, and a check must not depend on what was solved before.
-        conic, read = lower(problem, Weights(instance), layout)
-        sparse = to_sparse(conic)
-    else:
+    if compiled:
         sparse, read = sparse_program(problem, instance, layout)
+    else:
+        conic, read = lower(problem, instance, layout)
+        sparse = to_sparse(conic)
     answer, sense = solve_sparse(sparse, accurate=accurate), problem.program.sense
     if answer.status != "optimal":
         return without_optimum(answer.status, sense)
@@ -103,7 +108,7 @@ def conic_program(program: Program, instance: Instance) -> tuple[ConicProgram, b
         )
     exact = instance.exact()
     require_conditions(conditions, exact)
-    conic, read = lower(problem, ExactWeights(exact), layout)
+    conic, read = lower(problem, exact, layout, ExactWeights(exact))
     rational = np.frompyfunc(_rational, 1, 1)
     parts = {name: rational(getattr(conic, name)) for name in ("P", "q", "constant", "A", "b")}
     return replace(conic, **parts), program.sense == "maximize", read

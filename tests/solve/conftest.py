@@ -102,7 +102,7 @@ CASES = {
     ),
     "slack penalty": Case(
         rs.minimize(
-            ridge + b * b + rs.sum(C[i] * z[i] ** 3, i), alpha=1 - z[i] <= margin(), mu=0 <= z
+            ridge + b * b + rs.sum(C[i] * z[i] ** 3, i), alpha=1 - z[i] <= margin(), mu=z >= 0
         ),
         lambda v: (
             cp.Minimize(v.ridge + v.b**2 + v.C @ v.z**3),
@@ -130,10 +130,10 @@ CASES = {
         ),
     ),
     "kernel": Case(
-        rs.minimize(rs.sum(a[i] * K[i, j] * a[j], i, j) + rs.dot(a - t, a - t), cap=C >= a),
+        rs.minimize(rs.sum(a[i] * K[i, j] * a[j], i, j) + rs.dot(a - t, a - t), cap=a <= C),
         lambda v: (
             cp.Minimize(cp.sum_squares(v.F.T @ v.a) + cp.sum_squares(v.a - v.t)),
-            [v.C >= v.a],
+            [v.a <= v.C],
         ),
         unique_multipliers=True,
     ),
@@ -159,11 +159,11 @@ CASES = {
     ),
     "matrix": Case(
         rs.minimize(
-            rs.sum((W[i, k] - x[i, k]) ** 2, i, k), floor=W >= -0.25, total=W.T @ C <= c + 4
+            rs.sum((W[i, k] - x[i, k]) ** 2, i, k), floor=W >= -0.25, total=c + 4 >= W.T @ C
         ),
         lambda v: (
             cp.Minimize(cp.sum_squares(v.W - v.x)),
-            [v.W >= -0.25, v.W.T @ v.C <= v.c + 4],
+            [v.W >= -0.25, v.c + 4 >= v.W.T @ v.C],
         ),
         unique_multipliers=True,
     ),

@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Literal
 
-from rsvm_sym.language.arithmetic import multiply
+from rsvm_sym.language.arithmetic import add, multiply
 from rsvm_sym.language.atoms import Atom
 from rsvm_sym.language.conditions import TRUE, Condition, all_of, exists
 from rsvm_sym.language.expression import ONE, Expression, Size, constant
@@ -204,5 +204,5 @@ def gathered(terms: Iterable[Term]) -> Form:
     """The form with its terms of data added into one."""
     listed = list(terms)
     weights = [term.weight for term in listed if term.core is None]
-    offset = [Term(sum(weights[1:], weights[0]))] if weights else []
+    offset = [Term(add(*weights))] if weights else []
     return Form((*(term for term in listed if term.core is not None), *offset))

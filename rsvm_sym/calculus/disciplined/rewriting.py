@@ -25,7 +25,7 @@ from rsvm_sym.calculus.disciplined.squares import (
 )
 from rsvm_sym.language.abstract import Abstract
 from rsvm_sym.language.annotations import Named, Provided
-from rsvm_sym.language.arithmetic import Plus, Power, Times, multiply, power, sqrt
+from rsvm_sym.language.arithmetic import Plus, Power, Times, divide, multiply, power, sqrt
 from rsvm_sym.language.atoms import Apply
 from rsvm_sym.language.conditions import Condition, Relation, eq, negation
 from rsvm_sym.language.domain import is_evident
@@ -323,6 +323,6 @@ def _as_entropy(product: Product, first: int, second: int) -> Product | None:
         rest = multiply(*filter(moves, parts))
         if is_positive(scale) and fingerprint(rest) == fingerprint(product.factors[plain]):
             factors = list(product.factors)
-            factors[plain], factors[logarithm] = -1 / scale, entropy(factor.operand)
+            factors[plain], factors[logarithm] = divide(-1, scale), entropy(factor.operand)
             return product._replace(factors=tuple(factors))
     return None

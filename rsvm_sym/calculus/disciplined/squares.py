@@ -59,8 +59,8 @@ def fingerprint(node: Node, renamed: Mapping[Index, Hashable] | None = None) -> 
         children = tuple(visit(child, names, depth) for child in part.args)
         inner_product = isinstance(part, Dot) and not part.shape
         if inner_product or isinstance(part, Plus | Times):
-            return type(part), frozenset(Counter(children).items())
-        return type(part), part.attributes, children
+            return type(part).__name__, frozenset(Counter(children).items())
+        return type(part).__name__, part.attributes, children
 
     return visit(node, renamed or {}, 0)
 

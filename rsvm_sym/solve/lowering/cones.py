@@ -24,7 +24,7 @@ class ConeBuilder:
         self.width = 1 + unknowns
         self.height = 0
         self.exact = exact
-        self.dtype = dtype
+        self.dtype: Any = dtype
         self._blocks: list[np.ndarray] = []
         self._cones: list[Cone] = []
         self._squares: list[tuple[int, np.ndarray]] = []

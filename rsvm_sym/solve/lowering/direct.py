@@ -72,10 +72,13 @@ def has_cones(problem: DisciplinedProgram) -> bool:
 
 
 def lower(
-    problem: DisciplinedProgram, weights: Weights, layout: Layout
+    problem: DisciplinedProgram, instance: Instance, layout: Layout, weights: Weights | None = None
 ) -> tuple[ConicProgram, Reader]:
-    """The conic program that minimises the cost, and where the named values are in its solution."""
-    lowering = _Lowering(weights, layout)
+    """The conic program that minimises the cost, and where the named values are in its solution.
+
+    It is in floats, or in whatever numbers `weights` gives.
+    """
+    lowering = _Lowering(weights or Weights(instance), layout)
     multipliers = []
     with np.errstate(all="ignore"):
         cost = lowering.rows(problem.cost, (), None)

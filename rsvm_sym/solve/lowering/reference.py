@@ -1,6 +1,7 @@
 """A disciplined problem as a vectorised cvxpy model: the reference that other paths are held to."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import cvxpy as cp
@@ -108,6 +109,7 @@ class Model:
     def _applied(
         self, function: Function, matrices: list[Any], weights: np.ndarray, needed: Needed
     ) -> Any:
+        build: Callable[..., Any]
         match function.kind:
             case "root":
                 magnitudes = _joined([_magnitude(matrix) for matrix in matrices])

@@ -37,7 +37,7 @@ def sparse_program(
         template = _shelf(layout).template(problem, weights)
         if template is not None:
             return template.filled(weights), template.reader
-    conic, reader = lower(problem, weights, layout)
+    conic, reader = lower(problem, instance, layout, weights)
     return to_sparse(conic), reader
 
 
@@ -165,7 +165,7 @@ class _SymbolicWeights(Weights):
 class _Template:
     def __init__(self, problem: DisciplinedProgram, instance: Instance, layout: Layout) -> None:
         inputs = _inputs(problem)
-        conic, self.reader = lower(problem, _SymbolicWeights(instance, inputs), layout)
+        conic, self.reader = lower(problem, instance, layout, _SymbolicWeights(instance, inputs))
         self._weights, self._pattern = inputs.weights, to_sparse(conic)
         P, q, A, b, _, constant = self._pattern
         entries = [*P.data, *q, *A.data, *b, constant]
