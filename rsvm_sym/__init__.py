@@ -27,6 +27,7 @@ _PUBLIC = {
     "convex_set": "language.uncertainty.convex_set",
     "data": "language.symbols.data",
     "define": "language.annotations.define",
+    "differences": "api.functions.differences",
     "dims": "language.symbols.dims",
     "dot": "language.linear.dot",
     "dual_exponent": "language.linear.dual_exponent",

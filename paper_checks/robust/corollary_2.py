@@ -54,7 +54,7 @@ from_12_to_11 = scaled(
     11,
     s,
     {box_radius: lambda_1 / A, weight: lambda_2 / (2 * s)},
-    [A > lambda_1 * l1_length],
+    [lambda_1 * l1_length < A],
     " with Σα_i > λ₁‖w‖₁",
 )
 

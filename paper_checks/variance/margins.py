@@ -2,7 +2,7 @@
 
 import rsvm_sym as rs
 from rsvm_sym.models import variance as paper
-from rsvm_sym.models.variance import N, beta, beta_0, f, i, p, scatter_sigma, sigma, spread, u, x, y
+from rsvm_sym.models.variance import beta, beta_0, f, i, scatter_sigma, sigma, spread, u, y
 
 printed_21 = rs.identity(
     sigma,
@@ -66,11 +66,3 @@ corrected_23 = equation_23(
     place="Parker and Parker, (23), corrected",
     expect="certified",
 )
-
-# Random classes seldom have equal covariances, but a class and its mirror image always do.
-a, shift = rs.data("a", 4, p), rs.data("shift", p)
-mirrored = {
-    N: 8,
-    x: [a[row] for row in range(4)] + [shift - a[row] for row in range(4)],
-    y: [1] * 4 + [-1] * 4,
-}

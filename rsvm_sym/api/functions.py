@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rsvm_sym.api.claims import as_hypotheses, closed_map
+from rsvm_sym.api.claims import as_hypotheses, as_system, closed_map
 from rsvm_sym.api.problem import Problem, member, program_of
 from rsvm_sym.claims.claim import Claim
 from rsvm_sym.claims.statement import statement_latex
@@ -22,6 +22,8 @@ from rsvm_sym.language.system import System
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
+
+    from rsvm_sym.prove.differences import Differences
 
 # The solvers, Hypothesis and z3 are imported where they are needed: they take seconds to load.
 
@@ -111,3 +113,16 @@ def load_claim(name: str, path: str | os.PathLike[str] | None = None) -> Claim:
         if name in (claims := collect.claims_in(file)):
             return claims[name]
     raise DataError(f"no claim there has the id {name!r}. `rsvm check` lists the ids.")
+
+
+def differences(derived: Any, by_hand: Any) -> Differences:
+    """The conditions and terms in which your KKT system or dual departs from the derived one.
+
+    Pass two systems or two problems. The result lists sentences, and is false if all matches.
+    """
+    from rsvm_sym.prove.differences import Differences, between_problems, between_systems
+
+    sides = ("the derived one", "yours")
+    if isinstance(derived, Problem):
+        return Differences(tuple(between_problems(derived.program, program_of(by_hand), sides)))
+    return Differences(tuple(between_systems(as_system(derived), as_system(by_hand), sides)))

@@ -19,8 +19,11 @@ from rsvm_sym.language.symbols import Dim, Index, Symbol, checked_shape
 def whole_symbol_mapping(mapping: Mapping[Any, Any]) -> dict[Expression, Expression]:
     """The mapping with checked shapes, and with {C[i]: e} read as {C: the stack of e over i}."""
     result: dict[Expression, Expression] = {}
+    sizes = {key: as_expression(value) for key, value in mapping.items() if isinstance(key, Dim)}
     for key, given in mapping.items():
         value = as_expression(given)
+        if sizes and isinstance(key, Node) and key not in sizes:
+            key, value = _resized(key, sizes), _resized(value, sizes)
         root, positions = root_and_positions(key)
         indices = [position for position in positions if isinstance(position, Index)]
         if not isinstance(root, Symbol | Index | Dim) or len(set(indices)) != len(positions):
@@ -47,11 +50,7 @@ def substitute(node: Node, mapping: Mapping[Any, Any]) -> Any:
     sizes = {key: value for key, value in replacements.items() if isinstance(key, Dim)}
     if sizes:
         node = _resized(node, sizes)
-        replacements = {
-            _resized(key, sizes): _resized(value, sizes)
-            for key, value in replacements.items()
-            if key not in sizes
-        }
+        replacements = {key: value for key, value in replacements.items() if key not in sizes}
     return _replaced(node, replacements)
 
 

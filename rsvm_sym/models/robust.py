@@ -6,8 +6,9 @@ Costs, weights and radii are only declared non-negative wherever a map can make 
 from rsvm_sym.api.problem import Problem, minimize
 from rsvm_sym.language.expression import Expression, ExpressionLike
 from rsvm_sym.language.linear import dot, dual_exponent, norm, sum_over
+from rsvm_sym.language.piecewise import pos
 from rsvm_sym.language.symbols import data, dims, exponent, index, variable
-from rsvm_sym.language.uncertainty import ball, uncertain
+from rsvm_sym.language.uncertainty import ball, shared_budget, uncertain, worst_case
 
 __all__ = [
     "C",
@@ -16,6 +17,7 @@ __all__ = [
     "b",
     "box_radius",
     "box_robust_svm",
+    "budget_per_constraint_svm",
     "c_svm",
     "cost",
     "d",
@@ -24,6 +26,7 @@ __all__ = [
     "eta",
     "eta_reg",
     "gamma",
+    "hinge_loss_svm",
     "hinge_problem",
     "i",
     "k",
@@ -41,6 +44,7 @@ __all__ = [
     "robust_counterpart",
     "robust_svm",
     "rounded_box_svm",
+    "shared_budget_svm",
     "total_slack",
     "w",
     "weight",
@@ -102,3 +106,9 @@ box_robust_svm = hinge_problem(
 elastic_net_svm = hinge_problem(
     lambda_2 / 2 * norm(w) ** 2 + lambda_1 * norm(w, 1) + total_slack, margin()
 )
+hinge_loss_svm = hinge_problem(total_slack, margin())
+
+# Two readings of one budget R for the perturbations of all samples.
+_shared = uncertain("delta", m, n, within=shared_budget(q, R))
+budget_per_constraint_svm = hinge_problem(total_slack, margin(_shared[i]))
+shared_budget_svm = minimize(worst_case(sum_over(pos(1 - margin(_shared[i])), i), _shared))

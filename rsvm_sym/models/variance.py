@@ -8,6 +8,7 @@ from rsvm_sym.language.annotations import define
 from rsvm_sym.language.arithmetic import sqrt
 from rsvm_sym.language.conditions import eq
 from rsvm_sym.language.expression import Expression, ExpressionLike
+from rsvm_sym.language.indexing import outer
 from rsvm_sym.language.linear import dot, norm, sum_over
 from rsvm_sym.language.symbols import data, dims, index, variable
 
@@ -21,6 +22,7 @@ __all__ = [
     "class_size",
     "class_sum",
     "cone_program",
+    "covariance",
     "f",
     "hard_margin_svm",
     "hard_variance_margin",
@@ -37,6 +39,7 @@ __all__ = [
     "soft_variance_margin",
     "spread",
     "u",
+    "whitened_svm",
     "x",
     "y",
     "zeta",
@@ -65,6 +68,11 @@ def class_size(label: ExpressionLike) -> Expression:
 def centred(label: ExpressionLike) -> Expression:
     """x_j less the mean of the class with this label."""
     return x[j] - define("xbar", class_sum(x[j], label) / class_size(label))
+
+
+def covariance(label: ExpressionLike) -> Expression:
+    """The covariance matrix of the class with this label, with the class size as the divisor."""
+    return class_sum(outer(centred(label), centred(label)), label) / class_size(label)
 
 
 def spread(direction: Expression, label: ExpressionLike) -> Expression:
@@ -96,3 +104,5 @@ hard_variance_margin = minimize(norm(beta), alpha=y[i] * f / sigma >= 1)
 soft_variance_margin = soft_margin(y[i] * f / sigma)
 # Not in the paper: a convex problem whose optimum, rescaled, solves `hard_variance_margin`.
 cone_program = minimize(spread(beta, 1) + spread(beta, -1), alpha=y[i] * f >= 1)
+# Nor is this: the SVM of S^(−1/2) x, whose normal has the length √(βᵀSβ), with S from class +1.
+whitened_svm = minimize(spread(beta, 1), alpha=y[i] * f >= 1)

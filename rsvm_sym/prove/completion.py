@@ -3,11 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from rsvm_sym.calculus.normal_form.terms import Polynomial
 from rsvm_sym.calculus.tidy import tidy
 from rsvm_sym.derive.counterpart import counterpart
 from rsvm_sym.derive.kkt import kkt
-from rsvm_sym.language.annotations import unannotated
 from rsvm_sym.language.arithmetic import Times, multiply
 from rsvm_sym.language.conditions import Relation, Subgradient
 from rsvm_sym.language.expression import ONE, Expression
@@ -15,7 +13,7 @@ from rsvm_sym.language.indexing import broadcast, root_and_positions, stack
 from rsvm_sym.language.node import distinct
 from rsvm_sym.language.program import Optimal, Program
 from rsvm_sym.language.signs import is_nonzero
-from rsvm_sym.language.symbols import Symbol
+from rsvm_sym.language.symbols import Index, Symbol
 from rsvm_sym.prove.isolation import completed, isolate
 from rsvm_sym.prove.kernel.facts import Context, Stuck
 from rsvm_sym.prove.kernel.optima import Point, optimum_of
@@ -95,55 +93,52 @@ def bound_multipliers(program: Program) -> list[Symbol]:
     return found
 
 
-def subgradient_choices(
+def shared_subgradients(
     context: Context, wanted: Mapping[Symbol, Subgradient], at: Point, premises: Sequence[Any]
 ) -> dict[Symbol, Expression]:
-    """For each wanted subgradient, a known one that will do, or else any one."""
+    """The wanted subgradients for which the premises have one of the same function."""
     known = [part for c in premises for part in c.walk() if isinstance(part, Subgradient)]
     chosen: dict[Symbol, Expression] = {}
     for symbol, member in wanted.items():
-        indices = root_and_positions(member.slope)[1]
-        here = member.subs(at)
-        roots = distinct(root_and_positions(c.slope)[0] for c in known)
-        for root in (
-            root for root in roots if root.shape == symbol.shape and root not in chosen.values()
-        ):
-            if _same_function(context, member.subs({**at, symbol: root}), known):
+        alike = [other for other in known if _same_function(context, member.subs(at), other)]
+        # Of two norms of one order, prefer the one that is taken of the same symbols.
+        here = set(member.point.subs(at).symbols)
+        alike.sort(
+            key=lambda other: (
+                not set(other.point.symbols) <= here,
+                len(here ^ set(other.point.symbols)),
+            )
+        )
+        roots = [root_and_positions(other.slope)[0] for other in alike]
+        for root in roots:
+            if root.shape == symbol.shape and root not in chosen.values():
                 chosen[symbol] = root
                 break
-        else:
-            slope = context.some_subgradient(here)
-            chosen[symbol] = stack(slope, *indices)
     return chosen
 
 
-def _same_function(context: Context, member: Subgradient, known: Sequence[Subgradient]) -> bool:
-    """Whether its slope is known as a subgradient of this function, at a parallel point if any."""
-    root, indices = root_and_positions(member.slope)
-    for other in known:
-        other_root, other_indices = root_and_positions(other.slope)
-        if other_root == root and len(indices) == len(other_indices):
-            renamed = other.subs(
-                {a: b for a, b in zip(other_indices, indices, strict=True) if a.free_indices}
-            )
-            try:
-                if renamed.point.shape == member.point.shape and _value(context, renamed) == _value(
-                    context, member
-                ):
-                    return _symbols(renamed) <= _symbols(member) or _symbols(member) <= _symbols(
-                        renamed
-                    )
-            except Stuck:
-                continue
-    return False
+def subgradient_choices(
+    context: Context, wanted: Mapping[Symbol, Subgradient], at: Point, premises: Sequence[Any]
+) -> dict[Symbol, Expression]:
+    """For each wanted subgradient, one that the premises have, or else any one."""
+    chosen = shared_subgradients(context, wanted, at, premises)
+    for symbol, member in wanted.items():
+        if symbol not in chosen:
+            indices: Any = root_and_positions(member.slope)[1]
+            chosen[symbol] = stack(context.some_subgradient(member.subs(at)), *indices)
+    return chosen
 
 
-def _value(context: Context, member: Subgradient) -> Polynomial:
-    return context.translator.polynomial(member.function)
-
-
-def _symbols(member: Subgradient) -> set[Symbol]:
-    return set(unannotated(member.point).symbols)
+def _same_function(context: Context, member: Subgradient, other: Subgradient) -> bool:
+    ours, theirs = (root_and_positions(c.slope)[1] for c in (member, other))
+    if member.point.shape != other.point.shape or len(ours) != len(theirs):
+        return False
+    pairs = zip(theirs, ours, strict=True)
+    renaming = {
+        a: b for a, b in pairs if isinstance(a, Index) and a.size == getattr(b, "size", None)
+    }
+    polynomial = context.translator.polynomial
+    return polynomial(member.function) == polynomial(other.function.subs(renaming))
 
 
 def memberships(conditions: Sequence[Any], slopes: Sequence[Symbol]) -> dict[Symbol, Subgradient]:

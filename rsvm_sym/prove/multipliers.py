@@ -72,6 +72,12 @@ def summed(theorem: Theorem, fact: Fact, weight: Expression = ONE) -> Fact:
     return fact
 
 
+def summed_sign(theorem: Theorem, fact: Fact) -> None:
+    assert isinstance(fact.statement, Relation)
+    if len(fact.statement.free_indices) == 1:
+        theorem.add_up(fact, fact.statement.free_indices[0])
+
+
 def value_identity(theorem: Theorem, program: Program, system: dict[str, Fact]) -> None:
     """Establish Σ x·∇L = Σ λ·g = 0 as one equation, in which most sums cancel.
 
@@ -102,6 +108,9 @@ def value_identity(theorem: Theorem, program: Program, system: dict[str, Fact]) 
             fact = in_scalars(system[f"primal feasibility of {family.name}"])
             include(fact, -_entry_like(at[family.multiplier], fact))
         else:
+            if not any(s.role == "data" for s in family.relation.symbols):
+                # The sign of a sum such as Σζ is what turns the identity into a bound.
+                summed_sign(theorem, in_scalars(system[f"primal feasibility of {family.name}"]))
             sign = 1 if family.relation.operator == ">=" else -1
             include(in_scalars(system[f"complementary slackness of {family.name}"]), sign * ONE)
     theorem.deduce(eq(add(*terms), 0), "stationarity and slackness together", parts)

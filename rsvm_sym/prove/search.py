@@ -218,11 +218,11 @@ class _Search:
             interior = with_interior_point(theorem, primal, self.hints)
             return first_success(
                 partial(theorem.same_value, renaming, primal, interior, QUICK_EFFORT)
-                for renaming in _renamings(derived, other)
+                for renaming in renamings(derived, other)
             )
 
         if claim.left.sense == claim.right.sense:
-            renamings = _renamings(claim.left, claim.right)
+            renamings = renamings(claim.left, claim.right)
             return first_success(
                 partial(theorem.same_value, r, effort=QUICK_EFFORT) for r in renamings
             )
@@ -239,7 +239,7 @@ def _is_about_a_rival(hint: Hint) -> bool:
     return isinstance(hint, Show) and mentions_variables(hint.condition)
 
 
-def _renamings(left: Program, right: Program) -> Iterator[Point]:
+def renamings(left: Program, right: Program) -> Iterator[Point]:
     """Ways to take the variables of `right` to those of `left`, names and signs kept first."""
     ours, theirs = counterpart(left).variables, counterpart(right).variables
     if len(ours) != len(theirs):

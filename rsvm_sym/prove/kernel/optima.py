@@ -9,11 +9,11 @@ from rsvm_sym.calculus.curvature import convexity_obstacle, curvature
 from rsvm_sym.derive.counterpart import counterpart, set_conditions
 from rsvm_sym.derive.kkt import kkt
 from rsvm_sym.derive.lagrangian import lagrangian
-from rsvm_sym.language.printing import to_text
 from rsvm_sym.language.conditions import Condition, ForAll, Relation, eq, relation
 from rsvm_sym.language.domain import declared_conditions, domain
 from rsvm_sym.language.expression import Expression
 from rsvm_sym.language.node import Node
+from rsvm_sym.language.printing import to_text
 from rsvm_sym.language.program import Program
 from rsvm_sym.language.signs import is_psd
 from rsvm_sym.language.symbols import Symbol

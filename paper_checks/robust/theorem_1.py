@@ -2,7 +2,7 @@
 
 import rsvm_sym as rs
 from rsvm_sym.models import robust as paper
-from rsvm_sym.models.robust import R, b, i, radius, w
+from rsvm_sym.models.robust import b, i, radius, w
 
 PLACE = "Katsumata and Takeda, Theorem 1"
 
