@@ -5,14 +5,14 @@ Every rule is exact. What no rule covers is refused.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from rsvm_sym.calculus.chain_rule import TWO, ChainRule
 from rsvm_sym.calculus.monotonicity import trend
 from rsvm_sym.calculus.scope import Scope
-from rsvm_sym.calculus.terms import is_affine
+from rsvm_sym.calculus.terms import is_affine, likeness, split_factors
 from rsvm_sym.calculus.tidy import simplified, tidy
 from rsvm_sym.derive.support_function import (
     INFINITY,
@@ -26,9 +26,10 @@ from rsvm_sym.derive.support_function import (
 )
 from rsvm_sym.errors import DerivationError
 from rsvm_sym.language.annotations import Named
-from rsvm_sym.language.arithmetic import Plus, Power, Times, add, multiply
+from rsvm_sym.language.arithmetic import Plus, Power, Times, add
 from rsvm_sym.language.atoms import Apply
 from rsvm_sym.language.conditions import all_of, eq, ne, negation
+from rsvm_sym.language.domain import domain
 from rsvm_sym.language.expression import ONE, ZERO, Constant, Expression
 from rsvm_sym.language.indexing import Entry, broadcast, stack
 from rsvm_sym.language.linear import Dot, Norm, Sum, norm, sum_over
@@ -219,19 +220,26 @@ class Adversary:
         return Extreme(value, direction)
 
     def _plus(self, e: Plus, sign: int) -> Extreme:
-        """Several sums over the rows are one."""
+        """Multiples of one term are one term, and so are several sums over the rows."""
         i = fresh_index((self.delta.shape or (1,))[0], e, *self.scope.free, *self.scope.bound)
         fixed, bodies = [], []
+        multiples: dict[Hashable, tuple[Expression, Expression]] = {}
         for term in e.args:
-            *scale, last = term.args if isinstance(term, Times) else (term,)
-            if self.delta not in term.symbols:
+            core, scale = split_factors(term, lambda factor: self.delta in factor.symbols)
+            if core == ONE:
                 fixed.append(term)
-            elif isinstance(last, Sum) and last.bound_index.size == i.size:
-                body = choose(last.where, last.body, 0).subs({last.bound_index: i})
-                bodies.append(multiply(*scale, body))
+            elif isinstance(core, Sum) and core.bound_index.size == i.size:
+                body, where = (part.subs({core.bound_index: i}) for part in core.args[:2])
+                guarded = choose(where, body, 0) if domain(body) else choose(where, 1, 0) * body
+                bodies.append(scale * guarded)
             else:
-                raise self._refusal(e, sign)
-        return self.extreme(add(*fixed, sum_over(add(*bodies), i)), sign)
+                first, total = multiples.get(likeness(core), (core, ZERO))
+                multiples[likeness(core)] = first, total + scale
+        moving = [total * core for core, total in multiples.values()]
+        moving += [sum_over(add(*bodies), i)] if bodies else []
+        if len(moving) > 1:
+            raise self._refusal(e, sign)
+        return self.extreme(add(*fixed, *moving), sign)
 
     def _sum(self, e: Sum, sign: int) -> Extreme:
         inside, safe = self.scope.enter(e)

@@ -28,15 +28,15 @@ from rsvm_sym.derive.conjugates import Linearisation, Slope, in_the_way
 from rsvm_sym.derive.counterpart import counterpart
 from rsvm_sym.derive.patterns import in_gram_form
 from rsvm_sym.errors import ModelError
-from rsvm_sym.language.annotations import Named, Provided, provided
-from rsvm_sym.language.arithmetic import add, split_coefficient
+from rsvm_sym.language.annotations import Named, Provided
+from rsvm_sym.language.arithmetic import Plus, Power, add, split_coefficient
 from rsvm_sym.language.conditions import TRUE, Relation, eq, relation
 from rsvm_sym.language.expression import ONE, ZERO, Expression
 from rsvm_sym.language.indexing import broadcast, root_and_positions, stack
 from rsvm_sym.language.node import Node, distinct
 from rsvm_sym.language.piecewise import pos
 from rsvm_sym.language.program import Program, constraint
-from rsvm_sym.language.signs import is_nonneg, is_nonzero
+from rsvm_sym.language.signs import is_nonneg, is_nonpos, is_nonzero
 from rsvm_sym.language.symbols import NONNEGATIVE, Declaration, Symbol, checked_name, symbol
 
 STRONG_DUALITY = (
@@ -255,9 +255,16 @@ def _stated(
     plain = {old: symbol(name, old.shape, "variable") for old, name in names.items()}
 
     taken = {*names.values(), *(s.name for s in data)}
+    divides = any(
+        isinstance(part, Power) and is_nonpos(part.exponent) and has_variables(part.base)
+        for part in draft.cost.walk()
+    )
     families: dict[Hashable, Any] = {}
     for owner, kind, condition in bounds:
-        stated = _two_sided(condition.map(simplified).subs(plain))
+        stated = condition.map(simplified).subs(plain)
+        # That a denominator is not negative must show, or the dual is not seen to be convex.
+        if not (kind == "nonneg" and divides and isinstance(stated.left, Plus)):
+            stated = _two_sided(stated)
         key = likeness(stated, stated.free_indices)
         if key not in families and stated.args != (ZERO, ZERO):
             stem = names.get(owner, owner.name)
@@ -268,11 +275,6 @@ def _stated(
     sense = "maximize" if primal.sense == "minimize" else "minimize"
     objective = simplified(objective if sense == "maximize" else -objective)
     objective = in_gram_form(objective.subs(plain))
-    # The dual takes all of the primal's data, even what has cancelled.
-    used = {
-        s for part in (objective, *(c.relation for c in families.values())) for s in part.symbols
-    }
-    objective = provided(objective, *(eq(s, s) for s in data if s not in used))
     notes = distinct((*primal.notes, STRONG_DUALITY))
     return Program(sense, objective, tuple(families.values()), primal.serial, primal.solver, notes)
 

@@ -128,12 +128,11 @@ def _with_kernel(a: Expression, kernel: Expression, i: Index, j: Index) -> Expre
 
 def in_gram_form(node: Node) -> Any:
     """The tree with each ‖Σ_i c_i x_i‖² written as Σ_i Σ_j c_i c_j ⟨x_i, x_j⟩."""
-    if isinstance(node, Power) and node.exponent == TWO:
-        if isinstance(node.base, Norm) and node.base.order == TWO:
-            return _double_sum(terms_of(node.base.operand), node) or node
-    elif isinstance(node, Sum) and node.where == TRUE and not node.shape:
-        if isinstance(node.body, Power) and node.body.exponent == TWO:
-            whole = simplified(stack(node.body.base, node.bound_index))
+    match node:
+        case Power(base=Norm() as length) if node.exponent == length.order == TWO:
+            return _double_sum(terms_of(length.operand), node) or node
+        case Sum(body=Power(shape=()) as square) if node.where == TRUE and square.exponent == TWO:
+            whole = simplified(stack(square.base, node.bound_index))
             return _double_sum(terms_of(whole), node) or node
     return node.map(in_gram_form)
 
