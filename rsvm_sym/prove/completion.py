@@ -69,7 +69,7 @@ def multiplier_scalings(
         if slopes[0] is not None and slopes[1] is not None and is_nonzero(slopes[1]):
             ratios.append(tidy(slopes[0].subs(data) / slopes[1]))
     s = scaling_of(point)
-    return distinct([*(r for r in ratios if not r.free_indices), ONE, s, tidy(1 / s)])
+    return distinct([*(r for r in ratios if not r.free_indices), ONE, s, tidy(ONE / s)])
 
 
 def _slope_of_objective(program: Program, v: Symbol) -> Expression | None:

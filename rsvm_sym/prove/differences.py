@@ -19,11 +19,11 @@ from rsvm_sym.derive.counterpart import counterpart
 from rsvm_sym.derive.dual import dual
 from rsvm_sym.errors import Error
 from rsvm_sym.language.arithmetic import Plus, Times, add, multiply
-from rsvm_sym.language.conditions import And, Condition, Relation
-from rsvm_sym.language.expression import Expression
+from rsvm_sym.language.conditions import And, Condition, Relation, forall
+from rsvm_sym.language.expression import Expression, constant
 from rsvm_sym.language.linear import Sum
 from rsvm_sym.language.program import Program
-from rsvm_sym.language.symbols import Index
+from rsvm_sym.language.symbols import Index, Symbol
 from rsvm_sym.language.system import System
 from rsvm_sym.prove.completion import memberships
 from rsvm_sym.prove.isolation import in_components
@@ -31,6 +31,9 @@ from rsvm_sym.prove.kernel.facts import Stuck
 from rsvm_sym.prove.search import attempt, renamings
 
 Conditions = Mapping[str, Condition]
+Parts = list[tuple[str, Condition]]
+
+MAX_RENAMINGS = 8
 
 
 @dataclass(frozen=True, repr=False)
@@ -54,12 +57,13 @@ def between_systems(derived: System, written: System, sides: tuple[str, str]) ->
     conditions = list(written.values())
     variables = [s for c in conditions for s in c.symbols if s.role == "variable"]
     theirs = memberships(conditions, variables)
-    renaming = {}
+    renaming: dict[Symbol, Symbol] = {}
     for slope, member in memberships(list(derived.values()), derived.subgradients).items():
         free = [g for g in theirs if g.shape == slope.shape and g not in renaming.values()]
-        free.sort(key=lambda g, member=member: theirs[g].function != member.function)
         if free:
-            renaming[slope] = free[0]
+            renaming[slope] = next(
+                (g for g in free if theirs[g].function == member.function), free[0]
+            )
     ours = {name: condition.subs(renaming) for name, condition in derived.items()}
     return _between_conditions(ours, written, sides)
 
@@ -67,33 +71,29 @@ def between_systems(derived: System, written: System, sides: tuple[str, str]) ->
 def between_problems(derived: Program, written: Program, sides: tuple[str, str]) -> list[str]:
     """The differences under the renaming of variables that leaves the fewest."""
     first, second = counterpart(derived), counterpart(written)
+    ours, theirs = sides[0].capitalize(), sides[1]
     found = []
     if first.sense != second.sense:
-        found.append(
-            f"{sides[0].capitalize()} is to {first.sense}, and {sides[1]} to {second.sense}."
-        )
+        found.append(f"{ours} is to {first.sense}, and {theirs} to {second.sense}.")
     try:
-        options = list(renamings(second, first))[:8]
+        options = list(renamings(second, first))[:MAX_RENAMINGS]
     except Stuck:
         options = []
     if not options:
-        ours, theirs = (", ".join(map(str, p.variables)) for p in (first, second))
-        return [
-            *found,
-            f"{sides[0].capitalize()} has the variables {ours}, and {sides[1]} has {theirs}.",
-        ]
+        names = [", ".join(map(str, p.variables)) for p in (first, second)]
+        return [*found, f"{ours} has the variables {names[0]}, and {theirs} has {names[1]}."]
 
     def under(renamed: Program) -> list[str]:
         terms = _between_sums(renamed.objective, second.objective, sides, rescale=False)
-        named = (
-            {f"constraint {c.name}": c.relation for c in p.constraints} for p in (renamed, second)
-        )
-        return [f"In the objective, {terms}."] * bool(terms) + _between_conditions(*named, sides)
+        conditions = _between_conditions(_constraints(renamed), _constraints(second), sides)
+        return [f"In the objective, {terms}.", *conditions] if terms else conditions
 
-    return found + min(
-        (under(first.subs(renaming)) for renaming in options),
-        key=lambda d: (len(d), sum(map(len, d))),
-    )
+    candidates = (under(first.subs(renaming)) for renaming in options)
+    return found + min(candidates, key=lambda found: (len(found), sum(map(len, found))))
+
+
+def _constraints(program: Program) -> Conditions:
+    return {f"constraint {family.name}": family.relation for family in program.constraints}
 
 
 def behind(claim: Claim) -> tuple[str, ...]:
@@ -111,36 +111,40 @@ def behind(claim: Claim) -> tuple[str, ...]:
 
 
 def _between_conditions(first: Conditions, second: Conditions, sides: tuple[str, str]) -> list[str]:
-    ours, theirs = _unmatched(first, second), _unmatched(second, first)
+    ours, theirs = _without_twins(_parts(first), _parts(second))
+    missing, extra = _unentailed(ours, second), _unentailed(theirs, first)
     found = []
-    for name, condition in ours:
+    for part in sorted(ours, key=lambda part: part not in missing):
+        name, condition = part
         twin = max(theirs, key=lambda other: _likeness(condition, other[1]), default=None)
         if twin is None or _likeness(condition, twin[1]) < Fraction(1, 2):
-            found.append(f"{sides[1].capitalize()} lacks {name}: {condition}.")
-            continue
-        theirs.remove(twin)
-        sentence = (
-            f"In {name}, {sides[0]} has {condition}, and {sides[1]} has {twin[1]} ({twin[0]})"
-        )
-        if isinstance(condition, Relation) and isinstance(twin[1], Relation):
-            terms = _between_sums(_surplus(condition), _surplus(twin[1]), sides, rescale=True)
-            sentence += f". With all terms on one side, {terms}" if terms else ""
-        found.append(sentence + ".")
-    return found + [f"Only {sides[1]} has {name}: {condition}." for name, condition in theirs]
+            found += [f"{sides[1].capitalize()} lacks {name}: {condition}."] * (part in missing)
+        elif part in missing or twin in extra:
+            theirs.remove(twin)
+            found.append(f"In {name}, {sides[0]} has {condition}, and {sides[1]} has {twin[1]}.")
+            if isinstance(condition, Relation) and isinstance(twin[1], Relation):
+                terms = _between_sums(_surplus(condition), _surplus(twin[1]), sides, rescale=True)
+                found[-1] += f" With all terms on one side, {terms}." if terms else ""
+    return found + [f"Only {sides[1]} has {n}: {c}." for n, c in theirs if (n, c) in extra]
 
 
-def _unmatched(conditions: Conditions, others: Conditions) -> list[tuple[str, Condition]]:
+def _parts(conditions: Conditions) -> Parts:
+    return [(n, p) for n, c in conditions.items() for p in (c.args if isinstance(c, And) else [c])]
+
+
+def _without_twins(ours: Parts, theirs: Parts) -> tuple[Parts, Parts]:
+    """Each list, less the conditions that have the normal form of one in the other."""
+    translator = Translator()
+    form = {c: translator.formula(forall(c, *c.free_indices)) for _, c in (*ours, *theirs)}
+    shared = {form[c] for _, c in ours} & {form[c] for _, c in theirs}
+    return [p for p in ours if form[p[1]] not in shared], [
+        p for p in theirs if form[p[1]] not in shared
+    ]
+
+
+def _unentailed(parts: Parts, others: Conditions) -> Parts:
     """The conditions that are not shown to follow from `others`."""
-    parts = [(n, p) for n, c in conditions.items() for p in (c.args if isinstance(c, And) else [c])]
-    given = tuple(others.values())
-    if not _follows_at_all(given):
-        return [(n, p) for n, p in parts if not any(_follows(p, (other,)) for other in given)]
-    return [(name, part) for name, part in parts if not _follows(part, given)]
-
-
-def _follows_at_all(given: tuple[Condition, ...]) -> bool:
-    """Whether the conditions are free of an evident contradiction, which would block any proof."""
-    return not given or _follows(given[0], given)
+    return [(name, part) for name, part in parts if not _follows(part, tuple(others.values()))]
 
 
 def _follows(condition: Condition, given: tuple[Condition, ...]) -> bool:
@@ -169,7 +173,7 @@ def _between_sums(a: Expression, b: Expression, sides: tuple[str, str], rescale:
     if not odd:
         return ""
     only = [
-        tidy(scale * add(*(term for term, p in side if odd & {m for m, _ in p.terms})))
+        tidy(constant(scale) * add(*(term for term, p in side if odd & {m for m, _ in p.terms})))
         for side, scale in ((ours, 1), (theirs, ratio))
     ]
     return f"{sides[0]} has {only[0]} where {sides[1]} has {only[1]}"

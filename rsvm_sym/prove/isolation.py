@@ -80,7 +80,8 @@ def completed(
     conditions: Iterable[Condition], unknowns: Iterable[Symbol], known: dict, room: int = 0
 ) -> dict[Symbol, Expression]:
     """Values for as many unknowns as follow, one by one, from conditions that hold no other."""
-    listed, pending, found = list(conditions), list(unknowns), {}
+    listed, pending = list(conditions), list(unknowns)
+    found: dict[Symbol, Expression] = {}
     for _ in list(pending):
         for unknown in pending:
             others = set(pending) - {unknown}

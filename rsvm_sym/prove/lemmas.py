@@ -26,10 +26,11 @@ BASE = {
     "for each inequality that is not affine, then its dual has the same value, and each optimum "
     "has multipliers that solve the KKT system.",
     SUFFICIENCY: "A solution of the KKT system of a convex problem is a global optimum.",
-    SUBDIFFERENTIALS: "A finite convex function has a subgradient everywhere. Subgradients obey the "
-    "sum and chain rules, and g ∈ ∂‖v‖_p exactly when ‖g‖_q ≤ 1 and g·v = ‖v‖_p.",
+    SUBDIFFERENTIALS: "A finite convex function has a subgradient everywhere. Subgradients obey "
+    "the sum and chain rules, and g ∈ ∂‖v‖_p exactly when ‖g‖_q ≤ 1 and g·v = ‖v‖_p.",
     HOMOGENEITY: "‖t v‖ = |t| ‖v‖, and ‖v‖ ≥ |v_k|, and ‖v‖ = 0 only at v = 0.",
-    POWER_LAWS: "(ab)^d = a^d b^d for a, b ≥ 0, and a^(c+d) = a^c a^d for a > 0; so too exp and log.",
+    POWER_LAWS: "(ab)^d = a^d b^d for a, b ≥ 0, and a^(c+d) = a^c a^d for a > 0; "
+    "likewise for exp and log.",
     FINITE_SUMS: "Finite sums are linear and monotone, and their order can be exchanged.",
     COMPOSITION: "Sums, maxima and monotone compositions of convex functions, norms and positive "
     "semidefinite quadratic forms of affine functions are convex.",

@@ -112,7 +112,7 @@ def value_identity(theorem: Theorem, program: Program, system: dict[str, Fact]) 
                 # The sign of a sum such as Σζ is what turns the identity into a bound.
                 summed_sign(theorem, in_scalars(system[f"primal feasibility of {family.name}"]))
             sign = 1 if family.relation.operator == ">=" else -1
-            include(in_scalars(system[f"complementary slackness of {family.name}"]), sign * ONE)
+            include(in_scalars(system[f"complementary slackness of {family.name}"]), ONE * sign)
     theorem.deduce(eq(add(*terms), 0), "stationarity and slackness together", parts)
 
 

@@ -16,7 +16,7 @@ from rsvm_sym.language.symbols import Index, Symbol
 
 
 class Reader:
-    """An atom reads as the shortest part of `sources` that is a power of it; a name is shortest."""
+    """An atom reads as the shortest part of `sources`, or name, that is a power of it."""
 
     def __init__(self, translator: Translator, sources: Iterable[Node]) -> None:
         self.translator = translator
@@ -41,7 +41,7 @@ class Reader:
                 exponents[base] = as_expression(degree)
                 continue
             base, exponent = self._as_power(atom)
-            exponents[base] = exponents.get(base, 0) + degree * exponent
+            exponents[base] = add(exponents.get(base, 0), exponent * degree)
         return tidy(multiply(coefficient, *(base ** tidy(e) for base, e in exponents.items())))
 
     def polynomial(self, polynomial: Polynomial) -> Expression:

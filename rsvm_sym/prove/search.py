@@ -46,6 +46,7 @@ from rsvm_sym.prove.smt import QUICK_EFFORT, OutOfTime
 from rsvm_sym.prove.sums import sum_termwise
 
 MAX_RENAMINGS = 48
+MAX_ORDERS = 50_000
 
 
 @dataclass(frozen=True)
@@ -222,9 +223,9 @@ class _Search:
             )
 
         if claim.left.sense == claim.right.sense:
-            renamings = renamings(claim.left, claim.right)
+            options = renamings(claim.left, claim.right)
             return first_success(
-                partial(theorem.same_value, r, effort=QUICK_EFFORT) for r in renamings
+                partial(theorem.same_value, r, effort=QUICK_EFFORT) for r in options
             )
         pairs = sorted(
             [(claim.left, claim.right), (claim.right, claim.left)],
@@ -244,23 +245,18 @@ def renamings(left: Program, right: Program) -> Iterator[Point]:
     ours, theirs = counterpart(left).variables, counterpart(right).variables
     if len(ours) != len(theirs):
         raise Stuck(f"the variables {list(theirs)} cannot be matched with {list(ours)}")
-    orders = itertools.product(
-        *(
-            sorted((u for u in ours if u.shape == v.shape), key=lambda u, v=v: u != v)
-            for v in theirs
-        )
-    )
-    matchings = list(
-        itertools.islice(
-            (o for o in itertools.islice(orders, 50_000) if len(set(o)) == len(o)), MAX_RENAMINGS
-        )
-    )
+    alike = [[u for u in ours if u.shape == v.shape] for v in theirs]
+    choices = [
+        [v] * (v in us) + [u for u in us if u != v] for v, us in zip(theirs, alike, strict=True)
+    ]
+    orders = itertools.islice(itertools.product(*choices), MAX_ORDERS)
+    matchings = [order for order in orders if len(set(order)) == len(order)]
     signed = (
-        {v: sign * u for v, u, sign in zip(theirs, order, signs, strict=True)}
-        for signs in itertools.product((1, -1), repeat=len(theirs))
+        {v: -u if flip else u for v, u, flip in zip(theirs, order, flips, strict=True)}
+        for flips in itertools.product((False, True), repeat=len(theirs) if matchings else 0)
         for order in matchings
     )
-    return itertools.islice(signed if matchings else iter(()), MAX_RENAMINGS)
+    return itertools.islice(signed, MAX_RENAMINGS)
 
 
 def _matching_subgradients(theorem: Theorem, premise: System, conclusion: System) -> Point:

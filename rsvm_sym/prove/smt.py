@@ -61,7 +61,8 @@ class Decider:
     def entails(self, facts: Sequence[Polynomial], goal: Polynomial, effort: int) -> Decision:
         """Whether the goal holds wherever all the facts do. Free slots are fixed but arbitrary."""
         stated = {part: number for number, fact in enumerate(facts) for part in conjuncts(fact)}
-        used, scripts = set(), []
+        used: set[int] = set()
+        scripts: list[str] = []
         for part in conjuncts(goal):
             if part in stated:
                 used.add(stated[part])
