@@ -51,7 +51,7 @@ any_set = scaled(
     rs.sum(strength[i] * g, i),
     lambda alpha: {strength: alpha},
     name="robust.any_set",
-    says="Proposition 1 holds for any compact convex sets that contain 0, with Σα_i g_i(w) for R‖w‖",
+    says="Proposition 1 holds for any compact convex sets around 0, with Σα_i g_i(w) for R‖w‖",
 )
 
 plus, minus = rs.data("gamma_plus", nonneg=True), rs.data("gamma_minus", nonneg=True)

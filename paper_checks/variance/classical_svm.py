@@ -40,7 +40,7 @@ slack = rs.together(
         point={variable: optimum[variable] for variable in (beta, beta_0, zeta)},
     ),
     name="variance.svm.slack",
-    says="(7) is the optimal slack, and an optimum of (9) is one under (8) with its own total slack",
+    says="(7) is the optimal slack, and an optimum of (9) is one under (8) with its total slack",
     place="Parker and Parker, (7) to (10)",
     expect="proved",
 )

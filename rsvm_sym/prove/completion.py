@@ -62,7 +62,7 @@ def with_slacks(
 def multiplier_scalings(
     source: Program, target: Program, data: Point, point: Point
 ) -> tuple[Expression, ...]:
-    """1, the ratios between the two objectives' slopes, and simple powers of the point's scaling."""
+    """1, the ratios of the two objectives' slopes, the point's scaling and its inverse."""
     ratios = []
     for v in counterpart(target).variables:
         slopes = [_slope_of_objective(program, v) for program in (target, source)]

@@ -76,7 +76,14 @@ def between_problems(derived: Program, written: Program, sides: tuple[str, str])
     if first.sense != second.sense:
         found.append(f"{ours} is to {first.sense}, and {theirs} to {second.sense}.")
     try:
-        options = list(renamings(second, first))[:MAX_RENAMINGS]
+        # Only a free variable, such as an equality's multiplier, has a sign that is a convention.
+        bounds = [c.relation for c in first.constraints if not c.is_equality]
+        signed = {c.symbols[0] for c in bounds if len(c.symbols) == 1}
+        options = [
+            r
+            for r in renamings(second, first)
+            if all(isinstance(r[v], Symbol) for v in signed & set(r))
+        ]
     except Stuck:
         options = []
     if not options:
@@ -88,7 +95,7 @@ def between_problems(derived: Program, written: Program, sides: tuple[str, str])
         conditions = _between_conditions(_constraints(renamed), _constraints(second), sides)
         return [f"In the objective, {terms}.", *conditions] if terms else conditions
 
-    candidates = (under(first.subs(renaming)) for renaming in options)
+    candidates = (under(first.subs(renaming)) for renaming in options[:MAX_RENAMINGS])
     return found + min(candidates, key=lambda found: (len(found), sum(map(len, found))))
 
 

@@ -157,7 +157,7 @@ class _Matching:
         return found if closed and len(found) == len(self.unknown) else None
 
     def _costs_by_cases(self, at: Point) -> dict[Symbol, Expression]:
-        """Where a bound is slack its multiplier is 0, which fixes the cost that stands beside it."""
+        """Where a bound is slack its multiplier is 0, which fixes the cost beside it."""
         found = {}
         for family in self.target.constraints:
             if family.multiplier not in bound_multipliers(self.claim.target):

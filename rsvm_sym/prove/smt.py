@@ -218,7 +218,7 @@ def _tuples(binder: Atom, slots: Sequence[Slot]) -> Iterator[tuple[Slot, ...]]:
 def _widening(
     pool: Sequence[_Instance], goal: frozenset[Atom], whole: bool
 ) -> Iterator[list[_Instance]]:
-    """Ever larger choices of instances, starting with those that are only about the goal's leaves."""
+    """Ever larger choices of instances, starting with those only about the goal's leaves."""
     relevant = set(goal)
     for strangers in () if whole else (0, 1, 2, 4):
         near = [i for i in pool if i.leaves & relevant and len(i.leaves - relevant) <= strangers]

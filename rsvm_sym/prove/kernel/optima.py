@@ -178,7 +178,7 @@ class OptimaContext(Context):
     def optimal(
         self, program: Program, data: Point, point: Point, effort: int = FULL_EFFORT
     ) -> Fact:
-        """Show that `point`, with multipliers and subgradients, solves a convex problem's KKT system."""
+        """Show that `point`, multipliers and all, solves a convex problem's KKT system."""
         certain, system = counterpart(program), kkt(program)
         unknowns = (*certain.variables, *certain.multipliers, *system.subgradients)
         _require_keys(data, program.data)

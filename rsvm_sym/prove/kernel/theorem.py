@@ -229,7 +229,7 @@ class Theorem(OptimaContext):
     def _one_problem(
         self, left: Program, right: Program, renaming: Point, effort: int = FULL_EFFORT
     ) -> Fact:
-        """`renaming` takes variables of `right`, one to one, to variables of `left` or their negatives."""
+        """`renaming` takes the variables of `right`, one to one, to ± those of `left`."""
         first, second = counterpart(left), counterpart(right)
         images = [renaming.get(v, v) for v in second.variables]
         targets = [next((v for v in first.variables if image in (v, -v)), None) for image in images]
