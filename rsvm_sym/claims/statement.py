@@ -58,6 +58,10 @@ class Statement:
             nodes += [*verdict.conditions, *(step for step in steps if isinstance(step, Node))]
         self.page = Page(notation, nodes)
         self._words = notation.words
+        optimised = programs_in(*nodes)
+        for program in self.programs:
+            if program in optimised:
+                self.page.names.optimum_mark(program)
 
     def rows(self) -> list[Row]:
         """The claim, its premises, its problems and the legend."""
@@ -65,13 +69,12 @@ class Statement:
         rows = self._assertion(self.claim) + page.rows("given", self.claim.given)
         if declared := [fact for symbol in self._data for fact in page.declaration(symbol)]:
             rows.append((words("declared"), page.notation.join(",", declared), ""))
-        listed = [(program, page.program_rows(program)) for program in self.programs]
-        for program, lines in listed:
+        for program in self.programs:
             heading = ""
             if program in page.names.programs:
                 heading = words("its optimum is marked ") + page.names.optimum_mark(program)
             rows += [(words(f"{self._title(program)}:"), heading, "")]
-            rows += self._indented(lines)
+            rows += self._indented(page.program_rows(program))
         return rows + page.legend()
 
     def _indented(self, rows: list[Row]) -> list[Row]:
@@ -107,7 +110,6 @@ class Statement:
                 opening = words(f"all optima of {title(claim.program)} agree in ")
                 return [(words("claim"), opening + names, "")]
             case Transfer():
-                page.names.optimum_mark(claim.source)
                 source, target = title(claim.source), title(claim.target)
                 return [
                     *self._sentence(f"each optimum of {source} gives an optimum of {target}"),

@@ -70,9 +70,9 @@ def evidence(verdict: Verdict) -> dict[str, list[str]]:
     return {label: lines for label, lines in facts.items() if any(lines)}
 
 
-def verdict_text(verdict: Verdict) -> str:
+def verdict_text(verdict: Verdict, page: Page | None = None) -> str:
     """The status and its reason, then the side conditions and the evidence."""
-    page = Page(TEXT, verdict.conditions)
+    page = page or Page(TEXT, verdict.conditions)
     rows = page.rows("provided", verdict.conditions) + page.legend()
     facts = evidence(verdict)
     # Code stays unindented, so that it can be pasted.
@@ -89,6 +89,8 @@ def step_rows(proof: Proof, page: Page) -> list[Row]:
     for number, step in enumerate(proof.steps, 1):
         shown = step.statement
         sources = f", from {', '.join(f'({used})' for used in step.uses)}" if step.uses else ""
-        formula = words(shown) if isinstance(shown, str) else page.formula(shown)
-        rows.append((words(f"({number})"), formula, words(f"[{step.reason}{sources}]")))
+        lines = map(words, shown.split("\n")) if isinstance(shown, str) else [page.formula(shown)]
+        first, *more = lines
+        rows.append((words(f"({number})"), first, words(f"[{step.reason}{sources}]")))
+        rows += [("", line, "") for line in more]
     return rows

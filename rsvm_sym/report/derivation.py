@@ -9,9 +9,10 @@ from rsvm_sym.language.printing.latex import LATEX
 from rsvm_sym.language.printing.notation import TEXT, Notation
 from rsvm_sym.language.printing.page import Printable, tabulate
 
-_PREAMBLE = r"""\documentclass{article}
+_PREAMBLE = r"""\documentclass[fleqn]{article}
 \usepackage{amsmath}
-\usepackage[a3paper, landscape, margin=2cm]{geometry}
+\usepackage[a4paper, landscape, margin=1.5cm]{geometry}
+\allowdisplaybreaks
 \begin{document}"""
 
 
@@ -47,5 +48,7 @@ def derivations_latex(problems: Mapping[str, Problem]) -> Iterator[str]:
     for name, problem in problems.items():
         yield f"\n\\section*{{${LATEX.words(name)}$}}"
         for heading, formulas in _derived(problem, LATEX):
-            yield f"\\subsection*{{{heading}}}\n\\[\n{formulas}\n\\]"
+            # Unlike aligned, alignat* can run over the end of a page.
+            rows = formulas.removeprefix(r"\begin{aligned}").removesuffix(r"\end{aligned}")
+            yield f"\\subsection*{{{heading}}}\n\\begin{{alignat*}}{{2}}{rows}\\end{{alignat*}}"
     yield r"\end{document}"

@@ -54,7 +54,7 @@ def _small_print(finding: Finding) -> str:
     else:
         conditions = finding.data.get("conditions", ())
         text = "provided " + "; ".join(conditions) if conditions else ""
-        elsewhere = f"under {len(conditions)} side condition(s), which --explain lists"
+        elsewhere = "under side conditions, which --explain lists"
     return text if len(text) <= _LONGEST_CELL else elsewhere
 
 

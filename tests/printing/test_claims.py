@@ -25,6 +25,11 @@ def test_a_transfer_states_its_maps_and_both_problems():
     ]
 
 
+def test_an_optimum_that_only_a_definition_mentions_is_marked():
+    gap = rs.define("gap", rs.minimize(rs.norm(v - c)).optimum().value)
+    assert "its optimum is marked *" in str(rs.holds(gap >= 0))
+
+
 def test_a_statement_hides_no_premise():
     y, q = rs.data("y", values=(-1, 1)), rs.exponent("q")
     S, t = rs.data("S", n, n, psd=True), rs.data("t", positive=True)

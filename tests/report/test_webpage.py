@@ -77,7 +77,13 @@ def test_the_graph_joins_claims_to_lemmas_and_every_link_lands(browser):
     assert all(texts(browser, target) for target in browser.execute_script(script))
 
 
-def test_a_narrow_window_does_not_scroll_sideways(browser):
-    metrics = {"width": 340, "height": 700, "deviceScaleFactor": 1, "mobile": False}
+def test_a_narrow_window_neither_scrolls_sideways_nor_cuts_text_off(browser):
+    widths = "return [...document.querySelectorAll('mtext')].map(e => e.clientWidth)"
+    metrics = {"width": 5000, "height": 700, "deviceScaleFactor": 1, "mobile": False}
     browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
+    wide = browser.execute_script(widths)
+    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics | {"width": 340})
     assert browser.execute_script("return document.documentElement.scrollWidth") <= 340
+    assert browser.execute_script(widths) == wide
+    labels = "return [...document.querySelectorAll('th')].map(e => e.clientWidth)"
+    assert max(browser.execute_script(labels)) > 60

@@ -63,7 +63,7 @@ def graded(finding: Finding, claim: Claim, verdict: Verdict) -> Finding:
         status=verdict.status,
         reason=verdict.reason,
         ok=verdict.meets(claim.expect),
-        details=verdict_text(verdict),
+        details=verdict_text(verdict, Statement(claim, TEXT, verdict).page),
         evidence=evidence(verdict),
         lemmas=dict(proof.lemmas) if proof else {},
         obligations=tuple((o.title, o.script) for o in proof.obligations) if proof else (),
