@@ -226,7 +226,7 @@ def compare(work: str, data: Any, settings: Sequence[Setting], rivals: Sequence[
 
 
 def grid(y: Any, ball: float) -> list[Setting]:
-    """Five costs from 1 to five times the imbalance, by six pairs of radii from the paper's range."""
+    """Five costs from 1 to five times the imbalance, by six pairs of radii up to 0.1."""
     radii = [(0.003, 0.001), (0.01, 0.001), (0.03, 0.003), (0.03, 0.01), (0.1, 0.01), (0.1, 0.03)]
     costs = np.linspace(1, 5 * np.sum(y < 0) / np.sum(y > 0), 5)
     return [Setting(float(cost), *pair, ball) for cost in costs for pair in radii]

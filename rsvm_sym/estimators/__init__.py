@@ -2,12 +2,7 @@
 
 from importlib.util import find_spec
 
-from rsvm_sym.errors import Error
-
-
-class MissingExtraError(Error, ImportError):
-    """A package of an optional extra is not installed."""
-
+from rsvm_sym.errors import MissingExtraError
 
 for _module, _package in (("sklearn", "scikit-learn"), ("highspy", "highspy")):
     if find_spec(_module) is None:

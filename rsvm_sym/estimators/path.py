@@ -34,6 +34,7 @@ def fit_path(
     learned = {name: value for name, value in vars(template).items() if name not in known}
     solver = HingeSolver()
     for model in models:
-        vars(model).update(learned)
+        for name, value in learned.items():
+            setattr(model, name, value)
         model._fit_samples(samples, solver)
     return models

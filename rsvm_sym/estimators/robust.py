@@ -1,4 +1,4 @@
-"""The robust cost-sensitive SVM of Katsumata and Takeda, "Robust Cost Sensitive SVM" (2015)."""
+"""The classifier of Katsumata and Takeda, "Robust Cost Sensitive Support Vector Machine"."""
 
 import warnings
 from collections.abc import Mapping

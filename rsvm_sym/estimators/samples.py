@@ -62,7 +62,7 @@ def distinct_samples(X: Matrix, y: Vector, weight: Vector, radius: Vector | None
     return Samples(
         X=X,
         y=y[source[first]],
-        weight=np.bincount(target, weight[source]),
+        weight=np.bincount(target, weight[source]).astype(float, copy=False),
         radius=None if radius is None else radius[source[first]],
         origin=origin,
         scale=scale,

@@ -141,7 +141,7 @@ class LargestEntry(_LinearBounds):
 
     def __init__(self, z: Vector, weight: float, mu: float) -> None:
         slack = self._rows(z)
-        self._start(slack, np.full(len(slack), weight / len(slack)), mu)
+        self._start(slack, np.full(len(slack), max(weight / len(slack), 1)), mu)
 
     @staticmethod
     def _rows(z: Vector) -> Vector:
@@ -171,7 +171,7 @@ class AbsoluteValues(_LinearBounds):
     ) -> None:
         self.l1, self.bounded, self.n = l1, bounded, len(u)
         slack = self._rows(z, u)
-        weights = np.full(len(slack), weight / (2 * self.n))
+        weights = np.full(len(slack), max(weight / (2 * self.n), 1))
         weights[2 * self.n :] = weight
         self._start(slack, weights, mu)
 

@@ -33,7 +33,8 @@ class _Iterate:
         self.ridge[0], self.ridge[-1] = not self.robust, 0
 
         self.z = np.zeros(n + 2)
-        u = 1 / (problem.scale + problem.radius.max() * n)
+        unit = float(problem.cost.mean())
+        u = 1 / (problem.scale + problem.radius.max() * n + problem.l1 / unit)
         if self.robust:
             self.z[0] = 2 * problem.norm(u)
         shortfall = 1 + problem.radius * self.z[0]
@@ -75,6 +76,7 @@ class _Iterate:
         system, W = self.system, 1 / (ratio[:m] + ratio[m:])
         solve = system.factor(curvature, W)
         force = system.At @ dual[:m] - self.ridge * self.z
+        drift = system.A @ self.z + slack[m:] - slack[:m] - 1  # 0 but for errors in earlier solves
 
         def direction(
             aim: Vector, target: float | None
@@ -82,7 +84,7 @@ class _Iterate:
             r = force.copy()
             for cone in cones:
                 cone.right_side(r, target)
-            g = aim[:m] - aim[m:]
+            g = aim[:m] - aim[m:] - drift
             dz, dalpha = solve(r, g)
             if refine and target is not None:
                 # Late systems are ill-conditioned, and their error would end up in the dual bound.

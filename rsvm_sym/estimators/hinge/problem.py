@@ -82,7 +82,7 @@ class HingeProblem:
         """Move `alpha` into 0 ≤ α ≤ C, then shrink the heavier class until Σα_i y_i = 0."""
         alpha = np.minimum(np.maximum(alpha, 0), self.cost)
         positive = self.y > 0
-        plus, minus = alpha @ positive, alpha @ ~positive
+        plus, minus = float(alpha @ positive), float(alpha @ ~positive)
         if min(plus, minus) == 0:
             return np.zeros_like(alpha)
         return alpha * np.where(positive, min(1, minus / plus), min(1, plus / minus))

@@ -4,6 +4,8 @@ HiGHS gets the dual: a bounded column for each sample and a few rows for each fe
 has the size of the features. The duals of the rows v = Σα_i y_i x_i are the hyperplane.
 """
 
+from typing import Any
+
 import highspy
 import numpy as np
 from scipy import sparse
@@ -11,7 +13,7 @@ from scipy import sparse
 from rsvm_sym.estimators.hinge.problem import HingeProblem, Solution
 
 METHOD = "simplex"
-_OPTIONS = {
+_OPTIONS: dict[str, bool | float | str] = {
     "output_flag": False,
     "solver": "simplex",
     "presolve": "off",
@@ -74,6 +76,9 @@ class Simplex:
         self.samples.data[self.samples.indptr[1:] - 1] = problem.radius / size
         reach, room = size / problem.scale, problem.l1 / unit / problem.scale
         j, ones, free = np.arange(n), np.ones(n), np.full(n, np.inf)
+        row_lower: list[Any]
+        row_upper: list[Any]
+        counts: list[Any]
         if problem.p == np.inf:
             # v = above − below + rest, with Σ(above + below) ≤ R and |rest| ≤ l1.
             pairs = np.column_stack([j, np.full(n, n + 2)]).ravel()
