@@ -61,6 +61,7 @@ _PUBLIC = {
     "ne": "language.conditions.ne",
     "norm": "language.linear.norm",
     "outer": "language.indexing.outer",
+    "plot": "report.plots.plot",
     "polyhedron": "language.uncertainty.polyhedron",
     "pos": "language.piecewise.pos",
     "replay": "api.functions.replay",

@@ -35,3 +35,7 @@ class SolverError(Error):
 
 class CertificateError(Error):
     """A certificate cannot be made, or does not hold."""
+
+
+class MissingExtraError(Error, ImportError):
+    """A package of an optional extra is not installed."""
