@@ -80,6 +80,19 @@ def draw(space: Space, recipe: Recipe) -> Instance | None:
     return space.settled(instance) or instance
 
 
+def varied(space: Space, instance: Instance, style: int, seed: int) -> Instance:
+    """The instance with about a third of its numbers drawn again. It often meets the same premises."""
+    random = Random(seed)
+    fresh = _Drawing(space, instance.sizes, style, random)
+    labels, values = {vector for _, vector in space.classes}, {}
+    for symbol, array in instance.values.items():
+        if symbol not in labels and not symbol.declaration.psd:
+            other = fresh.any(symbol.declaration, array.shape)
+            redrawn = np.reshape([fresh.chance(0.3) for _ in range(array.size)], array.shape)
+            values[symbol] = np.where(redrawn, other, array)
+    return space.pinned(instance.extended(values))
+
+
 class _Drawing:
     def __init__(self, space: Space, sizes: dict[Dim, int], style: int, random: Random) -> None:
         self.space, self.style, self.random = space, style, random

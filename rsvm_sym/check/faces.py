@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -73,9 +73,8 @@ class Layout:
     """Which rows of a program belong to which kind of cone."""
 
     def __init__(self, cones: tuple[Cone, ...]) -> None:
-        kinds = np.repeat([cone.kind for cone in cones], [cone.size for cone in cones])
-        self.equal = np.array([kind == "zero" for kind in kinds], dtype=bool)
-        self.signed = np.array([kind == "nonneg" for kind in kinds], dtype=bool)
+        kinds = np.array([cone.kind for cone in cones for _ in range(cone.size)], dtype=str)
+        self.equal, self.signed = kinds == "zero", kinds == "nonneg"
         ends = np.cumsum([cone.size for cone in cones])
         self.curved = [
             (cone, slice(int(end) - cone.size, int(end)))
@@ -84,9 +83,12 @@ class Layout:
         ]
 
 
+_layout = lru_cache(maxsize=4096)(Layout)
+
+
 def polished(program: ConicProgram, x: Any, z: Any) -> Optimum | None:
     """A nearby primal-dual pair that is optimal to rounding, if Newton's method finds one."""
-    layout = Layout(program.cones)
+    layout = _layout(program.cones)
     for ratio in (1e3, 1.0):
         found = _newton(program, layout, x, z, ratio)
         if found is not None and found.is_in_cones():
@@ -207,7 +209,8 @@ class Optimum:
     def extreme(self, basis: Any, heading: Any, *, dual: bool) -> Any:
         """Follow `heading` within the face to a vertex; an unbounded edge ends at an integer."""
         point, layout = (self.z if dual else self.x), self.layout
-        image = np.eye(len(point)) if dual else -self.program.A
+        identity = np.eye(len(point))
+        image = identity if dual else -self.program.A
         offset = 0.0 if dual else self.program.b
         reach = 2 + 2 * abs(point).max(initial=0)
         for _ in range(basis.shape[1]):
@@ -217,7 +220,7 @@ class Optimum:
             move /= abs(move).max()
             lead = int(abs(move).argmax())
             end = round(point[lead] + reach * move[lead])
-            step, stop = abs(end - point[lead]), np.eye(len(point))[[lead]]
+            step, stop = abs(end - point[lead]), identity[[lead]]
             vector, rate = offset + image @ point, image @ move
             falling = np.flatnonzero(layout.signed & (rate < -_ZERO))
             room = np.maximum(vector[falling], 0) / -rate[falling]
@@ -228,7 +231,10 @@ class Optimum:
                 if allowed < step:
                     step, stop = allowed, image[rows]
             point = point + step * move
-            basis = basis @ _null_space(stop @ basis)
+            for row in stop:
+                normal = row @ basis
+                if (length := math.sqrt(normal @ normal)) > _ZERO:
+                    basis = basis - (basis @ normal)[:, None] * (normal / length**2)
         return point
 
 

@@ -18,7 +18,7 @@ from rsvm_sym.check.trial import Trial
 from rsvm_sym.check.witness import instance_from, refuted
 from rsvm_sym.claims import claim as kinds
 from rsvm_sym.claims.claim import Claim
-from rsvm_sym.claims.verdict import Proof, Sampling, Verdict
+from rsvm_sym.claims.verdict import Sampling, Verdict
 from rsvm_sym.errors import (
     DataError,
     DerivationError,
@@ -30,6 +30,7 @@ from rsvm_sym.errors import (
 from rsvm_sym.language.node import distinct
 from rsvm_sym.language.program import UniqueOptimum
 from rsvm_sym.prove import search
+from rsvm_sym.prove.kernel import theorem
 
 _WEAKEST_FIRST = ("refuted", "unknown", "tested", "certified", "proved")
 _UNTESTABLE = (DerivationError, LimitError, ModelError, NotConvexError)
@@ -60,7 +61,7 @@ def grade(
         verdicts.append(grader.verdict(part))
         if verdicts[-1].status == "refuted":
             break
-    return _together(verdicts) if isinstance(claim, kinds.Together) else verdicts[0]
+    return _together(claim, verdicts) if isinstance(claim, kinds.Together) else verdicts[0]
 
 
 def replay(claim: Claim, witness: Mapping[str, Any]) -> Verdict:
@@ -136,8 +137,7 @@ class _Grader:
             wanted = (
                 min(self.examples, max(8, self.examples // 20)) if trial.is_local else self.examples
             )
-            spot_checks = 1 if is_proved else 4 if trial.space.is_solved else 12
-            run = Run(trial, wanted, self.deadline, certify=not is_proved, spot_checks=spot_checks)
+            run = Run(trial, wanted, self.deadline, is_proved=is_proved)
             run.go(self.seed, attempt.leads)
         except _UNTESTABLE as error:
             return Verdict("unknown", f"it cannot be tested: {error}", stuck=proof.stuck)
@@ -216,7 +216,7 @@ def _sampled(run: Run, stuck: str | None) -> Verdict:
     return replace(verdict, reason=reason)
 
 
-def _together(verdicts: Sequence[Verdict]) -> Verdict:
+def _together(claim: kinds.Together, verdicts: Sequence[Verdict]) -> Verdict:
     """The verdict of the weakest part, with the evidence of all."""
     number, weakest = min(enumerate(verdicts, 1), key=lambda v: _WEAKEST_FIRST.index(v[1].status))
     if weakest.status in ("refuted", "unknown"):
@@ -232,25 +232,15 @@ def _together(verdicts: Sequence[Verdict]) -> Verdict:
     )
     reasons = distinct(v.reason for v in verdicts)
     reason = "; ".join(f"part {k} {v.status}: {v.reason}" for k, v in enumerate(verdicts, 1))
+    reason = f"in each part, {reasons[0]}" if len(reasons) == 1 else reason
+    if weakest.status == "proved":
+        proved = dict(zip(_parts(claim), verdicts, strict=True))
+        weakest = theorem.together(replace(claim, parts=tuple(proved)), proved.__getitem__)
+        reason = weakest.reason
     return replace(
         weakest,
-        reason=f"in each part, {reasons[0]}" if len(reasons) == 1 else reason,
+        reason=reason,
         conditions=distinct(c for v in verdicts for c in v.conditions),
-        proof=_joined([v.proof for v in verdicts if v.proof]) if weakest.proof else None,
         sampling=sampling,
         notes=distinct(note for v in verdicts for note in v.notes),
-    )
-
-
-def _joined(proofs: Sequence[Proof]) -> Proof:
-    """The kernel's proofs of the parts, one after another."""
-    steps: list[Any] = []
-    for proof in proofs:
-        first = len(steps)
-        steps += [replace(s, uses=tuple(first + used for used in s.uses)) for s in proof.steps]
-    return Proof(
-        tuple(steps),
-        {name: text for proof in proofs for name, text in proof.lemmas.items()},
-        distinct(c for proof in proofs for c in proof.conditions),
-        tuple(o for proof in proofs for o in proof.obligations),
     )

@@ -35,6 +35,7 @@ from rsvm_sym.solve.solving import conic_program
 _POLISHED, _UNPOLISHED, _LOCAL, _USELESS = 1e-10, 1e-7, 1e-5, 2e-3
 _RIGOROUS_FACTOR = 100
 _DISTINCT = 1e-6
+_LARGE, _HUGE = 1e3, 1e5
 _UNSTEADY = "the optimum, or its multipliers, may not exist"
 
 
@@ -49,7 +50,11 @@ class Candidate:
 
 
 def optima(
-    model: Model, point: Point, read: Sequence[Symbol], asked: Sequence[UniqueOptimum]
+    model: Model,
+    point: Point,
+    read: Sequence[Symbol],
+    asked: Sequence[UniqueOptimum],
+    extreme: bool,
 ) -> list[Candidate]:
     """Optima that differ in the `read` symbols. Raises `Outside` if there is none."""
     if model.obstacle:
@@ -77,7 +82,7 @@ def optima(
         for s in (*read, *model.stated.variables)
     ):
         raise Inconclusive(_UNSTEADY)
-    extremes = found.extremes(read, 2 if point.rigorous else 1) if is_steady else ()
+    extremes = found.extremes(read, 2 if point.rigorous else 1) if is_steady and extreme else ()
     uniqueness = {u: found.uniqueness(_named(model, u), noise) for u in asked}
     differences: dict[str, Any] = {}
     for question in (u for u in asked if uniqueness[u] == NO):
@@ -137,23 +142,28 @@ class Solved:
     def __init__(self, form: ConicForm) -> None:
         self.form = form
         self.face: Optimum | None = None
-        answers = []
+        self.centre: Values = {}
         for accurate in (False, True):
             answer = solve_conic(form.conic, accurate=accurate)
             if answer.status != "optimal":
                 raise SolverError("the status changes with the tolerance") if accurate else Outside
-            answers.append((np.array(answer.raw.x), np.array(answer.raw.z)))
-            self.face = polished(form.conic, *answers[-1])
-            if self.face is not None:
-                self.centre = form.read(self.face.x, self.face.z)
-                self.errors = dict.fromkeys(self.centre, _POLISHED)
+            x, z = np.array(answer.raw.x), np.array(answer.raw.z)
+            face = polished(form.conic, x, z)
+            rough, self.centre = self.centre, form.read(*((face.x, face.z) if face else (x, z)))
+            # On the way to an infimum that is not attained, or to a multiplier that does not
+            # exist, the residuals get as small as at an optimum, but the numbers keep growing.
+            sizes = {s: abs(value).max() for s, value in self.centre.items()}
+            drifts = {s: _distance(rough, self.centre, [s]) for s in rough}
+            if accurate:
+                is_steady = all(d < (0.01 if sizes[s] < _HUGE else 0) for s, d in drifts.items())
+            else:
+                is_steady = max(abs(x).max(), abs(z).max(initial=0)) < _LARGE
+            if face and is_steady:
+                self.face, self.errors = face, dict.fromkeys(self.centre, _POLISHED)
                 return
-        # An infimum that is not attained, or a missing multiplier, runs off as the tolerance falls.
-        rough, self.centre = (form.read(*pair) for pair in answers)
         floor = _UNPOLISHED + answer.accuracy**0.5
-        self.errors = {s: floor + _distance(rough, self.centre, [s]) for s in rough}
-        if abs(answers[1][0]).max() > 1e3 and all(map(np.array_equal, *answers)):
-            self.errors = dict.fromkeys(rough, 1.0)
+        self.errors = {s: floor + drift for s, drift in drifts.items()}
+        self.errors |= {s: 1.0 for s, size in sizes.items() if size > _LARGE}
 
     @cached_property
     def _primal(self) -> Any:

@@ -10,10 +10,10 @@ from fractions import Fraction
 import numpy as np
 
 from rsvm_sym.check.coverage import kinds
-from rsvm_sym.check.drawing import STYLES, Recipe, draw
+from rsvm_sym.check.drawing import STYLES, Recipe, draw, varied
 from rsvm_sym.check.exploring import Enough, explore
 from rsvm_sym.check.findings import TOO_CLOSE, Finding, Held, Inconclusive, Outside, Violated
-from rsvm_sym.check.shrinking import complexity, shrunk
+from rsvm_sym.check.shrinking import complexity, entries, has_one_class, shrunk
 from rsvm_sym.check.trial import Trial
 from rsvm_sym.claims.verdict import Sampling
 from rsvm_sym.errors import CertificateError
@@ -21,7 +21,8 @@ from rsvm_sym.language.symbols import Symbol
 from rsvm_sym.solve.instance import Instance
 
 WIDEST_GAP = 1e-6
-_PER_RECIPE = 4
+_PER_RECIPE = 6
+_PATIENCE = 200
 _DRAWS_PER_EXAMPLE = 25
 _HOPELESS_AFTER = 600
 _SHRINKING_RECIPES = 8
@@ -32,15 +33,17 @@ _NO_CERTIFICATE = "held in floating point, but no certificate was found"
 class Run:
     """Draws instances until `wanted` have held, one refutes the claim, or a bound is reached.
 
-    Floats screen every instance. One that fails there is examined rigorously, and so are the first
-    `spot_checks` that hold, to find errors too small for floats.
+    Floats screen every instance. One that fails there is examined rigorously, and so are a few
+    that hold, to find errors too small for floats.
     """
 
     def __init__(
-        self, trial: Trial, wanted: int, deadline: float | None, *, certify: bool, spot_checks: int
+        self, trial: Trial, wanted: int, deadline: float | None, *, is_proved: bool
     ) -> None:
-        self.trial, self.wanted, self.deadline = trial, wanted, deadline
-        self.is_certified = certify and trial.is_certifiable
+        self.trial, self.wanted, self.deadline, self.is_proved = trial, wanted, deadline, is_proved
+        self.is_certified = trial.is_certifiable and not is_proved
+        spot_checks = 1 if is_proved else 4 if trial.space.is_solved else 12
+        self._patience = _PATIENCE
         self.refutation: tuple[Instance, Violated] | None = None
         self.timed_out = False
         self.held = self.outside = self.suspects = 0
@@ -72,13 +75,13 @@ class Run:
             if not space.symbols and not space.sizes:
                 self.wanted = 1
             if self.refutation is None:
-                explore(self._fails, len(space.sizes), seed, self._most_draws // _PER_RECIPE + 9)
+                explore(self._fails, len(space.sizes), seed, self._most_draws)
             if self.refutation is not None:
                 self._shrink()
 
     @property
     def _most_draws(self) -> int:
-        return max(self.wanted * _DRAWS_PER_EXAMPLE, _HOPELESS_AFTER if self.wanted > 1 else 40)
+        return max(self.wanted * _DRAWS_PER_EXAMPLE, 40)
 
     def _is_late(self) -> bool:
         self.timed_out = self.deadline is not None and time.monotonic() > self.deadline
@@ -91,37 +94,60 @@ class Run:
 
     def _fails(self, recipe: Recipe) -> bool:
         if recipe not in self._recipes:
-            self._shrinking_recipes -= self.refutation is not None
+            self._shrinking_recipes -= self._has_telling_witness()
             if self._shrinking_recipes < 0:
                 raise Enough
-            self._recipes[recipe] = any(map(self._try, self._instances(recipe)))
+            self._recipes[recipe] = self._follow(recipe)
         return self._recipes[recipe]
 
-    def _instances(self, recipe: Recipe) -> Iterator[Instance | None]:
+    def _has_telling_witness(self) -> bool:
+        """A witness with one class is true but persuades nobody, so a better one is looked for."""
+        if self.refutation is None:
+            return False
+        return self._patience <= 0 or not has_one_class(self.trial.space, self.refutation[0])
+
+    def _follow(self, recipe: Recipe) -> bool:
+        """Try instances of one recipe, and more of them while they meet the premises."""
+        space, last, misses = self.trial.space, None, 0
         for number in range(_PER_RECIPE):
             if self._is_late() if self.refutation else self._is_over():
                 raise Enough
-            style = (recipe.style + number // 2) % STYLES
-            yield draw(self.trial.space, Recipe(recipe.sizes, style, hash((recipe.seed, number))))
+            style, seed = (recipe.style + number // 2) % STYLES, hash((recipe.seed, number))
+            premises_are_rare = self.outside + self.inconclusive.total() > 10 + self.held // 2
+            if last is not None and premises_are_rare:
+                instance: Instance | None = varied(space, last, style, seed)
+            else:
+                instance = draw(space, Recipe(recipe.sizes, style, seed))
+            held, refutation = self.held, self.refutation
+            self._try(instance)
+            if self.refutation is not refutation and self._has_telling_witness():
+                return True
+            last = instance if self.held > held else last
+            misses += self.held == held
+            if misses > (1 if last is None and self.refutation is None else 3):
+                break
+        return False
 
-    def _try(self, instance: Instance | None) -> bool:
+    def _try(self, instance: Instance | None) -> None:
+        space = self.trial.space
         if instance is None:
             self.outside += 1
-            return False
-        if self.refutation and complexity(instance) >= complexity(self.refutation[0]):
-            return False
-        found = self.trial.judge(instance)
-        if self._refutes(instance, found):
-            return True
-        if self.refutation is None:
-            self._count(instance, found)
-        return False
+        elif self.refutation is None:
+            found = self.trial.judge(instance, extremes=not self.is_proved or self.held % 4 == 0)
+            if not self._refutes(instance, found):
+                self._count(instance, found)
+        else:
+            self._patience -= 1
+            if complexity(space, instance) < complexity(space, self.refutation[0]):
+                found = self.trial.judge(instance)
+                if isinstance(found, Violated):
+                    self._refutes(instance, found)
 
     def _refutes(self, instance: Instance, screened: Finding, *, certain: bool = False) -> bool:
         """Examine the instance rigorously if there is cause to."""
         if isinstance(screened, Violated):
             self._examinations -= 1
-            certain = certain or self._examinations >= 0 or complexity(instance)[0] < 20
+            certain = certain or self._examinations >= 0 or entries(instance) < 20
         elif isinstance(screened, Held) and self._is_worth_a_spot_check(instance):
             self._spot_checks, certain = self._spot_checks - 1, True
         elif str(screened) == TOO_CLOSE and self._close_calls > 0:
@@ -135,7 +161,7 @@ class Run:
         return False
 
     def _is_worth_a_spot_check(self, instance: Instance) -> bool:
-        is_small = complexity(instance)[0] <= 40 or not self.trial.space.is_solved
+        is_small = entries(instance) <= 40 or not self.trial.space.is_solved
         return self._spot_checks > 0 and is_small and (self.held % 4 == 3 or self.wanted < 4)
 
     def _count(self, instance: Instance, found: Finding) -> None:

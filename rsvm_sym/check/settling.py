@@ -23,6 +23,8 @@ _ITERATIONS = 40
 _SOLVED = 1e-14
 _DIFFERENCE = 1e-7
 _DAMPINGS = np.array([1e-13, 1e-8, 1e-5, 1e-3, 1e-2, 1e-1, 1, 10])
+# Newton's step covers 1/k of the way to a root of order k.
+_STRETCHES = np.array([[1 / 2], [2], [3], [4]])
 _STRICT_MARGIN = 1 / 8
 
 
@@ -99,7 +101,8 @@ class Equations:
                 break
             left, values, right = np.linalg.svd(jacobian, full_matrices=False)
             gains = values / (values**2 + _DAMPINGS[:, None])
-            trials = at - (gains * (misses @ left)) @ right
+            steps = (gains * (misses @ left)) @ right
+            trials = at - np.vstack([steps, _STRETCHES * steps[0]])
             costs = (self._misses(unknowns.table(self._values, trials), margin) ** 2).sum(1)
             best = int(np.nan_to_num(costs, nan=math.inf).argmin())
             progress = costs[best] / (misses @ misses)
@@ -110,18 +113,23 @@ class Equations:
         return unknowns.split(at)
 
     def near(self, point: Point, values: Values) -> Point:
-        """`point` at values that solve the equations in floats, with radii for Newton's next step."""
+        """`point` at values that solve the equations in floats, with radii that hold a solution.
+
+        At a repeated root, rounding hides the residual well before the root is reached, so the
+        radii are never small, however short Newton's next step is.
+        """
         at = point.in_floats()
         at = at.updated({s: at.numbers.ball(value) for s, value in values.items()})
-        unknowns, error = Unknowns(self.unknowns, at), 1e-12
+        unknowns, error = Unknowns(self.unknowns, at), 0.0
         if self._parts:
             misses, jacobian = self._linearised(unknowns, unknowns.start, 0.0)
             lengths = np.linalg.norm(jacobian, axis=1) + 1e-10
             if len(misses) and np.isfinite(jacobian).all() and np.isfinite(misses).all():
                 step = least_squares(jacobian / lengths[:, None], misses / lengths, 1e-6)
                 error += 20 * abs(step).max()
-        error *= (100 if point.rigorous else 1) * (1 + abs(unknowns.start).max(initial=0))
-        return point.updated({s: point.numbers.ball(v, error) for s, v in values.items()})
+        error = 10 * error + 1e-3 if point.rigorous else error + 1e-7
+        radii = {s: float(error * (1 + abs(value).max())) for s, value in values.items()}
+        return point.updated({s: point.numbers.ball(v, radii[s]) for s, v in values.items()})
 
     def is_solved(self, point: Point, values: Values) -> bool:
         """Whether the values meet the conditions to within rounding."""

@@ -20,11 +20,19 @@ def _complexity(value: Any) -> Any:
     return 3 if value == math.inf else abs(value.numerator) + 2 * value.denominator - 2
 
 
-def complexity(instance: Instance) -> tuple[int, int]:
-    """The order in which witnesses are preferred: few numbers, then round ones."""
+def entries(instance: Instance) -> int:
+    return sum(array.size for array in instance.values.values()) + sum(instance.sizes.values())
+
+
+def has_one_class(space: Space, instance: Instance) -> bool:
+    return any(len(set(instance.values[labels].tolist())) == 1 for _, labels in space.classes)
+
+
+def complexity(space: Space, instance: Instance) -> tuple[bool, int, int]:
+    """The order of preference for witnesses: both classes, then few numbers, then round ones."""
     arrays = instance.values.values()
-    count = sum(array.size for array in arrays) + sum(instance.sizes.values())
-    return count, sum(2 * _complexity(e) + (e < 0) for array in arrays for e in array.flat)
+    digits = sum(2 * _complexity(e) + (e < 0) for array in arrays for e in array.flat)
+    return has_one_class(space, instance), entries(instance), digits
 
 
 def shrunk(
@@ -39,7 +47,7 @@ def shrunk(
             return False
         tried.add(key)
         candidate = space.pinned(candidate)
-        if complexity(candidate) >= complexity(trail[-1]) or not fails(candidate):
+        if complexity(space, candidate) >= complexity(space, trail[-1]) or not fails(candidate):
             return False
         trail.append(candidate)
         return True
@@ -80,8 +88,8 @@ def _rounder(instance: Instance, symbol: Symbol) -> Iterator[Instance]:
     if math.inf not in array.ravel().tolist():
         for scale in (1 / (np.abs(array.ravel()).max() or Fraction(1)), Fraction(1)):
             for grid in (1, 2):
-                entries = [Fraction(round(e * scale * grid), grid) for e in array.flat]
-                options.append(np.array(entries, dtype=object).reshape(array.shape))
+                rounded = [Fraction(round(e * scale * grid), grid) for e in array.flat]
+                options.append(np.array(rounded, dtype=object).reshape(array.shape))
     return (instance.extended({symbol: option}) for option in options)
 
 

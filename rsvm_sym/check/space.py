@@ -98,6 +98,7 @@ class Space:
         self.symbols = tuple(symbols)
         self.sizes = sizes_in(*symbols, *nodes, *premises)
         self.is_solved = False
+        self._credit = 30  # settling is slow, so it is given up on premises that it never meets
         self._nodes = (*premises, *nodes)
         self.premises = tuple(
             c for c in premises if set(c.symbols) <= set(symbols) and not programs_in(c)
@@ -180,13 +181,15 @@ class Space:
 
     def settled(self, instance: Instance) -> Instance | None:
         """A nearby instance that meets the premises, with round numbers if there is one."""
-        if not self._continuous:
+        if not self._continuous or self._credit <= 0:
             return None
+        self._credit -= 1
         found = self.equations.solve(Point.of(instance, rigorous=False))
         for values in roundings(found, finest=True) if found else ():
             candidate = instance.extended(values)
             point = Point.of(candidate, rigorous=False)
             if point.decides(*self.premises) == YES and self.is_declared(candidate):
+                self._credit += 10
                 return candidate
         return None
 

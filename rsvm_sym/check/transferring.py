@@ -20,7 +20,7 @@ from rsvm_sym.check.findings import TOO_CLOSE, Held, Inconclusive, Outside, Viol
 from rsvm_sym.check.holding import failing_sides, shortfall, truth_of
 from rsvm_sym.check.lowering import lowered, needs
 from rsvm_sym.check.model import Model, model_of
-from rsvm_sym.check.point import NO, Point
+from rsvm_sym.check.point import NO, YES, Point
 from rsvm_sym.check.space import meets_declaration
 from rsvm_sym.check.trial import Trial
 from rsvm_sym.check.values import Cost, certified_cost, least_cost
@@ -29,7 +29,10 @@ from rsvm_sym.derive.lagrangian import penalty
 from rsvm_sym.errors import Error
 from rsvm_sym.language.arithmetic import add
 from rsvm_sym.language.domain import declared_conditions
+from rsvm_sym.language.expression import Expression
+from rsvm_sym.language.indexing import stack
 from rsvm_sym.language.linear import sum_over
+from rsvm_sym.language.piecewise import largest
 from rsvm_sym.language.program import Constraint, Program, constraint
 from rsvm_sym.language.symbols import NONNEGATIVE, Symbol, symbol
 from rsvm_sym.solve.residuals import kkt_residuals
@@ -116,6 +119,8 @@ class TransferTrial(Trial):
         self._domain = [c for c in target.domain if _variables(c) <= known]
         self._fixed = {v: symbol(f"_at_{v.name}", v.shape, "data") for v in certain.variables}
         self._completion = _completion(certain, {v: self._fixed[v] for v in claim.point})
+        self._guess = _least_slack(certain, known)
+        self._open = [c for c in target.feasibility.conditions if not _variables(c) <= known]
         self._priced = {
             c.multiplier: symbol(f"_at_{c.name}", c.multiplier.shape, "data", _sign_of(c))
             for c in certain.constraints
@@ -141,7 +146,7 @@ class TransferTrial(Trial):
         best = None
         if not self._target.obstacle:
             best = least_cost(self._target, there)
-        mapped = self._mapped_cost(there)
+        mapped = self._mapped_cost(there, best)
         if mapped.value == math.inf:
             return self._violated("the mapped point is infeasible in the target", point, there)
         near = {v: there[v].floats() for v in self._point} | (mapped.best or {})
@@ -208,9 +213,15 @@ class TransferTrial(Trial):
         shown = {f"mapped {key.name}": there[key].plain() for key in maps}
         return Violated(reason, point, {**(values or {}), **shown})
 
-    def _mapped_cost(self, there: Point) -> Cost:
+    def _mapped_cost(self, there: Point, best: Cost | None) -> Cost:
         if self._completion is None:
             return Cost.of(there[self._target.cost])
+        if self._guess and best and not there.rigorous:
+            # Any feasible completion that is good enough saves a solve.
+            guessed = there.updated({v: there[value] for v, value in self._guess.items()})
+            cost = Cost.of(guessed[self._target.cost])
+            if cost.agrees_with(best) and guessed.decides(*self._open) == YES:
+                return cost
         return least_cost(self._completion, self._allowing(there))
 
     def _allowing(self, there: Point, least: float = 0.0) -> Point:
@@ -316,6 +327,21 @@ def _completion(program: Program, fixed: Mapping[Symbol, Symbol]) -> Model | Non
         for number, side in enumerate(sides):
             families.append(constraint(f"_{family.name}_{number}", side <= _ALLOWANCE))
     return model_of(Program("minimize", program.cost.subs(fixed), tuple(families)))
+
+
+def _least_slack(program: Program, known: set[Symbol]) -> dict[Symbol, Expression]:
+    """A guess for one left-out variable: what the constraints of its shape lack without it."""
+    left_out = [v for v in program.variables if v not in known]
+    if len(left_out) != 1:
+        return {}
+    (slack,) = left_out
+    lacks = [
+        stack(c.excess.subs({slack: 0}), *c.indices)
+        for c in program.constraints
+        if slack in c.excess.symbols
+    ]
+    fitting = [lack for lack in lacks if lack.shape == slack.shape]
+    return {slack: lowered(largest(*fitting))} if fitting else {}
 
 
 def _proximal(program: Program, centres: Mapping[Symbol, Symbol], prices: Any) -> Model:

@@ -58,6 +58,7 @@ class Trial:
         self.obstacle = next(filter(None, obstacles), None)
         self.is_local = self.obstacle is not None
         self.met_hypotheses = False
+        self._visits_extremes = True
         self.has_hypotheses = bool(claim.given or self.programs)
 
         inside = [*given, *nodes, *(s for p in self.programs for s in p.data)]
@@ -110,8 +111,11 @@ class Trial:
         """How far from true the conclusion can be at a point, by rational bounds."""
         raise NotImplementedError
 
-    def judge(self, instance: Instance, *, rigorous: bool = False) -> Finding:
+    def judge(
+        self, instance: Instance, *, rigorous: bool = False, extremes: bool = True
+    ) -> Finding:
         """Screen the instance in floats, or examine it so that a violation is a refutation."""
+        self._visits_extremes = extremes
         found = self._judged(instance, rigorous, self.reference)
         if rigorous and isinstance(found, Violated) and self.space.is_solved and not self.reference:
             return self._judged(instance, rigorous, by_cvxpy=True)
@@ -167,7 +171,7 @@ class Trial:
             if (program, inputs) not in solved:
                 read = [s for s, optimal in program.optimum.items() if optimal in self._read]
                 asked = [u for u in self._uniqueness if u.program == program]
-                solved[program, inputs] = optima(model, point, read, asked)
+                solved[program, inputs] = optima(model, point, read, asked, self._visits_extremes)
             for candidate in solved[program, inputs]:
                 moved = _at(point, program, candidate)
                 yield from self._visit(moved, stage + 1, kinds + candidate.kinds, solved)
