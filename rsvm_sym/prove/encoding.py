@@ -2,14 +2,15 @@
 
 Each sum, norm and array entry becomes one real constant, with axioms that are true of it. A model
 of the result may therefore be spurious, but if there is no model then there is no real instance.
-An undefined root or reciprocal counts as 0, and ∞ as a real above every order of a norm.
+The axioms hold even in a branch that is not taken, where an undefined root or reciprocal counts
+as 0. ∞ counts as a real above every finite number of the instance.
 """
 
 from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
@@ -28,6 +29,9 @@ class Term:
 
     text: str
     names: frozenset[str] = frozenset()
+
+
+TRUE = Term("true")
 
 
 @dataclass
@@ -130,8 +134,9 @@ class Encoding:
             case "abs":
                 return _magnitude(self.real(args[0]))
             case "max":
-                first = self.real(args[0])
-                rest = self.real(self.algebra.expanded(self.algebra.maximum(args[1:])))
+                first, rest = self.real(args[0]), self.real(args[1])
+                if len(args) > 2:
+                    rest = self.atom(self.algebra.atom("max", args=args[1:]))
                 return call("ite", call(">=", first, rest), first, rest)
             case "choice":
                 return call("ite", self.formula(args[0]), self.real(args[1]), self.real(args[2]))
@@ -148,9 +153,8 @@ class Encoding:
             case "entry":
                 yield from self._declaration(atom.label.declaration, term)
             case "size":
-                yield call(
-                    "or", *(call("=", term, number(k)) for k in (1, 2, 3)), call(">=", term, "4.0")
-                )
+                small = [call("=", term, number(k)) for k in (1, 2, 3)]
+                yield call("or", *small, call(">=", term, "4.0"))
             case "position":
                 yield call("<=", call("+", term, "1.0"), self._size(atom.positions[0]))
             case "dual":
@@ -162,17 +166,14 @@ class Encoding:
                 yield call("=>", call("=", exponent, "1.0"), call("=", term, base))
                 unit = call("or", _sign("=", exponent), call("=", base, "1.0"))
                 yield call("=>", unit, call("=", term, "1.0"))
-                yield call(
-                    "=>", call("and", _sign("=", base), _sign(">", exponent)), _sign("=", term)
-                )
+                vanishes = call("and", _sign("=", base), _sign(">", exponent))
+                yield call("=>", vanishes, _sign("=", term))
             case "apply" if atom.label is functions.exp:
                 yield call(">=", term, call("+", "1.0", self.real(atom.args[0])))
             case "apply" if atom.label is functions.log:
                 t = self.real(atom.args[0])
-                above, below = (
-                    call("<=", term, call("-", t, "1.0")),
-                    call(">=", call("*", t, term), call("-", t, "1.0")),
-                )
+                above = call("<=", term, call("-", t, "1.0"))
+                below = call(">=", call("*", t, term), call("-", t, "1.0"))
                 yield call("=>", _sign(">", t), call("and", above, below))
 
     def _declaration(self, declared: Any, term: Term) -> Iterator[Term]:
@@ -185,7 +186,7 @@ class Encoding:
             yield call("<=", term, self._infinity())
 
     def _infinity(self) -> Term:
-        return self.atom(self.algebra.atom("infinity", sign=2))
+        return self.atom(self.algebra.atom("infinity"))
 
     def _size(self, slot: Slot) -> Term:
         return self.real(self.algebra.expanded(self.algebra.size(slot.size)))
@@ -194,31 +195,38 @@ class Encoding:
         """The conclusion, provided that each fixed position exists on its axis."""
         for slot in slots:
             if slot.level == FIXED and slot.name and not isinstance(slot.size, int):
-                conclusion = call(
-                    "=>", call(">", self._size(slot), number(int(slot.name))), conclusion
-                )
+                exists = call(">", self._size(slot), number(int(slot.name)))
+                conclusion = call("=>", exists, conclusion)
         return conclusion
 
     def bound_at(self, binder: Atom, slots: Sequence[Slot]) -> Term | None:
         """What a quantifier, a maximum, a norm or a sum of one sign says of one of its terms."""
-        term = self.atom(binder)
-        if binder.kind not in ("forall", "largest", "norm") and not (
-            binder.kind == "sum" and binder.sign
-        ):
+        term, one_sign = self.atom(binder), binder.kind == "sum" and binder.sign
+        if binder.kind not in ("forall", "largest", "norm") and not one_sign:
             return None
-        body = self.algebra.instance(binder, slots)
+        body = self.algebra.exact_instance(binder, slots)
+        if body is None:
+            return None
         if binder.kind == "forall":
             return self.in_range(slots, call("=>", term, self.formula(body)))
-        bound = call(
-            ">=", term, _magnitude(self.real(body)) if binder.kind == "norm" else self.real(body)
-        )
-        if binder.kind == "largest":
-            bound = call("=>", self.formula(self.algebra.instance(binder, slots, 1)), bound)
-        return self.in_range(slots, bound)
+        value = self.real(body)
+        bound = call(">=", term, _magnitude(value) if binder.kind == "norm" else value)
+        if binder.kind != "largest":
+            return self.in_range(slots, bound)
+        return self._if_included(binder, slots, bound)
+
+    def _if_included(self, largest: Atom, slots: Sequence[Slot], conclusion: Term) -> Term:
+        """The conclusion, provided that the maximum runs over this position."""
+        guard = self.algebra.exact_instance(largest, slots, 1)
+        if guard is None:
+            return TRUE
+        return self.in_range(slots, call("=>", self.formula(guard), conclusion))
 
     def witnessed_at(self, binder: Atom, slots: Sequence[Slot], others: Iterable[Slot]) -> Term:
         """What holds at some choice of the new slots: an exception, a largest term, a sign."""
-        term, body = self.atom(binder), self.algebra.instance(binder, slots)
+        term, body = self.atom(binder), self.algebra.exact_instance(binder, slots)
+        if body is None:
+            return TRUE
         if binder.kind == "forall":
             return call("=>", self.formula(body), term)
         value = self.real(body)
@@ -226,62 +234,55 @@ class Encoding:
             return call("=>", _sign("=", value), _sign("=", term))
         if binder.kind == "sum":
             return call("and", *(call("=>", _sign(s, term), _sign(s, value)) for s in "<>"))
-        taken = self.formula(self.algebra.instance(binder, slots, 1))
-        others_taken = [
-            self.in_range(
-                [s], call("=>", self.formula(self.algebra.instance(binder, [s], 1)), taken)
-            )
-            for s in others
-        ]
-        return call("and", call("=>", taken, call("=", term, value)), *others_taken)
+        guard = self.algebra.exact_instance(binder, slots, 1)
+        if guard is None:
+            return TRUE
+        taken = self.formula(guard)
+        if_any_is = [self._if_included(binder, [slot], taken) for slot in others]
+        return call("and", call("=>", taken, call("=", term, value)), *if_any_is)
 
     def related(self, atoms: Sequence[Atom]) -> Iterator[Term]:
-        """Facts about pairs: equal arguments give equal values, and a^(d+1) = a·a^d."""
-        yield from self._bounded_products([atom for atom in atoms if atom.kind in ("sum", "norm")])
+        """Facts that tie several sums, norms, functions or powers together."""
+        products = [a for a in atoms if a.kind in ("sum", "norm") and len(a.args[0].terms) == 1]
+        sizes = [a for a in products if a.sign and len(a.bound) == a.height == 1 and a.is_total]
+        for total in (atom for atom in products if atom.kind == "sum"):
+            for slot in total.bound:
+                alike = [a for a in sizes if a.bound[0].size == slot.size and a is not total]
+                bodies = {a: self.algebra.instance(a, [slot]) for a in alike}
+                yield from self._vanishing(total, bodies)
+                yield from self._cauchy_schwarz(total, bodies)
         plain = [atom for atom in atoms if atom.kind in ("apply", "power")]
         for a, b in itertools.combinations(plain, 2):
-            if (a.kind, a.label) != (b.kind, b.label):
-                continue
-            same = [
-                call("=", self.real(p), self.real(q)) for p, q in zip(a.args, b.args, strict=True)
-            ]
-            yield call("=>", call("and", *same), call("=", self.atom(a), self.atom(b)))
-            for high, low in (
-                ((a, b), (b, a)) if a.kind == "power" and a.args[0] == b.args[0] else ()
-            ):
-                if (high.args[1] - low.args[1]).constant == 1:
-                    base = self.real(a.args[0])
-                    defined = call("and", _sign(">=", base), _sign(">=", self.real(low.args[1])))
-                    yield call(
-                        "=>", defined, call("=", self.atom(high), call("*", base, self.atom(low)))
-                    )
+            if (a.kind, a.label) == (b.kind, b.label):
+                pairs = zip(a.args, b.args, strict=True)
+                same = call("and", *(call("=", self.real(p), self.real(q)) for p, q in pairs))
+                yield call("=>", same, call("=", self.atom(a), self.atom(b)))
+                yield from (*self._next_power(a, b), *self._next_power(b, a))
 
-    def _bounded_products(self, binders: Sequence[Atom]) -> Iterator[Term]:
-        """A sum with the factor v_k is 0 if a norm of v is, and (u·v)² ≤ (u·u)(v·v)."""
-        sizes = [a for a in binders if a.sign and len(a.bound) == 1 and len(a.args[0].terms) == 1]
-        for total in (atom for atom in binders if atom.kind == "sum"):
-            factors = {atom for atom, e in total.args[0].terms[0][0] if e > 0}
-            for slot in total.bound:
-                bodies = {
-                    a: self.algebra.instance(a, [slot])
-                    for a in sizes
-                    if a.bound[0].size == slot.size and a.height == 1 and a is not total
-                }
-                for size, body in bodies.items():
-                    bare = {a.args[0].atom if a.kind == "abs" else a for a in body.atoms}
-                    if bare <= factors and _is_polynomial(size):
-                        yield call("=>", _sign("=", self.atom(size)), _sign("=", self.atom(total)))
-                square = self.algebra.times(total.args[0], total.args[0])
-                for u, v in itertools.combinations(bodies if len(total.bound) == 1 else (), 2):
-                    if (
-                        u.kind == v.kind == "sum"
-                        and _is_polynomial(u, v, total)
-                        and self.algebra.times(bodies[u], bodies[v]) == square
-                    ):
-                        whole = self.atom(total)
-                        yield call(
-                            "<=", call("*", whole, whole), call("*", self.atom(u), self.atom(v))
-                        )
+    def _next_power(self, low: Atom, high: Atom) -> Iterator[Term]:
+        """a^(d+1) = a·a^d for a, d ≥ 0."""
+        same_base = low.kind == "power" and low.args[0] == high.args[0]
+        if same_base and (high.args[1] - low.args[1]).constant == 1:
+            base, exponent = map(self.real, low.args)
+            defined = call("and", _sign(">=", base), _sign(">=", exponent))
+            yield call("=>", defined, call("=", self.atom(high), call("*", base, self.atom(low))))
+
+    def _vanishing(self, total: Atom, bodies: Mapping[Atom, Polynomial]) -> Iterator[Term]:
+        """A sum with the factor v_k is 0 if a norm of v is."""
+        factors = {atom for atom, e in total.args[0].terms[0][0] if e > 0}
+        for size, body in bodies.items():
+            if {a.args[0].atom if a.kind == "abs" else a for a in body.atoms} <= factors:
+                yield call("=>", _sign("=", self.atom(size)), _sign("=", self.atom(total)))
+
+    def _cauchy_schwarz(self, total: Atom, bodies: Mapping[Atom, Polynomial]) -> Iterator[Term]:
+        """(Σ t)² ≤ (Σ u)(Σ v) if each t² is u·v, with u, v ≥ 0."""
+        sums = [atom for atom in bodies if atom.kind == "sum"]
+        if len(total.bound) > 1 or not total.is_total or len(sums) < 2:
+            return
+        whole, square = self.atom(total), self.algebra.times(total.args[0], total.args[0])
+        for u, v in itertools.combinations(sums, 2):
+            if self.algebra.times(bodies[u], bodies[v]) == square:
+                yield call("<=", call("*", whole, whole), call("*", self.atom(u), self.atom(v)))
 
     def closure(self, terms: Iterable[Term]) -> list[str]:
         """The names that the terms depend on, in the order of their definitions."""
@@ -305,11 +306,6 @@ class Encoding:
         return "\n".join(
             [*lines, *(f"(assert {axiom.text})" for d in needed for axiom in d.axioms)]
         )
-
-
-def _is_polynomial(*sums: Atom) -> bool:
-    """Whether their terms are defined everywhere, so that multiplying them cancels nothing."""
-    return all(e > 0 == e % 1 for atom in sums for _, e in atom.args[0].terms[0][0])
 
 
 def _remark(leaf: Atom | None) -> str:

@@ -23,7 +23,6 @@ from rsvm_sym.calculus.normal_form.terms import (
 )
 from rsvm_sym.language import functions
 from rsvm_sym.language.expression import Size
-from rsvm_sym.language.signs import bounds
 from rsvm_sym.language.symbols import Symbol
 
 # Past this many orders of its indices, a multiple sum keeps an order that may not be canonical.
@@ -48,34 +47,25 @@ class Algebra(Ring):
     def entry(self, symbol: Symbol, positions: Sequence[Slot]) -> Product:
         if symbol.declaration.psd:
             positions = [*positions[:-2], *sorted(positions[-2:], key=_slot_order)]
-        known = bounds(symbol)
-        sign = (known.lower >= 0) * (1 + known.nonzero)
-        return alone(self.atom("entry", symbol, positions=positions, sign=sign))
+        return alone(self.atom("entry", symbol, positions=positions))
 
     def size(self, size: Size) -> Product:
-        return (
-            Product(size, {}) if isinstance(size, int) else alone(self.atom("size", size, sign=2))
-        )
+        return Product(size, {}) if isinstance(size, int) else alone(self.atom("size", size))
 
     def position(self, slot: Slot) -> Product:
         if slot.level == FIXED:
             return Product(int(slot.name), {})
-        return alone(self.atom("position", positions=[slot], sign=1))
+        return alone(self.atom("position", positions=[slot]))
 
     def closed(
-        self,
-        kind: str,
-        label: Any,
-        args: Sequence[Polynomial],
-        slots: Sequence[Slot],
-        sign: int = 0,
+        self, kind: str, label: Any, args: Sequence[Polynomial], slots: Sequence[Slot]
     ) -> Atom:
         """An atom that binds the slots, under their canonical names."""
         level = 1 + max((arg.height for arg in args), default=0)
         bound = [Slot(level, number, slot.size) for number, slot in enumerate(slots)]
         mapping = dict(zip(slots, bound, strict=True))
         renamed = [self.renamed(arg, mapping) for arg in args]
-        return self.atom(kind, label, renamed, bound=bound, sign=sign)
+        return self.atom(kind, label, renamed, bound=bound)
 
     def sum(self, body: Product, slots: Sequence[Slot]) -> Product:
         """The sum over the slots: linear, and free of the order of summation."""
@@ -120,9 +110,7 @@ class Algebra(Ring):
         few = math.prod(math.factorial(len(group)) for group in alike) <= _MAX_ORDERS
         orders = itertools.product(*(itertools.permutations(g) if few else [g] for g in alike))
         term = self.expanded(body)
-        return min(
-            self.closed("sum", None, [term], [*itertools.chain(*o)], term.sign) for o in orders
-        )
+        return min(self.closed("sum", None, [term], [*itertools.chain(*o)]) for o in orders)
 
     def norm(self, entry: Product, slot: Slot, order: Polynomial) -> Product:
         """The norm of the vector with this entry at the slot. It is absolutely homogeneous."""
@@ -134,37 +122,33 @@ class Algebra(Ring):
         elif order.atom is not None and order.atom.kind == "infinity":
             unit = self.max_over(self.absolute(inside), UNIT, slot)
         else:
-            unit = alone(self.closed("norm", None, [self.expanded(inside), order], [slot], 1))
+            unit = alone(self.closed("norm", None, [self.expanded(inside), order], [slot]))
         return self.absolute(outside) * unit
 
     def dual_exponent(self, order: Polynomial) -> Product:
         if order.atom is not None and order.atom.kind == "dual":
             return self.factored(order.atom.args[0])
-        return alone(self.atom("dual", args=[order], sign=2))
+        return alone(self.atom("dual", args=[order]))
 
     def maximum(self, operands: Iterable[Polynomial]) -> Product:
         distinct = sorted(set(operands))
         if len(distinct) == 1:
             return self.factored(distinct[0])
-        return alone(self.atom("max", args=distinct, sign=max(p.sign for p in distinct)))
+        return alone(self.atom("max", args=distinct))
 
     def max_over(self, body: Product, guard: Polynomial, slot: Slot) -> Product:
-        """The largest term. With no index to run over, it has no sign to rely on."""
+        """The largest term among those that meet the guard."""
         outside, inside = body.split([slot])
         if not inside.factors:
             return outside
         term = self.expanded(self.without_positive_factors(outside) * inside)
-        sign = term.sign if guard == UNIT else min(term.sign, 1)
-        return positive_part(outside) * alone(
-            self.closed("largest", None, [term, guard], [slot], sign)
-        )
+        return positive_part(outside) * alone(self.closed("largest", None, [term, guard], [slot]))
 
     def choice(self, condition: Polynomial, then: Polynomial, otherwise: Polynomial) -> Product:
         """One of two values, of which only the one chosen need be defined."""
         if condition.constant is not None or then == otherwise:
             return self.factored(otherwise if condition == NOTHING else then)
-        sign = min(then.sign, otherwise.sign)
-        return alone(self.atom("choice", args=[condition, then, otherwise], sign=sign))
+        return alone(self.atom("choice", args=[condition, then, otherwise]))
 
     def applied(self, function: Any, args: Sequence[Polynomial]) -> Product:
         """An atom of the language at scalar arguments, with the laws of exp and log."""
@@ -175,16 +159,13 @@ class Algebra(Ring):
             return product_of(self.power(self._exp(m), c) for m, c in args[0].terms)
         if function is functions.log:
             return self._log(self.factored(args[0]))
-        sign = (
-            {"positive": 2, "nonneg": 1, None: 0}[function.sign] if function.domain is None else 0
-        )
-        return alone(self.atom("apply", function, args, sign=sign))
+        return alone(self.atom("apply", function, args))
 
     def _exp(self, monomial: Monomial) -> Product:
         argument = Polynomial(((monomial, 1),))
         if argument.atom is not None and argument.atom.label is functions.log:
             return self.factored(argument.atom.args[0])
-        return alone(self.atom("apply", functions.exp, [argument], sign=2))
+        return alone(self.atom("apply", functions.exp, [argument]))
 
     def _log(self, product: Product) -> Product:
         def opaque(argument: Polynomial) -> Product:
@@ -247,8 +228,23 @@ class Algebra(Ring):
         )
 
     def instance(self, binder: Atom, slots: Sequence[Slot], part: int = 0) -> Polynomial:
-        """A part of a binder, at these values of its bound slots."""
+        """A part of a binder at these values of its bound slots, wherever that is defined."""
         return self.renamed(binder.args[part], dict(zip(binder.bound, slots, strict=True)))
+
+    def exact_instance(
+        self, binder: Atom, slots: Sequence[Slot], part: int = 0
+    ) -> Polynomial | None:
+        """`instance`, if it has the same value even where it is undefined.
+
+        At j = i the term x_j/x_i becomes 1, which it is not at x = 0. Nothing has cancelled if the
+        renaming can be undone.
+        """
+        body, instance = binder.args[part], self.instance(binder, slots, part)
+        if body.is_total:
+            return instance
+        back = dict(zip(slots, binder.bound, strict=True))
+        distinct = len(back) == len(slots) and not body.slots & back.keys()
+        return instance if distinct and self.renamed(instance, back) == body else None
 
     def renamed(self, polynomial: Polynomial, mapping: Mapping[Slot, Slot]) -> Polynomial:
         """The normal form with slots replaced, all at once."""
@@ -295,13 +291,14 @@ class Algebra(Ring):
                 return self.factored(self.negation(args[0]))
             case "and":
                 return self.factored(self.conjunction(args))
-        return alone(self.atom(atom.kind, atom.label, args, positions, atom.bound, atom.sign))
+        return alone(self.atom(atom.kind, atom.label, args, positions, atom.bound))
 
 
 def positive_part(product: Product) -> Product:
     """The factors that `without_positive_factors` drops."""
     kept = {atom: e for atom, e in product.factors.items() if is_positive_factor(atom, e)}
-    return Product(abs(product.coefficient), kept) if product.coefficient else ONE_PRODUCT
+    size = abs(Fraction(product.coefficient))
+    return Product(size, kept) if size else ONE_PRODUCT
 
 
 def conjuncts(formula: Polynomial) -> tuple[Polynomial, ...]:

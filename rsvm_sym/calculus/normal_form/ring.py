@@ -14,6 +14,7 @@ from rsvm_sym.calculus.normal_form.terms import (
     FORMULAS,
     MAX_TERMS,
     NOTHING,
+    UNIT,
     Atom,
     Monomial,
     Polynomial,
@@ -25,6 +26,8 @@ from rsvm_sym.calculus.normal_form.terms import (
     simplest,
 )
 from rsvm_sym.errors import LimitError
+from rsvm_sym.language.arithmetic import MAX_NUMBER_BITS
+from rsvm_sym.language.signs import bounds
 
 ONE_PRODUCT = Product(1, {})
 _MAX_MULTIPLICATIONS = 2_000_000
@@ -52,16 +55,15 @@ class Ring:
         args: Sequence[Polynomial] = (),
         positions: Sequence[Slot] = (),
         bound: Sequence[Slot] = (),
-        sign: int = 0,
     ) -> Atom:
         """The one atom with these parts."""
         key = (kind, label, tuple(args), tuple(positions), tuple(bound))
         if key not in self._atoms:
-            self._atoms[key] = Atom(*key, len(self._atoms), 1 if kind in FORMULAS else sign)
+            self._atoms[key] = Atom(*key, len(self._atoms), _sign(kind, label, args))
         return self._atoms[key]
 
     def group(self, polynomial: Polynomial) -> Atom:
-        return self.atom("group", args=[polynomial], sign=polynomial.sign)
+        return self.atom("group", args=[polynomial])
 
     def factored(self, polynomial: Polynomial) -> Product:
         """The polynomial as its common factors times one bracket that starts with +1."""
@@ -85,15 +87,10 @@ class Ring:
         common = {}
         for atom in sorted({atom for term in terms for atom in term.factors}):
             exponents = [term.factors.get(atom, 0) for term in terms]
-            if atom.kind == "group":
+            common[atom] = min(exponents)
+            if atom.kind == "group" and common[atom] < 0:
                 # A common denominator would multiply the bracket out in the other terms.
-                one_sign = min(exponents) > 0 or max(exponents) < 0
-                common[atom] = min(exponents, key=abs) if one_sign else 0
-            else:
-                common[atom] = min(exponents)
-            if common[atom] > 0 and not atom.sign and any(e % 1 == 0 for e in exponents):
-                # Beside a factor that is 0, a root may have a negative radicand t: t is not √t·√t.
-                common[atom] = math.floor(common[atom])
+                common[atom] = min(max(exponents), 0)
         shared = Product(1, {atom: e for atom, e in common.items() if e})
         divisor = Product(1, {atom: -e for atom, e in shared.factors.items()})
         return shared, Polynomial.of(t for term in terms for t in self._terms(term * divisor))
@@ -132,7 +129,7 @@ class Ring:
         taken = math.floor(exponent) if number is not None else 1
         rest = Product(1, dict(monomial)) * alone(bracket, -taken)
         if number is not None:
-            return [(self._reduced(rest.factors), Fraction(number) ** taken)]
+            return [(self._reduced(rest.factors), _number_power(number, taken))]
         terms = (rest * Product(c, dict(inner)) for inner, c in bracket.args[0].terms)
         return [(self._reduced(term.factors), term.coefficient) for term in terms]
 
@@ -167,7 +164,7 @@ class Ring:
             return alone(atom, exponent)
         if declared_values(atom) == (-1, 1):
             return ONE_PRODUCT
-        return alone(self.atom("abs", args=[Polynomial.single(atom)], sign=1), exponent)
+        return alone(self.atom("abs", args=[Polynomial.single(atom)]), exponent)
 
     def power(self, base: Product, exponent: Rational) -> Product:
         """base ** exponent for a rational exponent, with 0⁰ = 1."""
@@ -176,15 +173,17 @@ class Ring:
             return Product(int(exponent == 0), {})
         if exponent % 1 == 0:
             factors = {atom: e * exponent for atom, e in base.factors.items() if exponent}
-            return Product(Fraction(base.coefficient) ** int(exponent), factors)
+            return Product(_number_power(base.coefficient, int(exponent)), factors)
         nonneg, rest = self._nonneg_factors(base)
-        if rest != ONE_PRODUCT:
-            # The whole is not negative, so neither is the rest, unless another factor is 0.
-            (atom, degree), *others = rest.factors.items() or [(None, 0)]
-            if atom is None or others or rest.coefficient < 0:
-                atom, degree = self.group(self.expanded(rest)), 1
-            nonneg *= alone(atom, degree)
-        return Product(1, {atom: e * exponent for atom, e in nonneg.factors.items()})
+        if not all(is_positive_factor(*factor) for factor in nonneg.factors.items()):
+            # Beside a factor that is 0, the rest may be negative: √(a²t) is |a|·√|t|.
+            rest = self.absolute(rest)
+        elif len(rest.factors) > 1 or rest.coefficient < 0:
+            radicand = self.expanded(rest)
+            if radicand == NOTHING:
+                return Product(0, {})
+            rest = alone(self.group(radicand))
+        return Product(1, {atom: e * exponent for atom, e in (nonneg * rest).factors.items()})
 
     def symbolic_power(self, base: Product, exponent: Polynomial) -> Product:
         """base ** exponent. A positive factor obeys every power law, so its power is split up."""
@@ -202,8 +201,7 @@ class Ring:
         return result
 
     def _opaque_power(self, base: Product, exponent: Polynomial) -> Product:
-        expanded = self.expanded(base)
-        return alone(self.atom("power", args=[expanded, exponent], sign=expanded.sign))
+        return alone(self.atom("power", args=[self.expanded(base), exponent]))
 
     def _nonneg_factors(self, product: Product) -> tuple[Product, Product]:
         """Powers of atoms that are not negative, and what is left, whose coefficient is ±1."""
@@ -224,7 +222,7 @@ class Ring:
     def without_positive_factors(self, product: Product) -> Product:
         """A product of the same sign."""
         kept = {a: e for a, e in product.factors.items() if not is_positive_factor(a, e)}
-        return Product((product.coefficient > 0) - (product.coefficient < 0), kept)
+        return Product(int(product.coefficient > 0) - int(product.coefficient < 0), kept)
 
     def vanishes(self, polynomial: Polynomial) -> bool:
         """Whether it is 0 once its denominators are cleared."""
@@ -244,6 +242,38 @@ class Ring:
 
 def declared_values(atom: Atom) -> tuple[Any, ...] | None:
     return atom.label.declaration.values if atom.kind == "entry" else None
+
+
+def _sign(kind: str, label: Any, args: Sequence[Polynomial]) -> int:
+    """The `Atom.sign` of the atom with these parts."""
+    match kind:
+        case "entry":
+            known = bounds(label)
+            return 1 + known.nonzero if known.lower >= 0 else 0
+        case "size" | "infinity" | "dual":
+            return 2
+        case "position" | "abs" | "norm":
+            return 1
+        case "group" | "sum" | "power":
+            return args[0].sign
+        case "max":
+            return max(arg.sign for arg in args)
+        case "choice":
+            return min(args[1].sign, args[2].sign)
+        case "largest":
+            return args[0].sign if args[1] == UNIT else min(args[0].sign, 1)
+        case "apply" if label.domain is None:
+            return {"positive": 2, "nonneg": 1, None: 0}[label.sign]
+        case "abstract":
+            return int(label[1] == "support")
+    return int(kind in FORMULAS)
+
+
+def _number_power(number: Rational, degree: int) -> Fraction:
+    bits = max(abs(number.numerator), number.denominator).bit_length() - 1
+    if bits * abs(degree) > MAX_NUMBER_BITS:
+        raise LimitError(f"a number may have {MAX_NUMBER_BITS:,} bits. Make this power a symbol.")
+    return Fraction(number) ** degree
 
 
 def _opens(atom: Atom, exponent: Rational) -> bool:

@@ -37,8 +37,8 @@ class Slot(NamedTuple):
 class Atom:
     """An indivisible factor. An algebra makes each once, and `serial` orders them.
 
-    `sign` is 2 if the value is always positive, 1 if it is never negative, and otherwise 0. For
-    this, an undefined root or reciprocal counts as 0.
+    `sign` is 2 if the value is always positive, 1 if it is never negative, and otherwise 0. It
+    follows from the other parts alone, so it holds in every expression that shares the atom.
     """
 
     kind: str
@@ -58,6 +58,11 @@ class Atom:
     @cached_property
     def height(self) -> int:
         return max([*(s.level for s in self.bound), *(arg.height for arg in self.args)], default=0)
+
+    @cached_property
+    def is_total(self) -> bool:
+        """Whether each root and reciprocal in it is defined everywhere."""
+        return all(arg.is_total for arg in self.args)
 
     def __lt__(self, other: Atom) -> bool:
         return self.serial < other.serial
@@ -137,6 +142,15 @@ class Polynomial:
         """As `Atom.sign`."""
         signs = [min([2 * (c > 0), *(factor_sign(*f) for f in m)]) for m, c in self.terms]
         return max(signs, default=1) if all(signs) else 0
+
+    @cached_property
+    def is_total(self) -> bool:
+        """As `Atom.is_total`."""
+        return all(
+            atom.is_total and (e > 0 or atom.sign == 2) and (e % 1 == 0 or atom.sign > 0)
+            for monomial, _ in self.terms
+            for atom, e in monomial
+        )
 
     def walk(self) -> Iterator[Atom]:
         """Every atom, at any depth."""

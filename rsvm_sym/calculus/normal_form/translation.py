@@ -87,7 +87,7 @@ class Translator:
         match e:
             case Constant():
                 if e.may_be_infinite:
-                    return alone(algebra.atom("infinity", sign=2))
+                    return alone(algebra.atom("infinity"))
                 return Product(Fraction(e.value), {})
             case Dim():
                 return algebra.size(e)
@@ -234,8 +234,7 @@ class Translator:
             scale = positive_part(outside) if kind == "abstract" else scale
             entries[0] = algebra.without_positive_factors(outside) * inside
         args = [algebra.expanded(entry) for entry in entries]
-        label, sign = (function.name, function.kind), int(function.kind == "support")
-        return scale * alone(algebra.closed(kind, label, args, slots, sign))
+        return scale * alone(algebra.closed(kind, (function.name, function.kind), args, slots))
 
     def formula(self, condition: Condition, scope: Scope | None = None) -> Polynomial:
         """1, 0, or an atom that is 1 where the condition holds and 0 elsewhere."""
@@ -286,21 +285,17 @@ class Translator:
     def _by_class(self, c: Relation, scope: Scope) -> Polynomial:
         """A comparison; by cases, if it sums over the class of a free index's label."""
         algebra = self.algebra
-        for label in _class_labels(c):
-            symbol, positions = root_and_positions(label)
-            at = tuple(
-                _slot(p, size, scope) for p, size in zip(positions, symbol.shape, strict=True)
-            )
-            if not self._pinned:
-                options = []
-                for value in symbol.declaration.values:
-                    taken = algebra.is_zero(
-                        algebra.add([algebra.entry(symbol, at), Product(-value, {})])
-                    )
-                    holds = Translator(algebra, {(symbol, at): value})._comparison(c, scope)
-                    options.append(algebra.disjunction([algebra.negation(taken), holds]))
-                return algebra.conjunction(options)
-        return self._comparison(c, scope)
+        labels = () if self._pinned else _class_labels(c)
+        if not labels:
+            return self._comparison(c, scope)
+        symbol, positions = root_and_positions(labels[0])
+        at = tuple(_slot(p, size, scope) for p, size in zip(positions, symbol.shape, strict=True))
+        options = []
+        for value in symbol.declaration.values:
+            taken = algebra.is_zero(algebra.add([algebra.entry(symbol, at), Product(-value, {})]))
+            holds = Translator(algebra, {(symbol, at): value})._comparison(c, scope)
+            options.append(algebra.disjunction([algebra.negation(taken), holds]))
+        return algebra.conjunction(options)
 
     def _comparison(self, c: Relation, scope: Scope) -> Polynomial:
         algebra = self.algebra
