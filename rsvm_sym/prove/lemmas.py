@@ -31,7 +31,8 @@ BASE = {
     HOMOGENEITY: "‖t v‖ = |t| ‖v‖, and ‖v‖ ≥ |v_k|, and ‖v‖ = 0 only at v = 0.",
     POWER_LAWS: "(ab)^d = a^d b^d for a, b ≥ 0, and a^(c+d) = a^c a^d for a > 0; "
     "likewise for exp and log.",
-    FINITE_SUMS: "Finite sums are linear and monotone, and their order can be exchanged.",
+    FINITE_SUMS: "Finite sums are linear and monotone, their order can be exchanged, and "
+    "(u·v)² ≤ (u·u)(v·v).",
     COMPOSITION: "Sums, maxima and monotone compositions of convex functions, norms and positive "
     "semidefinite quadratic forms of affine functions are convex.",
     CONJUGATES: "The infimum over x of f(x) − s·x is −f*(s), with the standard conjugates f*.",
