@@ -80,6 +80,7 @@ SAME = {
     "repeated header": CLEAN.replace("4,17.5", f"{HEADER}\n4,17.5"),
     "trailing separators": CLEAN.replace("\n", ",\n"),
     "trailing separators on rows": HEADER + "\n" + BODY.replace("\n", ",\n"),
+    "constant remark": CLEAN.replace("\n", ",checked\n").replace("checked", "remark", 1),
     "letter case": CLEAN.replace("label", "LABEL").replace("2,blue,no", "2,Blue,NO."),
     "separate accent": CLEAN.replace(",,rosé", ",,rose\u0301"),
     "n/a": CLEAN.replace(",,", ",N/A,"),

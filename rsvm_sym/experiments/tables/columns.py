@@ -126,6 +126,8 @@ def _within_limit(column: pd.Series) -> pd.Series:
 
 def _why_no_feature(present: pd.Series) -> str | None:
     distinct = present.unique()
+    if len(distinct) == 1:
+        return f"its only value is {distinct[0][:40]!r}"
     if all(_DATE.fullmatch(cell) for cell in distinct):
         return "it holds dates"
     if len(distinct) >= max(_FEWEST_NAMES, 0.9 * len(present)):
