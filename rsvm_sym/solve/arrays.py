@@ -21,7 +21,7 @@ _WRITTEN_NUMBER = re.compile(r"-?\d{1,4000}(/0*[1-9]\d{0,3999})?")
 
 def read_array(symbol: Symbol, value: Any, exact: bool = False) -> np.ndarray:
     """A copy of `value` as numbers, with the symbol's number of axes or with none."""
-    if type(value) is np.ndarray or type(value) is float:
+    if type(value) in (np.ndarray, float, int):
         array = np.array(value)
     else:
         array = _from_container(symbol, value, exact)

@@ -59,6 +59,10 @@ def kkt_residuals(program: Program, instance: Instance) -> dict[str, float]:
     search, is_exact = _search(program)
     # Where an expression is undefined there is nothing to search, and the residual says so.
     with suppress(DataError, SolverError):
+        if not is_exact:
+            # At 0 a product of subgradients is flat in each, so Newton's method would not move.
+            values = solve_program(_start(program), point).values
+            point = point.extended({g: values[g] for g in measures.subgradients})
         for _ in range(1 if is_exact else _NEWTON_STEPS):
             last = {g: point.values[g] for g in measures.subgradients}
             before = {_as_data(g): value for g, value in last.items()}
@@ -121,6 +125,15 @@ def _search(program: Program) -> tuple[Program, bool]:
     steps = [(g - before) ** 2 for g, before in last.items()] if convex != excesses else []
     damping = add(*(sum_over(step) if step.shape else step for step in steps))
     return Program("minimize", _WORST + _DAMPING * damping, tuple(limits)), not steps
+
+
+@lru_cache(maxsize=256)
+def _start(program: Program) -> Program:
+    """A convex problem for subgradients that need not make the point stationary."""
+    named = _measures(program).excesses.items()
+    excesses = [e for name, parts in named if name.startswith(("sub", "sign")) for e in parts]
+    limits = (constraint(f"limit {k}", excess <= _WORST) for k, excess in enumerate(excesses))
+    return Program("minimize", _WORST, (*limits, constraint("floor", _WORST >= 0)))
 
 
 def _linearised(excess: Expression, last: dict[Symbol, Symbol]) -> Expression:

@@ -9,6 +9,7 @@ import rsvm_sym as rs
 from rsvm_sym.calculus.curvature import convexity_obstacle, curvature
 from rsvm_sym.solve.evaluation import evaluate
 from rsvm_sym.solve.instance import Instance
+from rsvm_sym.solve.lowering import template
 from rsvm_sym.solve.solving import solve_program
 
 m, n = rs.dims("m n")
@@ -196,10 +197,11 @@ def test_midpoints_agree_with_every_answer():
     assert curved > 150
 
 
-@pytest.mark.parametrize("reference", [False, True])
-def test_a_lowering_has_the_expressions_value_at_a_pinned_point(reference):
+@pytest.mark.parametrize(("path", "first"), [(None, 2000), ("reference", 3000), ("compiled", 4000)])
+def test_a_lowering_has_the_expressions_value_at_a_pinned_point(path, first, monkeypatch):
+    monkeypatch.setattr(template, "PATIENCE", 1)
     rng, compared = np.random.default_rng(1), 0
-    for expression, bend in recognised(range(2000, 2100 if reference else 2300)):
+    for expression, bend in recognised(range(first, first + (100 if path == "reference" else 200))):
         total = rs.sum(expression, i, j)
         instance = random_data(rng)
         point = random_point(rng, instance)
@@ -211,7 +213,7 @@ def test_a_lowering_has_the_expressions_value_at_a_pinned_point(reference):
         pins |= {f"pin_{v.name}": rs.eq(v, there) for v, there in fixed.items()}
         problem = (rs.maximize if bend < 0 else rs.minimize)(total, **pins)
         instance = instance.extended({there: point[v] for v, there in fixed.items()})
-        outcome = solve_program(problem.program, instance, reference=reference)
+        outcome = solve_program(problem.program, instance, **{path: True} if path else {})
         assert outcome.value == pytest.approx(expected, rel=1e-5, abs=1e-5), expression
         compared += 1
     assert compared > 25

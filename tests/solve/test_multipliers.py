@@ -220,3 +220,11 @@ def test_an_abstract_function_is_solved_as_its_concrete_family():
     solution = problem.solve(f_slopes=[[2], [-1]], f_offsets=[0, 3], f_curvature=0)
     assert [solution.value, *solution["w"]] == near([2, 1])
     assert max(solution.residuals.values()) < 1e-6
+
+
+def test_the_worst_perturbation_pushes_each_sample_towards_the_hyperplane():
+    points, labels = rs.data("points", m, n), rs.data("labels", m, values=(-1, 1))
+    delta = rs.uncertain("delta", n, within=rs.ball(2, 1))
+    problem = rs.minimize(rs.dot(w, w), alpha=labels[i] * rs.dot(w, points[i] + delta) >= 1)
+    solution = problem.solve(points=[[3, 4], [-3, -4]], labels=[1, -1])
+    assert solution.worst_case(delta) == near([[-0.6, -0.8], [0.6, 0.8]])

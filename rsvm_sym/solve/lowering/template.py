@@ -1,7 +1,7 @@
 """A conic program compiled once for a shape, which further instances only fill with numbers.
 
-The direct lowering is run once with a symbol in place of each weight. Every entry of the program
-then comes out as a polynomial in the weights, already in the order that the solver reads.
+The direct lowering is run once with a symbol in place of each factor of each weight. Every entry of
+the program then comes out as a polynomial in them, already in the order that the solver reads.
 """
 
 from __future__ import annotations
@@ -14,7 +14,9 @@ import numpy as np
 
 from rsvm_sym.calculus.disciplined.forms import Function
 from rsvm_sym.calculus.disciplined.problems import DisciplinedProgram
+from rsvm_sym.language.arithmetic import Times
 from rsvm_sym.language.expression import Expression
+from rsvm_sym.language.indexing import root_and_positions
 from rsvm_sym.language.node import Node, distinct
 from rsvm_sym.solve.evaluation import arranged
 from rsvm_sym.solve.instance import Instance
@@ -56,14 +58,24 @@ def _inputs(problem: DisciplinedProgram) -> _Inputs:
     forms = (*problem.forms, *(piece.operand for piece in pieces), *bounds)
     terms = [term for form in forms for term in form.terms]
     deciding: list[Any] = [*pieces, *(term for term in terms if isinstance(term.core, Function))]
-    switches = [part.weight for part in deciding]
+    switches = [factor for part in deciding for factor in _factors(part.weight)]
     parameters = [parameter for function in problem.functions for parameter in function.parameters]
     groups = (
-        [*switches, *(term.weight for term in terms)],
+        [*switches, *(factor for term in terms for factor in _factors(term.weight))],
         switches,
         [*parameters, *(part.guard for part in deciding)],
     )
-    return _Inputs(*(distinct(node for node in group if node.symbols) for group in groups))
+    return _Inputs(*(distinct(_source(n) for n in group if n.symbols) for group in groups))
+
+
+def _factors(weight: Expression) -> tuple[Expression, ...]:
+    return weight.args if isinstance(weight, Times) else (weight,)
+
+
+def _source(node: Any) -> Any:
+    """x for x[i, k], whose array is the same and takes no time to evaluate."""
+    root, positions = root_and_positions(node)
+    return root if positions == node.free_indices and not root.free_indices else node
 
 
 class _Shelf:
@@ -97,7 +109,7 @@ _shelf = lru_cache(maxsize=256)(_Shelf)
 
 
 class _Polynomial:
-    """Coefficients by monomial. Weight k is the factor k, from 1, and its square root is −k."""
+    """Coefficients by monomial. Symbols count from 1, and −k stands for √|symbol k|."""
 
     __slots__ = ("terms",)
 
@@ -105,6 +117,8 @@ class _Polynomial:
         self.terms = terms
 
     def __add__(self, other: Any) -> Any:
+        if isinstance(other, np.ndarray):
+            return NotImplemented
         if not other:
             return self
         terms = dict(self.terms)
@@ -113,6 +127,8 @@ class _Polynomial:
         return _Polynomial(terms)
 
     def __mul__(self, other: Any) -> Any:
+        if isinstance(other, np.ndarray):
+            return NotImplemented
         terms: dict[tuple[int, ...], float] = {}
         for right, b in _terms_of(other).items():
             for left, a in self.terms.items():
@@ -132,8 +148,9 @@ class _Polynomial:
         return -self + other
 
     def __pow__(self, half: float) -> _Polynomial:
-        ((weight,),) = self.terms  # the lowering takes no power but the square root of a weight
-        return _Polynomial({(-weight,): 1.0})
+        # The lowering takes no power but the square root of a weight, which is one product.
+        ((monomial, coefficient),) = self.terms.items()
+        return _Polynomial({tuple(-k for k in monomial): abs(coefficient) ** 0.5})
 
 
 def _terms_of(entry: Any) -> dict[tuple[int, ...], float]:
@@ -158,8 +175,11 @@ class _SymbolicWeights(Weights):
                     symbols[position] = _Polynomial({(count,): 1.0})
 
     def weight(self, node: Expression, axes: Axes) -> np.ndarray:
-        array = self._symbols[node] if node in self._symbols else self.value(node).astype(object)
-        return arranged(array, node.free_indices, axes)
+        product = np.ones([1] * len(axes), dtype=object)
+        for factor in _factors(node):
+            array = self._symbols[_source(factor)] if factor.symbols else self.value(factor)
+            product = product * arranged(array, factor.free_indices, axes)
+        return np.asarray(product, dtype=object)
 
 
 class _Template:
@@ -178,15 +198,15 @@ class _Template:
         degree = max(1, *map(len, monomials))
         self._places, self._coefficients = np.array(places), np.array(coefficients)
         padded = [monomial + (0,) * (degree - len(monomial)) for monomial in monomials]
-        self._factors = list(np.array(padded).T.copy())
-        self._has_roots = any(factor.min() < 0 for factor in self._factors)
+        self._symbols = list(np.array(padded).T.copy())
+        self._has_roots = any(factor.min() < 0 for factor in self._symbols)
 
     def filled(self, weights: Weights) -> SparseProgram:
         numbers = np.concatenate([_ONE, *map(weights.value, self._weights)], axis=None)
         if self._has_roots:
-            numbers = np.concatenate([numbers, np.sqrt(numbers[:0:-1])])
+            numbers = np.concatenate([numbers, np.sqrt(np.abs(numbers[:0:-1]))])
         products = self._coefficients
-        for factor in self._factors:
+        for factor in self._symbols:
             products = products * numbers[factor]
         entries = np.bincount(self._places, products).tolist()
         (p, q, a, b), (P, _, A, _, cones, _) = self._cuts, self._pattern
