@@ -274,7 +274,7 @@ class ChainRule:
             if not is_integer(degree) and not (least >= 1 and is_nonneg(base)):
                 self.require_each(">", base, scope)
             is_root = isinstance(degree, Constant) and degree.value * 2 == 1
-            slope = 1 / (2 * value) if is_root else degree * base ** (degree - 1)
+            slope = value**-1 / 2 if is_root else degree * base ** (degree - 1)
             self._operand(base, weight, ZERO if degree == ZERO else slope, scope)
 
     def _atom(self, node: Apply, weight: Expression, scope: Scope) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 from rsvm_sym.language.conditions import TRUE, Condition, forall, implies
 from rsvm_sym.language.expression import ZERO, Expression, Shape
 from rsvm_sym.language.indexing import Binder, fresh_indices
-from rsvm_sym.language.linear import sum_over
+from rsvm_sym.language.linear import Reduction, sum_over
 from rsvm_sym.language.node import Node
 from rsvm_sym.language.piecewise import choose
 from rsvm_sym.language.symbols import Index
@@ -35,7 +35,8 @@ class Scope:
     def enter(self, binder: Binder) -> tuple[Scope, Any]:
         """The scope inside a binder, and the binder with an index that is new here."""
         safe = binder.renamed_away_from(*self.free, *self.bound)
-        return self.under(getattr(safe, "where", TRUE), safe.bound_index), safe
+        guard = safe.where if isinstance(safe, Reduction) else TRUE
+        return self.under(guard, safe.bound_index), safe
 
     def over_entries(self, shape: Shape, *avoiding: Node) -> tuple[Scope, tuple[Index, ...]]:
         """The scope inside a sum over the entries of an array, and the new indices."""

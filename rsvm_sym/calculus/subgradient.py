@@ -10,6 +10,7 @@ from rsvm_sym.calculus.chain_rule import TWO, ChainRule
 from rsvm_sym.calculus.gradient import checked_arguments
 from rsvm_sym.calculus.scope import Scope
 from rsvm_sym.calculus.terms import likeness, positive_part_operand, unused_name
+from rsvm_sym.calculus.tidy import without_repeats
 from rsvm_sym.language.abstract import Abstract
 from rsvm_sym.language.conditions import (
     TRUE,
@@ -109,14 +110,6 @@ class SubgradientRule(ChainRule):
 
 
 KINKS = Norm | Abs | Maximum | MaxOver | Abstract
-
-
-def without_repeats(conditions: Iterable[Condition]) -> tuple[Condition, ...]:
-    """The conditions, less those that differ from an earlier one only in how they are written."""
-    first: dict[Hashable, Condition] = {}
-    for condition in conditions:
-        first.setdefault(likeness(condition), condition)
-    return tuple(first.values())
 
 
 def _up_to_indices(node: Node) -> Hashable:

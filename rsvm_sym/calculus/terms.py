@@ -57,6 +57,19 @@ def positive_part_operand(expression: Expression) -> Expression | None:
     return None
 
 
+def quadratic_form(e: Expression) -> tuple[Expression, Expression] | None:
+    """Q and v, for vᵀQv with a semidefinite Q."""
+    if isinstance(e, Dot) and not e.shape:
+        for v, image in (e.args, e.args[::-1]):
+            if (
+                isinstance(image, Dot)
+                and is_psd(image.left)
+                and likeness(image.right) == likeness(v)
+            ):
+                return image.left, v
+    return None
+
+
 def is_affine(expression: Expression, symbols: Collection[Symbol]) -> bool:
     """Whether the expression is written as an affine function of the symbols, jointly."""
     moving = [child for child in expression.args if mentions(child, symbols)]
@@ -89,8 +102,8 @@ def likeness(node: Node, bound: tuple[Index, ...] = ()) -> Hashable:
         return Entry, likeness(node.base.base, bound), pair
     children = tuple(likeness(child, bound) for child in node.args)
     if isinstance(node, Plus | Times | Maximum) or (isinstance(node, Dot) and not node.shape):
-        return type(node), frozenset(Counter(children).items())
-    return type(node), node.attributes, children
+        return type(node).__name__, frozenset(Counter(children).items())
+    return type(node).__name__, node.attributes, children
 
 
 def unused_name(taken: Collection[str], *preferred: str) -> str:

@@ -11,12 +11,13 @@ from rsvm_sym.calculus.terms import (
     factors_of,
     likeness,
     positive_part_operand,
+    quadratic_form,
     split_factors,
     terms_of,
 )
 from rsvm_sym.language.annotations import Named, Provided, provided
 from rsvm_sym.language.arithmetic import Plus, Power, Times, add, multiply, power, split_coefficient
-from rsvm_sym.language.conditions import TRUE, Condition, Relation
+from rsvm_sym.language.conditions import TRUE, Condition, ForAll, Relation, ne
 from rsvm_sym.language.domain import domain
 from rsvm_sym.language.expression import ONE, ZERO, Constant, Expression, as_expression, constant
 from rsvm_sym.language.indexing import Entry, Stack, broadcast, root_and_positions, stack
@@ -34,8 +35,25 @@ def tidy(expr: Expression) -> Expression:
 def restricted(expression: Expression, conditions: Iterable[Condition]) -> Expression:
     """The expression, provided that the conditions hold. Those of its own are not repeated."""
     own = set(map(likeness, domain(expression)))
-    missing = {likeness(c): c for c in conditions if likeness(c) not in own}
-    return provided(expression, *missing.values())
+    return provided(expression, *(c for c in without_repeats(conditions) if likeness(c) not in own))
+
+
+def without_repeats(conditions: Iterable[Condition]) -> tuple[Condition, ...]:
+    """The conditions, less those that repeat an earlier one, and less e ≠ 0 after e > 0."""
+    seen: set[Hashable] = set()
+    kept = []
+    for condition in conditions:
+        if likeness(condition) not in seen:
+            kept.append(condition)
+            seen |= {likeness(condition), likeness(_weakened(condition))}
+    return tuple(kept)
+
+
+def _weakened(condition: Condition) -> Condition:
+    if isinstance(condition, ForAll):
+        return condition.rebuild((_weakened(condition.args[0]), condition.bound_index))
+    is_strict = isinstance(condition, Relation) and condition.operator == ">"
+    return ne(*condition.args) if is_strict else condition
 
 
 @lru_cache(maxsize=50_000)
@@ -163,7 +181,7 @@ def _dot(left: Expression, right: Expression) -> Expression:
     product = dot(left, right)
     if len(product.shape) < 2 and any(isinstance(side, Stack) for side in (left, right)):
         k = fresh_index(right.shape[0], left, right)
-        if not product.shape:
+        if not product.shape and likeness(left) != likeness(right) and not quadratic_form(product):
             product = simplified(sum_over(left[k] * right[k], k))
         elif isinstance(left, Stack) and len(left.shape) == 2:
             row = fresh_index(left.shape[0], left, right)

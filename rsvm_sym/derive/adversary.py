@@ -122,8 +122,11 @@ class Adversary:
                 return self.extreme(sum_over(e.left[k] * e.right[k], k), sign)
             case Plus() if len(moving) > 1:
                 return self._plus(e, sign)
-        if len(moving) == 1 and not e.args[moving[0]].shape:
-            return self._composition(e, moving[0], sign)
+        # Terms under a bound index share the symbol, so they cannot take turns to choose it.
+        if len(moving) == 1 and e.bound_index is None:
+            operand = e.args[moving[0]]
+            if isinstance(operand, Expression) and not operand.shape:
+                return self._composition(e, moving[0], sign)
         raise self._refusal(e, sign)
 
     def _refusal(self, e: Expression, sign: int) -> DerivationError:
@@ -265,7 +268,7 @@ class Adversary:
             first = minimum(i, i, where=sign * total >= best)
             return stack(choose(all_of(eq(i, first), where), found.direction(), 0), i)
 
-        return Extreme(sign * best, direction)
+        return Extreme(multiply(sign, best), direction)
 
     def _norm(self, e: Norm) -> Extreme:
         v, order = e.args

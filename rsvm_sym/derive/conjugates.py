@@ -21,6 +21,7 @@ from rsvm_sym.calculus.terms import (
     likeness,
     mentions,
     positive_part_operand,
+    quadratic_form,
     split_factors,
     terms_of,
 )
@@ -30,7 +31,6 @@ from rsvm_sym.derive.patterns import (
     candidates,
     exponents,
     folded_square,
-    quadratic_form,
     root_of_squares,
 )
 from rsvm_sym.errors import DerivationError
@@ -325,7 +325,7 @@ class Linearisation:
         bend = 1 if is_nonpos(p) else -1
         c = self._data_weight(term, bend, restricts=True)
         u = self._new(term.scope, base, 1, signed=True)
-        cost = -bend * (1 - p) * c * (u / (c * abs(p))) ** (p / (p - 1))
+        cost = (p - 1) * bend * c * (u / (c * abs(p))) ** (p / (p - 1))
         self.costs.append(term.scope.total(cost))
         self._pair(-u, base, term.scope)
 
@@ -371,7 +371,7 @@ class Linearisation:
         u = self._new(scope, operand, 1, signed=signed)
         if atom is entropy:
             self.slopes[-1].growth = "with value"
-        slope, unit = (direction or 1) * u, c if is_positive(c) else constant(1)
+        slope, unit = multiply(direction or 1, u), c if is_positive(c) else constant(1)
         value, conditions = atom.conjugate(simplified(slope / unit), *e.parameters)
         self.costs += [scope.total(c * part) for part in terms_of(simplified(finite(value)))]
         for condition in conditions:

@@ -9,8 +9,8 @@ from rsvm_sym.calculus.scope import Scope
 from rsvm_sym.calculus.tidy import tidy
 from rsvm_sym.derive.adversary import facing
 from rsvm_sym.derive.support_function import Auxiliaries, own_conditions
-from rsvm_sym.errors import DerivationError
-from rsvm_sym.language.arithmetic import Times
+from rsvm_sym.errors import DerivationError, ModelError
+from rsvm_sym.language.arithmetic import Times, multiply
 from rsvm_sym.language.conditions import (
     And,
     Condition,
@@ -43,8 +43,14 @@ def oriented(program: Program) -> Program:
         if not uncertain_symbols(node) or isinstance(node, Uncertain):
             return node
         args = [turned(child, sign * trend(node, k)) for k, child in enumerate(node.args)]
-        if isinstance(node, WorstCase) and sign < 0:
-            return -WorstCase.make((-args[0], args[1]))
+        if isinstance(node, WorstCase) and not node.is_settled:
+            if not sign:
+                raise ModelError(
+                    f"it is not clear whether a large or a small {node.args[0]} is worse where it "
+                    "stands. Put rs.worst_case around the whole of that side, in an inequality, "
+                    "or declare its factors nonneg."
+                )
+            return multiply(sign, WorstCase.make((multiply(sign, args[0]), args[1]), (True,)))
         return node if tuple(args) == node.args else node.rebuild(args)
 
     if not uncertain_symbols(program):

@@ -9,7 +9,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any
+from typing import Any, Literal
 
 from rsvm_sym.calculus.chain_rule import ChainRule, inner_product
 from rsvm_sym.calculus.monotonicity import sign_of
@@ -31,6 +31,7 @@ from rsvm_sym.errors import ModelError
 from rsvm_sym.language.annotations import Named, Provided
 from rsvm_sym.language.arithmetic import Plus, Power, add, split_coefficient
 from rsvm_sym.language.conditions import TRUE, Relation, eq, relation
+from rsvm_sym.language.domain import domain
 from rsvm_sym.language.expression import ONE, ZERO, Expression
 from rsvm_sym.language.indexing import broadcast, root_and_positions, stack
 from rsvm_sym.language.node import Node, distinct
@@ -208,6 +209,9 @@ def _eliminate(
         if not (found := _isolated(balance, entry, slope.symbol)):
             continue
         value = simplified(-found[1] / found[0])
+        if not has_variables(value) and any(slope.symbol in c.symbols for c in domain(draft.cost)):
+            # Data that make the dual infeasible would make it undefined instead.
+            continue
         if side:
             # The variable is then only bounded on one side, and it takes its cheapest value.
             above = side * sign_of(found[0])
@@ -272,6 +276,7 @@ def _stated(
             taken.add(name)
             families[key] = constraint(name, stated)
 
+    sense: Literal["minimize", "maximize"]
     sense = "maximize" if primal.sense == "minimize" else "minimize"
     objective = simplified(objective if sense == "maximize" else -objective)
     objective = in_gram_form(objective.subs(plain))

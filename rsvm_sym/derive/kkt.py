@@ -2,7 +2,8 @@
 
 from functools import lru_cache
 
-from rsvm_sym.calculus.subgradient import SubgradientRule, without_repeats
+from rsvm_sym.calculus.subgradient import SubgradientRule
+from rsvm_sym.calculus.tidy import without_repeats
 from rsvm_sym.derive.counterpart import counterpart, set_conditions
 from rsvm_sym.derive.lagrangian import difference, penalty
 from rsvm_sym.language.arithmetic import multiply

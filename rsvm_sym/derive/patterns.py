@@ -6,7 +6,15 @@ from typing import Any
 
 from rsvm_sym.calculus.chain_rule import TWO
 from rsvm_sym.calculus.scope import Scope
-from rsvm_sym.calculus.terms import factors_of, likeness, mentions, split_factors, terms_of
+from rsvm_sym.calculus.terms import (
+    factors_of,
+    is_affine,
+    likeness,
+    mentions,
+    quadratic_form,
+    split_factors,
+    terms_of,
+)
 from rsvm_sym.calculus.tidy import simplified
 from rsvm_sym.language.arithmetic import Plus, Power, add, multiply, sqrt
 from rsvm_sym.language.atoms import Apply
@@ -23,15 +31,6 @@ from rsvm_sym.language.symbols import Index, Symbol, fresh_index
 Parts = list[tuple[Expression, Scope]]
 
 
-def quadratic_form(e: Expression) -> tuple[Expression, Expression] | None:
-    """Q and v, for vᵀQv with a semidefinite Q."""
-    if isinstance(e, Dot) and not e.shape:
-        for v, image in (e.args, e.args[::-1]):
-            if isinstance(image, Dot) and is_psd(image.left) and image.right == v:
-                return image.left, v
-    return None
-
-
 def root_of_squares(e: Expression, unknowns: Collection[Symbol]) -> Expression | None:
     """An r with r² = e, if e is a sum of squares with weights that are not negative."""
     core, weight = split_factors(e, lambda factor: mentions(factor, unknowns))
@@ -42,9 +41,9 @@ def root_of_squares(e: Expression, unknowns: Collection[Symbol]) -> Expression |
         root = ONE
     elif isinstance(core, Power) and core.exponent == TWO:
         root = core.base
-    elif isinstance(core, Dot) and core.left == core.right:
+    elif isinstance(core, Dot) and likeness(core.left) == likeness(core.right):
         root = norm(core.left)
-    elif quadratic_form(core):
+    elif quadratic_form(core) and is_affine(core.left, unknowns):
         root = sqrt(core)
     elif isinstance(core, Sum) and not mentions(core.where, unknowns):
         if (entry := root_of_squares(core.body, unknowns)) is not None:
@@ -141,8 +140,8 @@ def _double_sum(terms: Sequence[Expression], whole: Expression) -> Expression | 
     sums = [split_factors(term, lambda factor: factor.shape) for term in terms]
     if not sums or not all(isinstance(s, Sum) and s.where == TRUE for s, _ in sums):
         return None
-    first = sums[0][0].bound_index
-    if any(s.bound_index.size != first.size for s, _ in sums):
+    first, *others = (s.args[-1] for s, _ in sums)
+    if any(index.size != first.size for index in others):
         return None
     i = fresh_index(first.size, whole, like=first)
     bodies = (scale * s.body.subs({s.bound_index: i}) for s, scale in sums)

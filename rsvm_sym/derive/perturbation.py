@@ -80,7 +80,7 @@ def _located(
     def named(node: Node) -> list[Uncertain]:
         return [delta for delta in uncertain_symbols(node) if delta.name == name]
 
-    parts = [("objective", program.cost, ())]
+    parts: list[tuple[str, Expression, tuple[Index, ...]]] = [("objective", program.cost, ())]
     parts += [(c.name, c.excess, c.indices) for c in program.constraints]
     found = [part for part in parts if named(part[1])]
     if not found:
@@ -100,4 +100,5 @@ def _located(
         raise ModelError(
             f"{label} takes several worst cases over {name}. Give each its own symbol."
         )
-    return *cases[0].args, distinct((*indices, *cases[0].free_indices))
+    body, delta = cases[0].args
+    return body, delta, distinct((*indices, *cases[0].free_indices))

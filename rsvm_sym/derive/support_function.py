@@ -87,7 +87,7 @@ def support_function(
         case Ball():
             return simplified(abs(region.args[1]) * _length(d, dual_exponent(region.args[0])))
         case Box():
-            return _of_box(*region.args, d)
+            return _of_box(region.args[0], region.args[1], d)
         case Ellipsoid():
             return simplified(abs(region.args[1]) * norm(dot(region.args[0].T, d)))
         case ConvexSet():

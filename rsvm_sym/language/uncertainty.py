@@ -137,7 +137,14 @@ class Uncertain(Symbol):
 
 
 class WorstCase(Expression):
-    """The largest value of each entry of `args[0]` over the uncertain symbol `args[1]`."""
+    """The largest value of each entry of `args[0]` over the uncertain symbol `args[1]`.
+
+    Until it `is_settled`, a problem in which it is stated may turn it into the smallest.
+    """
+
+    @property
+    def is_settled(self) -> bool:
+        return self.attributes[0]
 
     def _finish(self) -> None:
         self.shape = self.args[0].shape
@@ -261,7 +268,7 @@ def worst_case(expr: ExpressionLike, delta: Uncertain) -> Expression:
     """
     if not isinstance(delta, Uncertain):
         raise ModelError(f"{delta} is not an uncertain symbol. Pass a whole one from rs.uncertain.")
-    return WorstCase.make((finite(expr), delta))
+    return WorstCase.make((finite(expr), delta), (False,))
 
 
 def support(region: UncertaintySet, direction: ExpressionLike) -> Expression:
@@ -275,4 +282,4 @@ def support(region: UncertaintySet, direction: ExpressionLike) -> Expression:
     # Named after its sizes, since one name in a problem has one shape.
     point = uncertain("_".join(["point", *map(str, d.shape)]), *d.shape, within=region)
     product = dot(d, point) if len(d.shape) == 1 else multiply(d, point)
-    return worst_case(sum_over(product) if product.shape else product, point)
+    return WorstCase.make((sum_over(product) if product.shape else product, point), (True,))

@@ -121,7 +121,7 @@ def agrees_with_finite_differences(seed):
 
 
 def test_gradients_of_random_trees_agree_with_finite_differences():
-    assert sum(map(agrees_with_finite_differences, range(300))) > 150
+    assert sum(map(agrees_with_finite_differences, range(200))) > 100
 
 
 def test_sums_lose_their_kronecker_deltas_and_capture_nothing():

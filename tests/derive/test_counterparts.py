@@ -138,6 +138,11 @@ def test_the_worst_case_follows_its_position():
     assert rs.minimize(-worst, a=b <= 0).solve().value == pytest.approx(1)
     assert rs.minimize(b, a=worst >= 0).solve().value == pytest.approx(1)
     assert rs.maximize(b, a=worst <= 0).solve().value == pytest.approx(-2)
+    assert rs.minimize(b, a=rs.support(rs.box(-1, 2), 1) + b >= 0).solve().value == pytest.approx(
+        -2
+    )
+    with pytest.raises(ModelError, match="large or a small"):
+        rs.minimize(b, a=y[i] * worst >= 1)
     problem = rs.maximize(worst, a=b <= 0)
     assert rs.evaluate(problem.objective, b=0) == -1
     assert rs.maximize(problem.objective, a=b <= 0).solve().value == pytest.approx(-1)
@@ -276,6 +281,8 @@ def test_what_has_no_exact_counterpart_is_refused():
         rs.minimize(rs.worst_case(rs.sum(rs.pos(1 - margin(d)), i), d)),
         rs.minimize(b, a=rs.sum(margin(indexed), i) <= 1),
         rs.minimize(b, a=abs(w @ d + b) >= 1),
+        rs.minimize(b, a=rs.max(x[i] @ d, i) >= b),
+        rs.minimize(b, a=rs.cases((w @ d > 0, b), 0) >= 1),
         rs.minimize(b, a=rs.log(w @ d + b) <= 1),
         rs.minimize(b, a=budgeted @ d <= b),
         rs.minimize(b, a=rs.eq(b, rs.support(rs.budget(1), w))),

@@ -230,6 +230,17 @@ def test_a_multiplier_that_must_be_zero_is_not_divided_by():
     assert solved(problem.dual()).value == pytest.approx(0, abs=1e-4)
 
 
+def test_data_that_leave_the_primal_unbounded_make_the_dual_infeasible():
+    dual = rs.minimize(c[0] * b - rs.log(b)).dual()
+    assert solved(dual, c=[2.0]).value == pytest.approx(1 + np.log(2))
+    assert solved(dual, c=[-1.0]).status == "infeasible"
+
+
+def test_a_slope_that_stands_in_two_balances_is_not_taken_at_its_cheapest():
+    problem = rs.minimize((b - rho) ** 2 + b**2 - 2 * b + rho, mu=rho >= 0)
+    assert solved(problem.dual()).value == pytest.approx(-0.5, abs=1e-6)
+
+
 def test_names():
     def variables(problem, names):
         return {v.name for v in problem.dual(names=names).program.variables}
@@ -250,6 +261,7 @@ def test_names():
         (rs.maximize(rs.norm(w)), rs.norm(w)),
         (rs.minimize(b, a=rs.eq(rs.norm(w), b)), rs.norm(w)),
         (rs.minimize(b * rho), b * rho),
+        (rs.minimize(abs(w) @ Q @ abs(w)), abs(w)),
         (rs.minimize(b**3, a=b >= 0), b**3),
         (rs.minimize(b, a=rs.exp(-b) <= 2), rs.exp(-b)),
         (rs.minimize(b - lam * rs.log(b)), rs.log(b)),
