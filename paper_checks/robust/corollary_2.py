@@ -17,11 +17,12 @@ length, l1_length = rs.norm(w), rs.norm(w, 1)
 def scaled(source, target, s, data, given=(), where=""):
     """s(w, b) is optimal in the target. Every expression is read at the source's optimum."""
     at = PROBLEMS[source].optimum().at
+    s = rs.define("s", at(s))
     return rs.transfer(
         PROBLEMS[source],
         PROBLEMS[target],
         data={key: at(value) for key, value in data.items()},
-        point={w: at(s * w), b: at(s * b)},
+        point={w: s * at(w), b: s * at(b)},
         given=[at(condition) for condition in given],
         name=f"robust.cor2.{source}_to_{target}",
         says=f"An optimum of ({source}){where}, rescaled, is optimal in ({target})",

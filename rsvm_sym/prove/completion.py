@@ -6,10 +6,11 @@ from typing import Any
 from rsvm_sym.calculus.tidy import tidy
 from rsvm_sym.derive.counterpart import counterpart
 from rsvm_sym.derive.kkt import kkt
+from rsvm_sym.language.annotations import define
 from rsvm_sym.language.arithmetic import Times, multiply
 from rsvm_sym.language.conditions import Relation, Subgradient
 from rsvm_sym.language.expression import ONE, Expression
-from rsvm_sym.language.indexing import broadcast, root_and_positions, stack
+from rsvm_sym.language.indexing import broadcast, fresh_indices, root_and_positions, stack
 from rsvm_sym.language.node import distinct
 from rsvm_sym.language.program import Optimal, Program
 from rsvm_sym.language.signs import is_nonzero
@@ -52,11 +53,18 @@ def with_slacks(
     certain = counterpart(target)
     known = {v: point[v] for v in certain.variables if v in point}
     missing = [v for v in certain.variables if v not in known]
-    known |= completed([c.relation for c in certain.constraints], missing, {**data, **known})
+    slacks = completed([c.relation for c in certain.constraints], missing, {**data, **known})
+    known |= {v: _named(v, value) for v, value in slacks.items()}
     carried = counterparts_in(
         source, [v for v in missing if v not in known], counterpart(source).variables
     )
     return known | {v: scaling_of(point) * value for v, value in carried.items()}
+
+
+def _named(symbol: Symbol, value: Expression) -> Expression:
+    """The value under a name, which keeps the steps of a proof short."""
+    indices = fresh_indices(value.shape, value)
+    return stack(define(f"{symbol.name}_new", value[indices]), *indices)
 
 
 def multiplier_scalings(

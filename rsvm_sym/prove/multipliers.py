@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from rsvm_sym.claims.hints import Hint, Interior
 from rsvm_sym.derive.counterpart import counterpart
+from rsvm_sym.errors import DerivationError
 from rsvm_sym.language.arithmetic import add
 from rsvm_sym.language.conditions import Relation, eq
 from rsvm_sym.language.expression import ONE, Expression
@@ -15,6 +16,7 @@ from rsvm_sym.prove.isolation import completed, in_components
 from rsvm_sym.prove.kernel.facts import Fact, Stuck
 from rsvm_sym.prove.kernel.optima import Point, convexity, optimum_of
 from rsvm_sym.prove.kernel.theorem import Theorem
+from rsvm_sym.prove.reading import Reader
 from rsvm_sym.prove.smt import QUICK_EFFORT
 
 MAX_INTERIOR_POINTS = 12
@@ -113,7 +115,11 @@ def value_identity(theorem: Theorem, program: Program, system: dict[str, Fact]) 
                 summed_sign(theorem, in_scalars(system[f"primal feasibility of {family.name}"]))
             sign = 1 if family.relation.operator == ">=" else -1
             include(in_scalars(system[f"complementary slackness of {family.name}"]), ONE * sign)
-    theorem.deduce(eq(add(*terms), 0), "stationarity and slackness together", parts)
+    total = add(*terms)
+    with contextlib.suppress(DerivationError):
+        reader = Reader(theorem.translator, [total])
+        total = reader.terms(theorem.translator.polynomial(total))
+    theorem.deduce(eq(total, 0), "stationarity and slackness, added up", parts)
 
 
 def _entry_like(array: Expression, fact: Fact) -> Expression:

@@ -3,13 +3,14 @@
 from collections.abc import Iterable
 from fractions import Fraction
 
-from rsvm_sym.calculus.normal_form.terms import FIXED, FREE, Atom, Polynomial, Product, Slot
-from rsvm_sym.calculus.normal_form.translation import Translator
+from rsvm_sym.calculus.normal_form.terms import FIXED, Atom, Polynomial, Product, Slot
+from rsvm_sym.calculus.normal_form.translation import Translator, free_slot
 from rsvm_sym.calculus.tidy import tidy
 from rsvm_sym.errors import DerivationError
 from rsvm_sym.language.annotations import Named
 from rsvm_sym.language.arithmetic import Power, add, multiply
 from rsvm_sym.language.expression import Expression, as_expression
+from rsvm_sym.language.indexing import fresh_indices
 from rsvm_sym.language.linear import norm, sum_over
 from rsvm_sym.language.node import Node
 from rsvm_sym.language.symbols import Index, Symbol
@@ -37,7 +38,7 @@ class Reader:
         coefficient, exponents = product.coefficient, {}
         for atom, degree in sorted(product.factors.items()):
             if coefficient < 0 and degree % 2 == 1 and atom.kind == "group" and not atom.sign:
-                coefficient, base = -coefficient, self._terms(atom.args[0].scaled(-1))
+                coefficient, base = -coefficient, self.terms(atom.args[0].scaled(-1))
                 exponents[base] = as_expression(degree)
                 continue
             base, exponent = self._as_power(atom)
@@ -47,7 +48,7 @@ class Reader:
     def polynomial(self, polynomial: Polynomial) -> Expression:
         return self.product(self.translator.algebra.factored(polynomial))
 
-    def _terms(self, polynomial: Polynomial) -> Expression:
+    def terms(self, polynomial: Polynomial) -> Expression:
         ordered = sorted(polynomial.terms, key=lambda term: term[1] < 0)
         return add(*(self.product(Product(c, dict(monomial))) for monomial, c in ordered))
 
@@ -67,15 +68,15 @@ class Reader:
             case "size":
                 return atom.label
             case "group":
-                return self._terms(atom.args[0])
+                return self.terms(atom.args[0])
             case "abs":
                 return abs(self.polynomial(atom.args[0]))
             case "sum":
-                taken = [slot.name for slot in atom.slots]
-                names = (name for name in "ijklabcdefgh" if name not in taken)
-                slots = [Slot(FREE, next(names), slot.size) for slot in atom.bound]
+                taken = [_position(slot) for slot in atom.slots]
+                indices = fresh_indices(tuple(slot.size for slot in atom.bound), *taken)
+                slots = list(map(free_slot, indices))
                 body = self.polynomial(self.translator.algebra.instance(atom, slots))
-                return sum_over(body, *map(_position, slots))
+                return sum_over(body, *indices)
         raise DerivationError(f"a factor of the kind {atom.kind!r} cannot be written out.")
 
 

@@ -26,6 +26,8 @@ from rsvm_sym.claims.verdict import Verdict
 from rsvm_sym.derive.counterpart import counterpart
 from rsvm_sym.derive.dual import dual
 from rsvm_sym.errors import DerivationError, Error
+from rsvm_sym.language.conditions import Condition, Relation
+from rsvm_sym.language.expression import ONE, Expression
 from rsvm_sym.language.program import Program
 from rsvm_sym.language.symbols import Symbol
 from rsvm_sym.language.system import System
@@ -198,14 +200,19 @@ class _Search:
 
     def _by_comparison(self, claim: Transfer, given: Point, hints: Sequence[Hint]) -> Verdict:
         """Without hints, the rival is compared in the source with the scaling undone."""
-        if not hints:
-            scaling = scaling_of(claim.point)
-            shared = [v for v in claim.source.variables if v in claim.point]
-            hints = [Compare(claim.source, {v: tidy(v / scaling) for v in shared})]
         point = with_slacks(claim.source, claim.target, claim.data, given)
-        return self.theorem.branch().transfer_by_comparison(
-            point, partial(self.prepared, hints=hints)
-        )
+
+        def against_the_source(rival: Theorem) -> None:
+            source, target = counterpart(claim.source), counterpart(claim.target)
+            scaling = scaling_of(claim.point)
+            back = {v: tidy(v / scaling) for v in source.variables if v in claim.point}
+            compared = self.compare(rival, claim.source, back).statement
+            if scaling == ONE and isinstance(compared, Relation):
+                _try_termwise(rival, target.cost.subs({**claim.data, **point}) <= compared.left)
+                _try_termwise(rival, compared.right <= target.cost.subs(claim.data))
+
+        tactic = partial(self.prepared, hints=hints) if hints else against_the_source
+        return self.theorem.branch().transfer_by_comparison(point, tactic)
 
     def same_value(self, claim: SameValue) -> Verdict:
         theorem = self.prepared()
@@ -222,16 +229,52 @@ class _Search:
                 for renaming in renamings(derived, other)
             )
 
-        if claim.left.sense == claim.right.sense:
+        def as_one_problem() -> Verdict:
             options = renamings(claim.left, claim.right)
             return first_success(
                 partial(theorem.same_value, r, effort=QUICK_EFFORT) for r in options
+            )
+
+        if claim.left.sense == claim.right.sense:
+            return first_success(
+                [as_one_problem, partial(theorem.same_value_by_maps, _reformulated)]
             )
         pairs = sorted(
             [(claim.left, claim.right), (claim.right, claim.left)],
             key=lambda pair: pair[0].sense != "minimize",
         )
         return first_success(partial(as_dual, *pair) for pair in pairs)
+
+
+def _try_termwise(theorem: Theorem, goal: Condition) -> None:
+    with contextlib.suppress(Stuck):
+        sum_termwise(theorem, goal)
+
+
+def _reformulated(theorem: Theorem, start: Program, end: Program) -> Point:
+    """The point of `end` that shares what variables it can, and has the tightest slacks."""
+    first, second = counterpart(start), counterpart(end)
+    point: dict[Symbol, Expression] = {v: v for v in second.variables if v in first.variables}
+    conditions = [family.relation for family in second.constraints]
+    spare = [v for v in first.variables if v not in point]
+    point |= completed(conditions, [v for v in second.variables if v not in point], point)
+    for v in second.variables:
+        twin = next((u for u in spare if u.shape == v.shape), None)
+        if twin is not None and v not in point:
+            point[v] = twin
+            spare.remove(twin)
+    point |= completed(conditions, [v for v in second.variables if v not in point], point)
+    if len(point) == len(second.variables):
+        pairs = [(second.cost, first.cost)]
+        pairs += [
+            (c.excess, d.excess)
+            for c in second.constraints
+            for d in first.constraints
+            if c.name == d.name and c.excess.shape == d.excess.shape
+        ]
+        for ours, theirs in pairs:
+            _try_termwise(theorem, ours.subs(point) <= theirs)
+    return point
 
 
 def _is_about_a_rival(hint: Hint) -> bool:

@@ -121,7 +121,7 @@ class OptimaContext(Context):
         ]
         return cited(
             "Slater's condition holds.",
-            "at the point of the lines cited",
+            "at " + ", ".join(f"{v} = {value}" for v, value in point.items()),
             shown,
             program,
             lemmas.SLATER,

@@ -226,6 +226,26 @@ class Theorem(OptimaContext):
             )
         )
 
+    def same_value_by_maps(self, choose: Callable[[Theorem, Program, Program], Point]) -> Verdict:
+        """`choose` takes each feasible point of either problem to one of the other, no worse."""
+        claim, shown = self._claim_is(SameValue), []
+        if claim.left.sense != claim.right.sense or any(map(mentions_variables, claim.given)):
+            raise Stuck("one problem is minimised and the other maximised")
+        for start, end in ((claim.left, claim.right), (claim.right, claim.left)):
+            inner, first, second = self._supposing(), counterpart(start), counterpart(end)
+            inner._assume_feasible(first)
+            chosen = choose(inner, start, end)
+            point = {v: chosen[v] for v in second.variables if v in chosen}
+            uses = inner.feasible(end, point, "in the other problem")
+            uses.append(inner.deduce(second.cost.subs(point) <= first.cost, "it is no worse"))
+            shown.append(cited("The other problem does as well.", "by that point", uses, end))
+        return self._proved(Fact("The values are equal.", "both ways", tuple(shown)))
+
+    def _assume_feasible(self, certain: Program) -> None:
+        self._assume_defined(certain.objective)
+        for family in certain.constraints:
+            self._assume(family.relation, f"suppose constraint {family.name}")
+
     def _one_problem(
         self, left: Program, right: Program, renaming: Point, effort: int = FULL_EFFORT
     ) -> Fact:
@@ -245,9 +265,7 @@ class Theorem(OptimaContext):
         shown = []
         for premise, conclusion in ((first, second), (second, first)):
             inner = self._supposing()
-            inner._assume_defined(premise.objective)
-            for family in premise.constraints:
-                inner._assume(family.relation, f"suppose constraint {family.name}")
+            inner._assume_feasible(premise)
             shown += [
                 inner.deduce(c.relation, f"constraint {c.name}", effort=effort)
                 for c in conclusion.constraints
@@ -312,6 +330,10 @@ def _proof(conclusions: Iterable[Fact], conditions: Sequence[Condition]) -> Proo
         if fact not in numbers:
             uses = distinct(number for number in map(visit, fact.uses) if number is not None)
             step = Step(fact.statement, fact.reason, tuple(sorted(uses)))
+            # A line that only repeats one that it cites is that line.
+            step = next(
+                (steps[n - 1] for n in uses if steps[n - 1].statement == step.statement), step
+            )
             if not fact.routine and step not in steps:
                 steps.append(step)
             numbers[fact] = None if fact.routine else steps.index(step) + 1
