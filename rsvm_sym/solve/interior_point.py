@@ -11,6 +11,13 @@ import numpy as np
 from rsvm_sym.errors import DataError, SolverError
 from rsvm_sym.solve.conic import Cone, ConicProgram
 from rsvm_sym.solve.outcome import Status
+from rsvm_sym.solve.scrutiny import (
+    REMOTE,
+    Matrices,
+    has_settled,
+    shows_descent_for_ever,
+    shows_infeasibility,
+)
 
 TOLERANCE, FINE_TOLERANCE = 1e-8, 1e-10
 # A run that stalls short of its tolerance is still an optimum if it got this far.
@@ -21,6 +28,7 @@ QUICK: Mapping[str, Any] = {"iterative_refinement_enable": False, "max_iter": 40
 CAREFUL: tuple[Mapping[str, Any], ...] = (
     {},
     {"max_step_fraction": 0.9, "static_regularization_constant": 1e-11},
+    {"equilibrate_min_scaling": 1e-12, "equilibrate_max_scaling": 1e12, "tol_infeas_rel": 1e-14},
     {"max_step_fraction": 0.8, "equilibrate_enable": False},
 )
 
@@ -62,26 +70,45 @@ def tolerances(accurate: bool) -> dict[str, float]:
     return {"tol_gap_abs": tolerance, "tol_gap_rel": tolerance, "tol_feas": tolerance}
 
 
-def best_answer(run: Callable[[Mapping[str, Any]], Any], attempts: Any) -> Answer:
-    """Run Clarabel with one set of options after another, until one reaches its tolerance."""
+def best_answer(
+    run: Callable[[Any], Any], attempts: Any, matrices: Callable[[], Matrices]
+) -> Answer:
+    """Run Clarabel with one set of options after another, until an answer bears scrutiny.
+
+    `matrices` is called only to check a doubtful answer.
+    """
     stalled = []
     for options in attempts:
         raw = run(options)
         status = str(raw.status)
-        if status in ("PrimalInfeasible", "DualInfeasible"):
-            return Answer("infeasible" if status == "PrimalInfeasible" else "unbounded", raw, 0.0)
+        if status == "PrimalInfeasible" and shows_infeasibility(matrices(), raw):
+            return Answer("infeasible", raw, 0.0)
+        if status == "DualInfeasible" and shows_descent_for_ever(matrices(), raw):
+            return Answer("unbounded", raw, 0.0)
+        if status not in ("Solved", "AlmostSolved"):
+            continue
+        if math.hypot(*raw.x) > REMOTE and not has_settled(matrices(), raw):
+            continue
         gap = abs(raw.obj_val - raw.obj_val_dual) / max(1.0, abs(raw.obj_val))
         answer = Answer("optimal", raw, max(gap, raw.r_prim, raw.r_dual))
         if status == "Solved":
             return answer
-        if status == "AlmostSolved" and answer.accuracy <= ACCEPTABLE:
+        if answer.accuracy <= ACCEPTABLE:
             stalled.append(answer)
     if not stalled:
         raise SolverError(
-            f"Clarabel stopped with the status {status}. Scale the data to be near 1, check that "
-            "the optimum is attained, or try another solver with problem.using(solver=…)."
+            f"Clarabel found no reliable answer (its last status was {status}). Scale the data to "
+            "be near 1, check that the optimum is attained, or try problem.using(solver=…)."
         )
     return min(stalled, key=lambda answer: answer.accuracy)
+
+
+def require_finite_bounds(largest: float) -> None:
+    if largest >= clarabel.get_infinity():
+        raise DataError(
+            f"a constraint has the constant {largest:g}, which the solver would take for infinity. "
+            "Rescale the data, or leave the constraint out."
+        )
 
 
 def to_sparse(program: ConicProgram) -> SparseProgram:
@@ -99,10 +126,16 @@ def solve_sparse(program: SparseProgram, *, accurate: bool = False) -> Answer:
     P, q, A, b, cones, constant = program
     if not math.isfinite(sum(P.data) + sum(q) + sum(A.data) + sum(b) + constant):
         raise DataError("a coefficient of the problem overflows for these data. Rescale them.")
-    answer = best_answer(
-        lambda settings: clarabel.DefaultSolver(P, q, A, b, cones, settings).solve(),
-        _settings(accurate),
-    )
+    require_finite_bounds(max(b, default=0.0))
+
+    def matrices() -> Matrices:
+        upper = _dense(P)
+        return Matrices(upper + np.triu(upper, 1).T, np.array(q), _dense(A), np.array(b))
+
+    def run(settings: Any) -> Any:
+        return clarabel.DefaultSolver(P, q, A, b, cones, settings).solve()
+
+    answer = best_answer(run, _settings(accurate), matrices)
     if answer.status == "unbounded":
         flat = program._replace(P=Columns(P.shape, [], [], [0] * len(P.indptr)), q=[0.0] * len(q))
         feasibility = solve_sparse(flat)
@@ -145,3 +178,10 @@ def _columns(matrix: np.ndarray) -> Columns:
     (places,) = (flat != 0).nonzero()
     starts = places.searchsorted(np.arange(width + 1) * height)
     return Columns(matrix.shape, flat[places].tolist(), (places % height).tolist(), starts.tolist())
+
+
+def _dense(columns: Columns) -> np.ndarray:
+    matrix = np.zeros(columns.shape)
+    owners = np.arange(columns.shape[1]).repeat(np.diff(columns.indptr))
+    matrix[columns.indices, owners] = columns.data
+    return matrix

@@ -6,13 +6,21 @@ from typing import Any
 
 import cvxpy as cp
 import numpy as np
+from scipy import sparse
 
 from rsvm_sym.calculus.disciplined.problems import DisciplinedProgram
 from rsvm_sym.errors import SolverError
 from rsvm_sym.solve.instance import Instance
-from rsvm_sym.solve.interior_point import CAREFUL, FINE_TOLERANCE, best_answer, tolerances
+from rsvm_sym.solve.interior_point import (
+    CAREFUL,
+    FINE_TOLERANCE,
+    best_answer,
+    require_finite_bounds,
+    tolerances,
+)
 from rsvm_sym.solve.lowering.reference import Model
 from rsvm_sym.solve.outcome import Outcome, without_optimum
+from rsvm_sym.solve.scrutiny import Matrices
 
 # Other solvers do not report their residuals in one way, so none is credited with more than this.
 _ASSUMED_ACCURACY = 1e-5
@@ -77,7 +85,9 @@ def _by_clarabel(problem: Any, accurate: bool) -> tuple[str, float]:
             problem, data, False, False, {**tolerances(accurate), **options}
         )
 
-    answer = best_answer(run, CAREFUL)
+    require_finite_bounds(data["b"].max(initial=0.0))
+    P = data["P"] if "P" in data else sparse.csc_array((len(data["c"]),) * 2)
+    answer = best_answer(run, CAREFUL, lambda: Matrices(P, data["c"], data["A"], data["b"]))
     if answer.status == "optimal":
         problem.unpack_results(answer.raw, chain, inverse)
     return answer.status, answer.accuracy

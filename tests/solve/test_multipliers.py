@@ -228,3 +228,22 @@ def test_the_worst_perturbation_pushes_each_sample_towards_the_hyperplane():
     problem = rs.minimize(rs.dot(w, w), alpha=labels[i] * rs.dot(w, points[i] + delta) >= 1)
     solution = problem.solve(points=[[3, 4], [-3, -4]], labels=[1, -1])
     assert solution.worst_case(delta) == near([[-0.6, -0.8], [0.6, 0.8]])
+
+
+@pytest.mark.parametrize(
+    ("problem", "status"),
+    [
+        (rs.minimize(rs.norm(v), far=1e-9 * v[0] >= 1), "optimal"),
+        (rs.minimize(x * x, far=1e-9 * x >= 1), "optimal"),
+        (rs.minimize(1e-12 * x * x - x), "optimal"),
+        (rs.maximize(x, far=x <= 1e25), "optimal"),
+        (rs.maximize(rs.log(x)), "unbounded"),
+        (rs.maximize(rs.sqrt(x)), "unbounded"),
+    ],
+)
+@pytest.mark.parametrize("solver", [None, "CLARABEL"])
+def test_a_badly_scaled_problem_gets_its_true_status_or_none(problem, status, solver):
+    try:
+        assert problem.using(solver=solver).solve().status == status
+    except rs.Error as error:
+        assert "cale the data" in str(error)
