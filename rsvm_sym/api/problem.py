@@ -10,11 +10,11 @@ from rsvm_sym.derive.counterpart import counterpart, oriented
 from rsvm_sym.derive.dual import dual
 from rsvm_sym.derive.kkt import kkt
 from rsvm_sym.derive.lagrangian import lagrangian
-from rsvm_sym.errors import ModelError
+from rsvm_sym.errors import LimitError, ModelError
 from rsvm_sym.language.expression import Expression, ExpressionLike, as_expression
 from rsvm_sym.language.indexing import root_and_positions
 from rsvm_sym.language.printing import to_latex, to_text
-from rsvm_sym.language.program import Program, constraint
+from rsvm_sym.language.program import MAX_CONSTRAINTS, Program, constraint
 from rsvm_sym.language.symbols import Symbol, checked_name
 from rsvm_sym.language.system import System
 
@@ -151,6 +151,11 @@ def _stated(
         raise ModelError(
             f"the constraint {unnamed[0]} has no name. Pass it by the keyword that names its "
             f"multiplier, as in rs.{sense}(objective, alpha=constraint)."
+        )
+    if len(constraints) > MAX_CONSTRAINTS:
+        raise LimitError(
+            f"a problem may have {MAX_CONSTRAINTS} families of constraints, not "
+            f"{len(constraints)}. State a family once, with an index."
         )
     families = tuple(constraint(checked_name(name), c) for name, c in constraints.items())
     return Problem(oriented(Program(sense, as_expression(objective), families)))

@@ -26,7 +26,7 @@ from rsvm_sym.derive.support_function import (
 )
 from rsvm_sym.errors import DerivationError
 from rsvm_sym.language.annotations import Named
-from rsvm_sym.language.arithmetic import Plus, Power, Times, add
+from rsvm_sym.language.arithmetic import Plus, Power, Times, add, multiply
 from rsvm_sym.language.atoms import Apply
 from rsvm_sym.language.conditions import all_of, eq, ne, negation
 from rsvm_sym.language.domain import domain

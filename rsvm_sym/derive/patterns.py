@@ -8,6 +8,7 @@ from rsvm_sym.calculus.chain_rule import TWO
 from rsvm_sym.calculus.scope import Scope
 from rsvm_sym.calculus.terms import (
     factors_of,
+    has_variables,
     is_affine,
     likeness,
     mentions,
@@ -146,7 +147,7 @@ def _double_sum(terms: Sequence[Expression], whole: Expression) -> Expression | 
     i = fresh_index(first.size, whole, like=first)
     bodies = (scale * s.body.subs({s.bound_index: i}) for s, scale in sums)
     points, weights = zip(*(split_factors(b, lambda f: f.shape) for b in bodies), strict=True)
-    if len(set(points)) > 1 or any(s.role == "variable" for s in points[0].symbols):
+    if len(set(points)) > 1 or has_variables(points[0]) or not has_variables(add(*weights)):
         return None
     j = fresh_index(i.size, whole, i)
     pairs = (factor * factor.subs({i: j}) for factor in factors_of(simplified(add(*weights))))

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
 
-from rsvm_sym.errors import LimitError, ModelError
+from rsvm_sym.errors import ModelError
 from rsvm_sym.language.conditions import Condition, Relation, as_condition
 from rsvm_sym.language.expression import Expression, finite, scalar
 from rsvm_sym.language.node import Node, distinct
@@ -23,6 +23,7 @@ from rsvm_sym.language.symbols import (
     symbol,
 )
 
+# Of a stated problem. What is derived from it may have a few times as many.
 MAX_CONSTRAINTS = 200
 
 _serial_numbers = itertools.count()
@@ -96,11 +97,6 @@ class Program:
             raise ModelError(
                 f"the index {index} is free in the objective {self.objective}. "
                 f"Bind it, as in rs.sum(…, {index}) or rs.max(…, {index})."
-            )
-        if len(self.constraints) > MAX_CONSTRAINTS:
-            raise LimitError(
-                f"a problem may have {MAX_CONSTRAINTS} families of constraints, not "
-                f"{len(self.constraints)}. State a family once, with an index."
             )
         stated = [s for s in self.symbols if s.role != "optimal"]
         require_distinct_names(stated, [c.name for c in self.constraints])

@@ -241,6 +241,11 @@ def test_a_slope_that_stands_in_two_balances_is_not_taken_at_its_cheapest():
     assert solved(problem.dual()).value == pytest.approx(-0.5, abs=1e-6)
 
 
+def test_a_dual_may_have_more_families_than_a_stated_problem():
+    limits = {f"a{number}": b >= number for number in range(200)}
+    assert solved(rs.minimize(b, **limits).dual()).value == pytest.approx(199)
+
+
 def test_names():
     def variables(problem, names):
         return {v.name for v in problem.dual(names=names).program.variables}
