@@ -16,6 +16,7 @@ from rsvm_sym.language.atoms import Atom
 _ROUNDING = 1e-15
 _BITS = 256
 _MAX_BITS = 4000
+_HUGE = fmpq(10) ** 301
 
 
 class Ball:
@@ -50,8 +51,12 @@ class Ball:
 
     def floats(self) -> Any:
         """The first point of the batch."""
-        values = self.centre[0, ...].astype(float)
+        values = _as_floats(self.centre)[0, ...]
         return np.where(values >= FLOATS.infinity, math.inf, values)
+
+    def errors(self) -> Any:
+        """The radii of the first point of the batch, as floats."""
+        return _as_floats(self.radius)[0, ...]
 
     def fractions(self) -> Any:
         """The first point of a batch of rationals."""
@@ -61,14 +66,18 @@ class Ball:
         """Nested lists for a report: of `Fraction`s if exact, else of the digits that are known."""
         if self.is_exact:
             return self.fractions().tolist()
-        error = float(np.max(self.radius.astype(float)))
+        error = float(self.errors().max())
         digits = 12 if not 1e-12 < error < 1 else max(3, int(-math.log10(error)) + 2)
         return (np.round(self.floats(), digits) + 0.0).tolist()
 
     @property
     def noise(self) -> float:
         """The largest radius, relative to 1 + |centre|."""
-        return float(np.max(self.radius / (1 + abs(self.centre))))
+        return float((_as_floats(self.radius) / (1 + abs(_as_floats(self.centre)))).max())
+
+
+def _as_floats(array: Any) -> Any:
+    return np.clip(array, -_HUGE, _HUGE).astype(float) if array.dtype == object else array
 
 
 def stacked(balls: Sequence[Ball], axis: int) -> Ball:
@@ -152,7 +161,7 @@ class Rationals(Floats):
 
     def apply(self, atom: Atom, operand: Ball, parameters: Sequence[Ball]) -> Ball:
         if atom not in _RIGOROUS:
-            rough = [b.map(lambda a: a.astype(float)) for b in (operand, *parameters)]
+            rough = [b.map(_as_floats) for b in (operand, *parameters)]
             image = FLOATS.apply(atom, rough[0], rough[1:])
             radius = image.radius + 1e-10 * (1 + abs(image.centre))
             known = np.isfinite(radius)

@@ -81,7 +81,7 @@ def draw(space: Space, recipe: Recipe) -> Instance | None:
 
 
 def varied(space: Space, instance: Instance, style: int, seed: int) -> Instance:
-    """The instance with about a third of its numbers drawn again. It often meets the same premises."""
+    """The instance with a third of its numbers drawn again, which often keeps its premises."""
     random = Random(seed)
     fresh = _Drawing(space, instance.sizes, style, random)
     labels, values = {vector for _, vector in space.classes}, {}

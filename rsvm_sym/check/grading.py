@@ -27,14 +27,20 @@ from rsvm_sym.errors import (
     ModelError,
     NotConvexError,
 )
-from rsvm_sym.language.node import distinct
-from rsvm_sym.language.program import UniqueOptimum
+from rsvm_sym.language.node import Node, distinct
+from rsvm_sym.language.program import Program, UniqueOptimum, programs_in
+from rsvm_sym.language.system import System
 from rsvm_sym.prove import search
 from rsvm_sym.prove.kernel import theorem
 
 _WEAKEST_FIRST = ("refuted", "unknown", "tested", "certified", "proved")
 _UNTESTABLE = (DerivationError, LimitError, ModelError, NotConvexError)
 _LOCAL = "a problem is not shown to be convex, so only local search could stand in for its optimum"
+
+_ONE_OPTIMUM = (
+    "The bounds are at one exactly feasible point within that gap of optimal. Other optima, and "
+    "the premises, were checked in floating point."
+)
 
 
 class ContradictionError(Error):
@@ -140,6 +146,8 @@ class _Grader:
             run = Run(trial, wanted, self.deadline, is_proved=is_proved)
             run.go(self.seed, attempt.leads)
         except _UNTESTABLE as error:
+            if is_proved and not (claim.given or _mentions_an_optimum(claim)):
+                return replace(proof, notes=(*proof.notes, f"It cannot be tested: {error}"))
             return Verdict("unknown", f"it cannot be tested: {error}", stuck=proof.stuck)
         if run.refutation is None:
             return _cross_checked(proof, run) if is_proved else _sampled(run, proof.stuck)
@@ -147,7 +155,7 @@ class _Grader:
         if is_proved:
             raise ContradictionError(
                 "this claim was proved, and yet an instance refutes it. That is a fault in "
-                f"rsvm-sym: trust neither verdict, and report it with this text.\n{claim}\n{verdict}"
+                f"rsvm-sym: trust neither verdict, and report it.\n{claim}\n{verdict}"
             )
         return self._corrected(claim, verdict)
 
@@ -164,6 +172,14 @@ class _Grader:
                 text = "\n".join(f"{key} = {value}" for key, value in changed)
                 return replace(verdict, refutation=replace(verdict.refutation, correction=text))
         return verdict
+
+
+def _mentions_an_optimum(claim: Claim) -> bool:
+    fields = vars(claim).values()
+    nodes = [n for f in fields if isinstance(f, Program) for n in f.parts]
+    nodes += [n for f in fields if isinstance(f, System) for n in f.values()]
+    nodes += [f for f in fields if isinstance(f, Node)]
+    return isinstance(claim, kinds.Transfer | kinds.Unique) or bool(programs_in(*nodes))
 
 
 def _cross_checked(proof: Verdict, run: Run) -> Verdict:
@@ -194,8 +210,8 @@ def _sampled(run: Run, stuck: str | None) -> Verdict:
     )
     if run.suspects:
         reason = (
-            f"it failed in floating point on {run.suspects} of the instances, but by too little, or "
-            "too near a tie, to rule out the solver's error"
+            f"it failed in floating point on {run.suspects} of the instances, but by too little, "
+            "or too near a tie, to rule out the solver's error"
         )
     elif run.timed_out and run.held < run.wanted:
         reason = f"the time limit came after {count} of {run.wanted}"
@@ -212,7 +228,8 @@ def _sampled(run: Run, stuck: str | None) -> Verdict:
         gap = sampling.certified_gap
         within = f"to within {gap:.1g}" if gap else "exactly"
         reason = f"rational bounds confirm it on {count}, {within}"
-        return replace(verdict, status="certified", reason=reason)
+        notes = (*trial.notes, _ONE_OPTIMUM) if trial.is_about_a_point else trial.notes
+        return replace(verdict, status="certified", reason=reason, notes=notes)
     return replace(verdict, reason=reason)
 
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
+
 from rsvm_sym.check.findings import TOO_CLOSE, Held, Inconclusive, Violated
 from rsvm_sym.check.lowering import lowered, needs, residuals, slack
 from rsvm_sym.check.point import MAYBE, NO, YES, Point
@@ -16,7 +18,7 @@ from rsvm_sym.language.program import UniqueOptimum
 
 
 def truth_of(point: Point, *conditions: Condition) -> bool:
-    """Whether a conclusion holds. At a rigorous point False is certain, and True is to its error."""
+    """Whether a conclusion holds. At a rigorous point, False is certain."""
     answer = point.decides(*conditions)
     if answer == MAYBE and point.rigorous and not point.snaps:
         sharp = all(point[s].noise < 1e-30 for c in conditions for s in c.symbols)
@@ -32,7 +34,7 @@ def failing_sides(point: Point, conditions: Iterable[Condition]) -> dict[str, An
     for part in (part.condition for condition in conditions for part in residuals(condition)):
         if point.decides(part) != NO:
             continue
-        where = [int(k) for k in next(zip(*(point[part][0, ...] == NO)[None].nonzero()))[1:]]
+        where = np.argwhere(point[part] == NO)[0, 1:].tolist()
         values: dict[str, Any] = {i.name: k for i, k in zip(part.free_indices, where, strict=True)}
         if isinstance(part, Relation):
             for label, side in zip(("left side", "right side"), part.args, strict=True):

@@ -85,11 +85,10 @@ class Model:
         """The data, at the centres of their balls or, with `jolt`, at random corners."""
         values = {}
         for data, ball in self.inputs(point).items():
-            value, radius = ball.floats(), ball.radius[0, ...].astype(float)
             if jolt is None or data.declaration.psd:
-                value = np.where(abs(value) <= radius, 0.0, value)
+                value = _snapped(ball)
             else:
-                value = value + radius * jolt.choice([-1, 1], value.shape)
+                value = ball.floats() + ball.errors() * jolt.choice([-1, 1], ball.centre.shape[1:])
             values[data] = _declared(value, data.declaration)
         return Instance(dict(point.sizes), values)
 
@@ -102,11 +101,10 @@ class Model:
 
     def rounded(self, point: Point) -> Instance:
         """The data at a rigorous point, rounded to 12 digits where they are not rational."""
-        floats = self.floats(point).values
         values = {
             data: ball.fractions()
             if ball.is_exact or data.may_be_infinite
-            else nearest_fractions(floats[data], 10**12)
+            else nearest_fractions(_declared(_snapped(ball), data.declaration), 10**12)
             for data, ball in self.inputs(point).items()
         }
         return Instance(dict(point.sizes), values)
@@ -118,6 +116,11 @@ def _obstacle(program: Program) -> str | None:
     except NotConvexError:
         return convexity_obstacle(program) or "it is not shown to be convex"
     return None
+
+
+def _snapped(ball: Ball) -> Any:
+    value = ball.floats()
+    return np.where(abs(value) <= ball.errors(), 0.0, value)
 
 
 def _declared(value: Any, declaration: Declaration) -> Any:

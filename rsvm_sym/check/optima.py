@@ -59,11 +59,28 @@ def optima(
     """Optima that differ in the `read` symbols. Raises `Outside` if there is none."""
     if model.obstacle:
         return [_local(model, point, read, asked)]
-    noise = model.noise(point)
+    exact: list[Candidate] = []
     if point.rigorous and (instance := model.exact(point)) is not None:
         with suppress(CertificateError):
-            if exact := _exact_optima(model, point, instance, read, asked):
+            exact, is_complete = _exact_optima(model, point, instance, read, asked)
+            if is_complete:
                 return exact
+    try:
+        return exact + _approximate(model, point, read, asked, extreme)
+    except (Inconclusive, SolverError):
+        if exact:
+            return exact
+        raise
+
+
+def _approximate(
+    model: Model,
+    point: Point,
+    read: Sequence[Symbol],
+    asked: Sequence[UniqueOptimum],
+    extreme: bool,
+) -> list[Candidate]:
+    noise = model.noise(point)
     found = Solved(conic_form(model.program, model.floats(point), by_cvxpy=point.by_cvxpy))
     errors = {s: error + 100 * noise for s, error in found.errors.items()}
     is_steady = not point.rigorous or noise == 0
@@ -187,13 +204,20 @@ class Solved:
         moved = self.form.read(self.face.x + 1, self.face.z) if symbols else {}
         yield from sorted({np.array_equal(moved[s], self.centre[s]) for s in symbols})
 
-    def extremes(self, symbols: Sequence[Symbol], headings: int) -> list[tuple[Any, Any]]:
-        """Pairs (x, z) at opposite ends of the optimal faces, if the symbols vary over them."""
+    def extremes(
+        self, symbols: Sequence[Symbol], headings: int, *, vertices: bool = False
+    ) -> list[tuple[Any, Any]]:
+        """Pairs (x, z) at opposite ends of the optimal faces, if the symbols vary over them.
+
+        With `vertices`, x and z both move even if only one matters: a vertex is rational.
+        """
         if self.face is None:
             return []
         face, found = self.face, []
         bases = {dual: self._dual if dual else self._primal for dual in self._sides(symbols)}
         bases = {dual: b for dual, b in bases.items() if self._moves(b, symbols, dual=dual)}
+        if bases and vertices:
+            bases = {False: self._primal, True: self._dual}
         for number in range(2 * headings if bases else 0):
             pair = [face.x, face.z]
             for dual, basis in bases.items():
@@ -224,8 +248,11 @@ def _exact_optima(
     instance: Instance,
     read: Sequence[Symbol],
     asked: Sequence[UniqueOptimum],
-) -> list[Candidate]:
-    """Rational optima and multipliers, each pair shown optimal by a duality gap of exactly 0."""
+) -> tuple[list[Candidate], bool]:
+    """Rational optima and multipliers, each pair shown optimal by a duality gap of exactly 0.
+
+    Also whether they stand for all the extreme ones that floats found.
+    """
     conic, _, reader = conic_program(model.program, instance)
     try:
         certificate = certify(conic)
@@ -236,10 +263,11 @@ def _exact_optima(
     with suppress(SolverError, Outside):
         arrays = (np.asarray(a, dtype=float) for a in (conic.P, conic.q, 0, conic.A, conic.b))
         solved = Solved(ConicForm(ConicProgram(*arrays, conic.cones), reader))  # type: ignore[call-arg]
-        guesses = solved.extremes([*read, *named], 2)
+        guesses = solved.extremes([*read, *named], 2, vertices=True)
         guesses += [(solved.face.x, solved.face.z)] if solved.face and not guesses else []
     own = tuple(np.array(v, dtype=object) for v in (certificate.primal, certificate.dual))
-    pairs = [pair for guess in guesses if (pair := _rationalised(certificate, guess, own))]
+    pairs = [pair for guess in guesses if (pair := _rationalised(certificate, guess))]
+    is_complete = len(guesses) < 2 or len(pairs) == len(guesses)
     if len(pairs) > 1:
         pairs.append(((pairs[0][0] + pairs[1][0]) / 2, (pairs[0][1] + pairs[1][1]) / 2))
     found: list[Values] = []
@@ -255,24 +283,21 @@ def _exact_optima(
         is_unique = solved is not None and solved.uniqueness(symbols, 0.0) == YES
         uniqueness[question] = NO if shown else YES if is_unique else MAYBE
         differences = shown or differences
-    return [
+    candidates = [
         Candidate({s: RATIONALS.ball(v) for s, v in values.items()}, (), uniqueness, differences)
         for values in found
     ]
+    return candidates, is_complete and bool(candidates)
 
 
-def _rationalised(certificate: Certificate, guess: Any, own: Any) -> tuple[Any, Any] | None:
-    """The guess in fractions, if that is exactly optimal. Either half may be the certificate's."""
+def _rationalised(certificate: Certificate, guess: Any) -> tuple[Any, Any] | None:
+    """The guess in fractions, if that is exactly optimal."""
     checker, curved = Checker(certificate.program), certificate.program.curved()
     for denominator in (10**3, 10**6):
         x, z = (nearest_fractions(part, denominator) for part in guess)
-        for pair in ((x, z),) if certificate.gap else ((x, z), (x, own[1]), (own[0], z)):
-            with suppress(CertificateError):
-                tangent = [pair[0][j] for j in curved]
-                if checker.upper_bound(list(pair[0])) == checker.lower_bound(
-                    list(pair[1]), tangent
-                ):
-                    return pair
+        with suppress(CertificateError):
+            if checker.upper_bound(list(x)) == checker.lower_bound(list(z), [x[j] for j in curved]):
+                return x, z
     return None
 
 

@@ -35,7 +35,7 @@ _WIDEST_TIE = Fraction(1, 1000)
 _CLEAR = 10
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Point:
     """Values for sizes and symbols, at which lowered nodes are evaluated.
 
@@ -53,6 +53,7 @@ class Point:
     uniqueness: Mapping[UniqueOptimum, int] = field(default_factory=dict)
     differences: Mapping[str, Any] = field(default_factory=dict)
     _known: dict[Node, Any] = field(default_factory=dict, init=False)
+    _origin: tuple[Point, frozenset[Symbol]] | None = field(default=None, init=False)
 
     @classmethod
     def of(cls, instance: Instance, *, rigorous: bool, by_cvxpy: bool = False) -> Point:
@@ -64,8 +65,11 @@ class Point:
     def rigorous(self) -> bool:
         return self.numbers is RATIONALS
 
-    def updated(self, balls: Mapping[Any, Ball]) -> Point:
-        return replace(self, balls={**self.balls, **balls})
+    def updated(self, balls: Mapping[Any, Ball], **changes: Any) -> Point:
+        """The point with other values for some symbols. What does not depend on them is shared."""
+        moved = replace(self, balls={**self.balls, **balls}, **changes)
+        moved._origin = self, frozenset(balls)
+        return moved
 
     def snapping(self, snaps: bool = True) -> Point:
         return self if snaps == self.snaps else replace(self, snaps=snaps)
@@ -74,8 +78,7 @@ class Point:
         if not self.rigorous:
             return self
         balls = {
-            symbol: FLOATS.ball(np.vectorize(float)(ball.fractions()), ball.radius.astype(float))
-            for symbol, ball in self.balls.items()
+            symbol: FLOATS.ball(ball.floats(), ball.errors()) for symbol, ball in self.balls.items()
         }
         return replace(self, numbers=FLOATS, snaps=True, balls=balls)
 
@@ -94,7 +97,12 @@ class Point:
     def __getitem__(self, node: Node) -> Any:
         found = self._known.get(node)
         if found is None:
-            found = self._truth(node) if isinstance(node, Condition) else self._value(node)
+            if isinstance(node, Condition):
+                found = self._truth(node)
+            elif self._origin and self._origin[1].isdisjoint(node.symbols):
+                found = self._origin[0][node]
+            else:
+                found = self._value(node)
             self._known[node] = found
         return found
 

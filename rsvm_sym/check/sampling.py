@@ -21,8 +21,10 @@ from rsvm_sym.language.symbols import Symbol
 from rsvm_sym.solve.instance import Instance
 
 WIDEST_GAP = 1e-6
+_SUSPICIOUS_GAP = 1e-8
 _PER_RECIPE = 6
 _PATIENCE = 200
+_ROUNDING_BUDGET = 250
 _DRAWS_PER_EXAMPLE = 25
 _HOPELESS_AFTER = 600
 _SHRINKING_RECIPES = 8
@@ -44,6 +46,7 @@ class Run:
         self.is_certified = trial.is_certifiable and not is_proved
         spot_checks = 1 if is_proved else 4 if trial.space.is_solved else 12
         self._patience = _PATIENCE
+        self._kept: list[Instance] = []
         self.refutation: tuple[Instance, Violated] | None = None
         self.timed_out = False
         self.held = self.outside = self.suspects = 0
@@ -113,7 +116,10 @@ class Run:
             if self._is_late() if self.refutation else self._is_over():
                 raise Enough
             style, seed = (recipe.style + number // 2) % STYLES, hash((recipe.seed, number))
-            premises_are_rare = self.outside + self.inconclusive.total() > 10 + self.held // 2
+            missed = self.outside + self.inconclusive.total()
+            if last is None and number and missed > 20 + 2 * self.held and seed % 2 and self._kept:
+                last = self._kept[seed // 2 % len(self._kept)]
+            premises_are_rare = missed > 10 + self.held // 2
             if last is not None and premises_are_rare:
                 instance: Instance | None = varied(space, last, style, seed)
             else:
@@ -122,7 +128,9 @@ class Run:
             self._try(instance)
             if self.refutation is not refutation and self._has_telling_witness():
                 return True
-            last = instance if self.held > held else last
+            if self.held > held and instance is not None:
+                self._kept += [instance] if last is None else []
+                last = instance
             misses += self.held == held
             if misses > (1 if last is None and self.refutation is None else 3):
                 break
@@ -191,9 +199,11 @@ class Run:
             gap = self.trial.certify(instance)
         except CertificateError:
             return False
-        self._gap = max(self._gap, gap)
-        self.is_certified = gap <= WIDEST_GAP
-        return self.is_certified
+        if gap > _SUSPICIOUS_GAP:
+            self._refutes(instance, Inconclusive(TOO_CLOSE))
+        if gap <= WIDEST_GAP:
+            self._gap = max(self._gap, gap)
+        return gap <= WIDEST_GAP
 
     def _spread(self, lead: Mapping[Symbol, Fraction]) -> Iterator[Instance]:
         """Small instances with the lead's numbers in all entries of their symbols, or in one."""
@@ -209,9 +219,20 @@ class Run:
                 yield instance
 
     def _shrink(self) -> None:
-        """Shrink by the screen, which is fast, and rigorously if that ends in no exact witness."""
+        self._shrink_within(self.trial.shrink_budget)
         assert self.refutation is not None
-        trial, (start, first) = self.trial, self.refutation
+        found, space = self.refutation[1], self.trial.space
+        if self.trial.searches and found.exact:
+            # What was shrunk so far is the start of a search. Now round the solution itself.
+            solution = {s: found.point[s].fractions() for s in space.symbols}
+            self.refutation = Instance(dict(found.point.sizes), solution), found
+            self.trial.searches = False
+            self._shrink_within(_ROUNDING_BUDGET)
+
+    def _shrink_within(self, budget: int) -> None:
+        """Shrink by the screen, which is fast, and rigorously if that ends in no good witness."""
+        assert self.refutation is not None
+        trial, start = self.trial, self.refutation[0]
 
         def screened(instance: Instance) -> bool:
             return not self._is_late() and isinstance(trial.judge(instance), Violated)
@@ -226,10 +247,8 @@ class Run:
             self.refutation = instance, found
             return True
 
-        is_visible = screened(start)
-        self.refutation = start, first
-        if is_visible:
-            smallest = shrunk(trial.space, start, screened, trial.shrink_budget)[-1]
+        if is_visible := screened(start):
+            smallest = shrunk(trial.space, start, screened, budget)[-1]
             if smallest is start or confirmed(smallest):
                 return
-        shrunk(trial.space, start, confirmed, trial.shrink_budget // 2)
+        shrunk(trial.space, start, confirmed, budget // 2)

@@ -60,7 +60,10 @@ class Implication:
         self.carried: Mapping[Symbol, Symbol] = {}
         self._open = {n: c for n, c in conclusions.items() if set(c.symbols) & set(free)}
 
-    def at_a_solution_near(self, start: Point) -> Violated | None:
+    def at_a_solution_near(self, start: Point, searches: bool) -> Violated | None:
+        if not searches:
+            assume(start, *self.equations.conditions)
+            return self._at(start)
         values = self.equations.solve(start)
         if values is None or not self.equations.is_solved(start, values):
             raise Inconclusive("no solution was found")
@@ -126,7 +129,8 @@ class EquivalenceTrial(Trial):
     and only a few instances are solved as well. Otherwise every instance is solved.
     """
 
-    shrink_budget = 60
+    shrink_budget = 40
+    searches = True
 
     def __init__(
         self,
@@ -176,7 +180,7 @@ class EquivalenceTrial(Trial):
             if is_settled and not solving and not (point.rigorous and self._is_solution(point)):
                 continue
             try:
-                if found := direction.at_a_solution_near(point):
+                if found := direction.at_a_solution_near(point, self.searches):
                     return found
                 kinds.append("compared at solutions")
             except (Outside, Inconclusive) as stop:
@@ -263,7 +267,8 @@ def _constraints(program: Program) -> dict[str, Condition]:
 class ConvexTrial(Trial):
     """The midpoint of two feasible points is feasible, and costs no more than their average."""
 
-    shrink_budget = 80
+    shrink_budget = 60
+    searches = True
 
     def __init__(self, claim: Convex, reference: bool) -> None:
         program, half = claim.program, Fraction(1, 2)
@@ -283,4 +288,4 @@ class ConvexTrial(Trial):
         self._implication = Implication(reason, premises, conclusions, defined)
 
     def conclude(self, point: Point) -> Held | Violated:
-        return self._implication.at_a_solution_near(point) or Held()
+        return self._implication.at_a_solution_near(point, self.searches) or Held()

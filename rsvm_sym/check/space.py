@@ -98,6 +98,7 @@ class Space:
         self.symbols = tuple(symbols)
         self.sizes = sizes_in(*symbols, *nodes, *premises)
         self.is_solved = False
+        self._last: tuple[Instance, Point] | None = None
         self._credit = 30  # settling is slow, so it is given up on premises that it never meets
         self._nodes = (*premises, *nodes)
         self.premises = tuple(
@@ -167,11 +168,17 @@ class Space:
 
     def admits(self, instance: Instance) -> bool:
         """Whether the premises may hold."""
-        return not self.premises or Point.of(instance, rigorous=False).decides(*self.premises) != NO
+        return not self.premises or self.point(instance).decides(*self.premises) != NO
+
+    def point(self, instance: Instance) -> Point:
+        """The instance in floats. The last one is kept, with all that was worked out there."""
+        if self._last is None or self._last[0] is not instance:
+            self._last = instance, Point.of(instance, rigorous=False)
+        return self._last[1]
 
     def pinned(self, instance: Instance) -> Instance:
         """The instance with each pinned symbol moved to its side of the bound."""
-        for symbol, operator, bound in self._pins * 2:
+        for symbol, operator, bound in self._pins * min(len(self._pins), 2):
             limit = Point.of(instance, rigorous=True)[bound]
             if limit.noise < 1e-30:
                 value = _moved(symbol, operator, instance.values[symbol], limit)

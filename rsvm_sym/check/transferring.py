@@ -148,7 +148,8 @@ class TransferTrial(Trial):
             best = least_cost(self._target, there)
         mapped = self._mapped_cost(there, best)
         if mapped.value == math.inf:
-            return self._violated("the mapped point is infeasible in the target", point, there)
+            found = self._violated("the mapped point is infeasible in the target", point, there)
+            return replace(found, broken=("primal feasibility",), exact=mapped.exact)
         near = {v: there[v].floats() for v in self._point} | (mapped.best or {})
         best = best or least_cost(self._target, there, near=near, below=mapped)
         if mapped.agrees_with(best) or (self._target.obstacle and best.value > mapped.value):
@@ -229,16 +230,14 @@ class TransferTrial(Trial):
         assert self._completion is not None
         there = there.updated({_ALLOWANCE: there.numbers.ball(0)})
         balls = [b for b in self._completion.inputs(there).values() if not b.is_exact]
-        errors = [
-            np.max(b.radius.astype(float), where=np.isfinite(b.floats()), initial=0) for b in balls
-        ]
+        errors = [np.max(b.errors(), where=np.isfinite(b.floats()), initial=0) for b in balls]
         allowance = 10 * max(errors) + 1e-11 if errors else 0.0
         return there.updated({_ALLOWANCE: there.numbers.ball(max(allowance, least))})
 
     def _valid_multipliers(self, point: Point, there: Point, best: Cost) -> Violated | None:
         if self._proximal is None:
             return None
-        if self._proximal.obstacle:
+        if self._proximal.obstacle or self._target.obstacle:
             raise Inconclusive("multipliers cannot be checked in a problem that is not convex")
         dual = least_cost(self._proximal, self._centred(there, best))
         if dual.agrees_with(best):
@@ -287,7 +286,7 @@ class TransferTrial(Trial):
     def gap(self, point: Point) -> float:
         assume(point, *self._defined, *self._declared.values())
         there = self._there(point)
-        assume(there, *self._target.defined, *self._domain)
+        assume(there.in_floats(), *self._target.defined, *self._domain)
         best = certified_cost(self._target, there)
         gaps = [shortfall(there, condition) for condition in self._feasible.values()]
         gaps += [shortfall(point, condition) for condition in self._signs.values()]
@@ -363,6 +362,6 @@ def _may_be_psd(key: Symbol, matrices: Ball) -> bool:
     if matrices.is_exact:
         return meets_declaration(key, matrices.fractions())
     values = matrices.floats()
-    error = values.shape[-1] * (float(matrices.radius.max()) + 1e-12 * abs(values).max())
+    error = values.shape[-1] * (matrices.errors().max() + 1e-12 * abs(values).max())
     symmetric = abs(values - values.swapaxes(-1, -2)).max() <= 10 * error
     return bool(symmetric and np.linalg.eigvalsh(values).min() >= -10 * error)

@@ -37,6 +37,8 @@ class Trial:
     notes: tuple[str, ...] = ()
     can_certify = False
     shrink_budget = 150
+    # Whether the drawn variables are only where a search for a solution starts.
+    searches = False
 
     def __init__(
         self,
@@ -54,6 +56,7 @@ class Trial:
         stated = (*given, *nodes, *(part for p in valued for part in p.parts))
         earlier = [p for source in sources for p in (*programs_in(*source.parts), source)]
         self.programs = distinct((*programs_in(*given), *earlier, *programs_in(*stated)))
+        self._concluding = programs_in(*stated[len(given) :])
         obstacles = (model_of(p).obstacle for p in (*self.programs, *valued))
         self.obstacle = next(filter(None, obstacles), None)
         self.is_local = self.obstacle is not None
@@ -138,7 +141,10 @@ class Trial:
         return Held(distinct(kind for h in held for kind in h.kinds)) if held else Outside()
 
     def _start(self, instance: Instance, rigorous: bool, by_cvxpy: bool) -> Point:
-        point = Point.of(instance, rigorous=rigorous, by_cvxpy=by_cvxpy)
+        if rigorous or by_cvxpy:
+            point = Point.of(instance, rigorous=rigorous, by_cvxpy=by_cvxpy)
+        else:
+            point = self.space.point(instance)
         try:
             assume(point, *self._premises[0])
         except OverflowError:
@@ -182,10 +188,13 @@ class Trial:
         except OverflowError:
             yield Inconclusive("a number is too large")
 
-    def _assumed(self, point: Point, stage: int) -> Point:
+    def _defining(self, point: Point, stage: int) -> Point:
         for pin in self._definitions.get(stage, ()):
             point = point.updated({pin.symbol: point[pin.bound]})
-        premises = self._premises[stage]
+        return point
+
+    def _assumed(self, point: Point, stage: int) -> Point:
+        point, premises = self._defining(point, stage), self._premises[stage]
         try:
             assume(point, *premises)
         except Outside:
@@ -205,17 +214,28 @@ class Trial:
         return replace(found, exact=found.exact and exact and YES not in point.uniqueness.values())
 
     def certify(self, instance: Instance) -> float:
-        """The gap to within which rational bounds confirm the claim on an instance that held."""
+        """The gap to within which rational bounds confirm the conclusion on an instance that held.
+
+        The premises only select instances, so floats decide them, and a problem that only they
+        mention is not solved again.
+        """
         point, widest = Point.of(instance, rigorous=True).snapping(), 0.0
         try:
             with np.errstate(all="ignore"):
                 for stage, program in enumerate(self.programs, 1):
-                    candidate, gap = certified_optimum(model_of(program), point)
-                    point = self._assumed(_at(point, program, candidate), stage)
-                    widest = max(widest, gap)
+                    if program in self._concluding or self._definitions:
+                        candidate, gap = certified_optimum(model_of(program), point)
+                        point = self._defining(_at(point, program, candidate), stage)
+                        widest = max(widest, gap)
+                later = [c for conditions in self._premises[1:] for c in conditions]
+                assume(point.in_floats(), *(c for c in later if set(c.symbols) <= set(point.balls)))
                 return max(widest, self.gap(point))
         except (Outside, Inconclusive, OverflowError, SolverError, DataError) as error:
             raise CertificateError("the certified optimum does not meet the premises") from error
+
+    @property
+    def is_about_a_point(self) -> bool:
+        return bool(self._concluding)
 
     @property
     def is_certifiable(self) -> bool:
@@ -224,13 +244,9 @@ class Trial:
 
 
 def _at(point: Point, program: Program, candidate: Candidate) -> Point:
-    balls = {
-        program.optimum[s]: ball for s, ball in candidate.balls.items() if s in program.optimum
-    }
-    uniqueness = {**point.uniqueness, **candidate.uniqueness}
-    return replace(
-        point,
-        balls={**point.balls, **balls},
-        uniqueness=uniqueness,
+    named = program.optimum
+    return point.updated(
+        {named[s]: ball for s, ball in candidate.balls.items() if s in named},
+        uniqueness={**point.uniqueness, **candidate.uniqueness},
         differences=candidate.differences or point.differences,
     )

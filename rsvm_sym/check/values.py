@@ -167,5 +167,5 @@ def _searched(model: Model, point: Point, near: Values, below: Cost | None) -> C
         if below.is_clearly_above(cost) if below else cost.value <= value + _AGREEMENT * scale:
             return cost
     there = model.feasibility.near(point, values)
-    error = float(there[model.cost].radius[0]) + 100 * model.noise(point) * scale
+    error = float(there[model.cost].errors()) + 100 * model.noise(point) * scale
     return Cost(value, error + _AGREEMENT * scale, error + 10 * _DISAGREEMENT * scale, best=values)

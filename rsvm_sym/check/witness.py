@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import math
+import re
 import sys
 from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any
-
-import numpy as np
 
 from rsvm_sym.check.collect import built_in_checks, members
 from rsvm_sym.check.findings import Violated
@@ -57,23 +56,16 @@ def _numbers(value: Any) -> Any:
     """A witness in JSON has its exact numbers as strings."""
     if isinstance(value, list | tuple):
         return [_numbers(entry) for entry in value]
-    if isinstance(value, str) and len(value) < 1000:
-        numerator, _, denominator = value.partition("/")
-        if numerator.removeprefix("-").isdecimal() and (denominator.strip("0") or value).isascii():
-            if not denominator or (denominator.isdecimal() and int(denominator)):
-                return Fraction(value)
-        return math.inf if value in ("inf", "Infinity") else value
-    return value
+    if isinstance(value, str) and re.fullmatch(r"-?[0-9]{1,4000}(/[1-9][0-9]{0,4000})?", value):
+        return Fraction(value)
+    return math.inf if isinstance(value, str) and value in ("inf", "Infinity") else value
 
 
 def _literal(value: Any) -> str:
-    if isinstance(value, list | np.ndarray):
+    if isinstance(value, list):
         return f"[{', '.join(map(_literal, value))}]"
-    return (
-        repr(str(value))
-        if value == math.inf or (value % 1 and isinstance(value, Fraction))
-        else str(value)
-    )
+    is_quoted = value == math.inf or (isinstance(value, Fraction) and value.denominator > 1)
+    return repr(str(value)) if is_quoted else str(value)
 
 
 def _replay_code(claim: Claim, inputs: Mapping[str, Any]) -> str:
