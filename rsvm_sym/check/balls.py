@@ -16,7 +16,7 @@ from rsvm_sym.language.atoms import Atom
 _ROUNDING = 1e-15
 _BITS = 256
 _MAX_BITS = 4000
-_HUGE = fmpq(10) ** 301
+_HUGE: Any = fmpq(10) ** 301
 
 
 class Ball:

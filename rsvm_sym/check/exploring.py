@@ -24,23 +24,29 @@ class _Failure(Exception):
     """Tells Hypothesis to shrink."""
 
 
+_SETTINGS: dict[str, Any] = {
+    "database": None,
+    "deadline": None,
+    "derandomize": False,
+    "backend": "hypothesis",
+    "phases": (Phase.generate, Phase.shrink),
+    "verbosity": Verbosity.quiet,
+    "print_blob": False,
+    "report_multiple_bugs": False,
+    "suppress_health_check": list(HealthCheck),
+}
+
+
 def explore(fails: Callable[[Recipe], bool], sizes: int, seed: int, most: int) -> None:
     """Call `fails` on up to `most` recipes, then on simpler ones if one fails, until `Enough`."""
+    if hypothesis.currently_in_test_context():
+        # Hypothesis refuses to nest, and keeps its context for each thread.
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(explore, fails, sizes, seed, most).result()
     raised: list[Exception] = []
 
     @hypothesis.seed(seed)
-    @hypothesis.settings(
-        max_examples=most,
-        database=None,
-        deadline=None,
-        derandomize=False,
-        backend="hypothesis",
-        phases=(Phase.generate, Phase.shrink),
-        verbosity=Verbosity.quiet,
-        print_blob=False,
-        report_multiple_bugs=False,
-        suppress_health_check=list(HealthCheck),
-    )
+    @hypothesis.settings(max_examples=most, **_SETTINGS)
     @hypothesis.given(_recipes(sizes, seed))
     def test(recipe: Recipe) -> None:
         try:
@@ -51,18 +57,11 @@ def explore(fails: Callable[[Recipe], bool], sizes: int, seed: int, most: int) -
         if failed:
             raise _Failure
 
-    def run() -> None:
-        with suppress(Enough, _Failure):
-            test()
-
-    if hypothesis.currently_in_test_context():
-        # Hypothesis refuses to nest, and keeps its context for each thread.
-        with ThreadPoolExecutor(1) as thread:
-            thread.submit(run).result()
-    else:
-        run()
+    with suppress(Enough, _Failure):
+        test()
     if raised:
         raise raised[0]
+    return None
 
 
 @st.composite

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -39,7 +40,7 @@ def failing_sides(point: Point, conditions: Iterable[Condition]) -> dict[str, An
         if isinstance(part, Relation):
             for label, side in zip(("left side", "right side"), part.args, strict=True):
                 key = (slice(None), *(where[part.free_indices.index(i)] for i in side.free_indices))
-                values[label] = point[side].map(lambda a, key=key: a[key]).plain()  # type: ignore[misc]
+                values[label] = point[side].map(itemgetter(key)).plain()
         return values
     return {}
 

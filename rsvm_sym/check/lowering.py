@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from fractions import Fraction
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -91,8 +90,8 @@ def _by_comparisons(node: Subgradient) -> Condition:
         return there >= here + (sum_over(hadamard(g, step)) if v.shape else g * step)
 
     scattered = forall(lies_above(Steps.make((), ((_STEPS, *v.shape),))[number]), number)
-    small = Fraction(1, 256)
-    return Probed.make((all_of(scattered, *map(lies_above, (-v, small * v, small * g))),))
+    steps = [-v, v / 256, g / 256]
+    return Probed.make((all_of(scattered, *map(lies_above, steps)),))
 
 
 def needs(*nodes: Node) -> tuple[Condition, ...]:

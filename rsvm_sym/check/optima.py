@@ -108,7 +108,7 @@ def _approximate(
         differences = _differences([found.centre, *others], symbols, 1e-4)
         if point.rigorous and not (is_steady and differences):
             uniqueness[question] = MAYBE
-    candidates = []
+    candidates: list[Candidate] = []
     for values in (found.centre, *(found.form.read(*pair) for pair in extremes)):
         balls = {s: _ball(point, values[s], errors[s]) for s in values}
         candidates.append(
@@ -261,8 +261,8 @@ def _exact_optima(
     named = [s for question in asked for s in _named(model, question)]
     solved, guesses = None, []
     with suppress(SolverError, Outside):
-        arrays = (np.asarray(a, dtype=float) for a in (conic.P, conic.q, 0, conic.A, conic.b))
-        solved = Solved(ConicForm(ConicProgram(*arrays, conic.cones), reader))  # type: ignore[call-arg]
+        P, q, A, b = (np.asarray(a, dtype=float) for a in (conic.P, conic.q, conic.A, conic.b))
+        solved = Solved(ConicForm(ConicProgram(P, q, 0.0, A, b, conic.cones), reader))
         guesses = solved.extremes([*read, *named], 2, vertices=True)
         guesses += [(solved.face.x, solved.face.z)] if solved.face and not guesses else []
     own = tuple(np.array(v, dtype=object) for v in (certificate.primal, certificate.dual))
@@ -276,7 +276,8 @@ def _exact_optima(
             found.append(values)
     if found and point.by_cvxpy:
         require_agreement(model, point, Cost(certificate.upper, exact=True))
-    uniqueness, differences = {}, {}
+    uniqueness: dict[UniqueOptimum, int] = {}
+    differences: dict[str, Any] = {}
     for question in asked:
         symbols = _named(model, question)
         shown = _differences(found, symbols, 0)

@@ -41,8 +41,8 @@ class Pair(NamedTuple):
         if left.centre.size != right.centre.size:
             return False
         if self.left.operator == "|":
-            truths = (np.sort(point[part.condition], axis=None) for part in self[:2])
-            if not np.array_equal(*truths):
+            first, second = (np.sort(point[part.condition], axis=None) for part in self[:2])
+            if not np.array_equal(first, second):
                 return False
         # Sorting makes the order of the axes immaterial.
         gap = abs(np.sort(left.centre, axis=None) - np.sort(right.centre * factor, axis=None))
@@ -118,7 +118,9 @@ class Pairing:
 
 
 def _renamings(left: Sequence[Symbol], right: Sequence[Symbol]) -> Iterator[dict[Symbol, Symbol]]:
-    options = [[other for other in left if other.shape == own.shape] or [None] for own in right]
+    options: list[list[Any]] = [
+        [other for other in left if other.shape == own.shape] or [None] for own in right
+    ]
     choices = itertools.islice(itertools.product(*options), 100 * _RENAMINGS)
     found = [{a: b for a, b in zip(right, c, strict=True) if b is not None} for c in choices]
     injective = [r for r in found if len(set(r.values())) == len(r)]

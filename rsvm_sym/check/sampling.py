@@ -66,8 +66,8 @@ class Run:
     def sampling(self) -> Sampling:
         doubts = self.inconclusive + Counter({_NO_CERTIFICATE: len(self._uncertified)})
         gap = self._gap if self.is_certified and self.held else None
-        tallies = (dict(sorted(counts.items())) for counts in (doubts, self._covered))
-        return Sampling(self.held, self.outside, *tallies, gap)
+        inconclusive, covered = (dict(sorted(c.items())) for c in (doubts, self._covered))
+        return Sampling(self.held, self.outside, inconclusive, covered, gap)
 
     def go(self, seed: int, leads: Sequence[Mapping[Symbol, Fraction]]) -> None:
         space = self.trial.space

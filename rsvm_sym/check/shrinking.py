@@ -39,7 +39,8 @@ def shrunk(
     space: Space, instance: Instance, fails: Callable[[Instance], bool], budget: int
 ) -> list[Instance]:
     """Ever simpler instances that fail, from the given one on. At most `budget` are tried."""
-    trail, tried = [instance], set()
+    trail = [instance]
+    tried: set[tuple[Any, ...]] = set()
 
     def improves(candidate: Instance) -> bool:
         key = (*candidate.sizes.values(), *(e for a in candidate.values.values() for e in a.flat))

@@ -106,8 +106,8 @@ class Implication:
             return None
         if not miss.is_clearly_above(Cost(0)):
             raise Inconclusive(TOO_CLOSE)
-        values = {"least miss over all subgradients": miss.plain()}
-        return Violated(self.reason, point, values, tuple(self._open), miss.exact)
+        shown = {"least miss over all subgradients": miss.plain()}
+        return Violated(self.reason, point, shown, tuple(self._open), miss.exact)
 
     @cached_property
     def _least_miss(self) -> tuple[Model, dict[Symbol, Symbol]]:

@@ -41,14 +41,10 @@ def pins_in(condition: Condition) -> Iterator[Pin]:
     for relation in (part.condition for part in residuals(condition)):
         if not isinstance(relation, Relation) or relation.operator == "!=":
             continue
-        readings = (
-            (relation.operator, *relation.args),
-            (
-                _MIRRORED[relation.operator],
-                *relation.args[::-1],
-            ),
-        )
-        for operator, side, other in readings:
+        for operator, side, other in (
+            (relation.operator, relation.left, relation.right),
+            (_MIRRORED[relation.operator], relation.right, relation.left),
+        ):
             root, positions = root_and_positions(side)
             indices = distinct(p for p in positions if isinstance(p, Index))
             if (
@@ -111,7 +107,9 @@ class Space:
     @cached_property
     def constants(self) -> tuple[Fraction, ...]:
         """The numbers that the claim mentions, at which its truth may well change."""
-        found = (p.value for n in self._nodes for p in n.walk() if isinstance(p, Constant))
+        found: Iterator[Any] = (
+            p.value for n in self._nodes for p in n.walk() if isinstance(p, Constant)
+        )
         return tuple(sorted({abs(Fraction(v)) for v in found if abs(v) < 10**30} - {0, 1}))
 
     @cached_property

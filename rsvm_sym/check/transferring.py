@@ -280,7 +280,9 @@ class TransferTrial(Trial):
                         self._target.program, self._target.floats(there).extended(floats)
                     )
                     floor = max(_BROKEN, 1e-3 * max(sizes.values()))
-                    options.append(tuple(name for name, size in sizes.items() if size > floor))
+                    # A valid subgradient always exists. The search only spreads the miss over it.
+                    named = (name for name in sizes if "subgradient " not in name)
+                    options.append(tuple(name for name in named if sizes[name] > floor))
         return min(filter(None, options), key=len, default=())
 
     def gap(self, point: Point) -> float:
