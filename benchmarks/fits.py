@@ -10,6 +10,7 @@ over that of `RobustSVC`, and `accurate` says whether it came within 1e-6.
 
 import argparse
 import multiprocessing
+import os
 import resource
 import sys
 import time
@@ -184,6 +185,7 @@ def _run(contender: str, data: Any, settings: Sequence[Setting]) -> tuple[float,
     from threadpoolctl import threadpool_limits
 
     warnings.simplefilter("ignore")
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # RSOME has no option that silences ECOS.
     fit = CONTENDERS[contender]
     list(fit(*gaussian_classes(50, 2), settings[:1]))
     X, y = data() if callable(data) else data
@@ -236,13 +238,17 @@ def grid_rows(data: Path | None, quick: bool = False) -> list[Row]:
     """A 30-point grid for each ball on abalone and, unless `quick`, on sick."""
     if data is None or not data.is_dir():
         return [{"work": "30-point grids", "contender": OURS, "skipped": "no folder of data sets"}]
-    others = ["cvxpy, norm as a variable", "cvxpy with parameters", "RSOME"]
+    others = ["cvxpy, norm as a variable", "cvxpy with parameters"]
     table = []
     for name in ["abalone19"] if quick else ["abalone19", "sick2"]:
         X, y = _data_set(data, name)
         for shape, ball in (("2-ball", 2), ("box", np.inf)):
             rivals = [BASELINE] if quick else [BASELINE, *others]
             table += compare(f"30-point grid on {name}, {shape}", (X, y), grid(y, ball), rivals)
+            if not quick:
+                # RSOME takes a minute or more on a whole grid.
+                work = f"3 grid points on {name}, {shape}"
+                table += compare(work, (X, y), grid(y, ball)[3::11], ["RSOME"])
     return table
 
 
@@ -259,7 +265,7 @@ def large_rows(quick: bool = False) -> list[Row]:
             settings,
             rivals,
         )
-        for size, rivals in ((m, [BASELINE] if quick else [BASELINE, "RSOME"]), (10 * m, []))
+        for size, rivals in ((m, [BASELINE]), (10 * m, []))
     )
     large[0]["growth"] = large[0]["seconds"] / small[0]["seconds"]
     return small + large

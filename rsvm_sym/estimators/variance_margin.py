@@ -9,6 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.kernel_approximation import Nystroem
 from sklearn.utils import check_random_state
 
@@ -148,6 +149,13 @@ class VarianceMarginSVC(BinaryClassifier):
         else:
             gradient = classes.stationarity(self._normal, intercept, found.alpha)
             self.stationarity_residual_ = float(np.linalg.norm(gradient))
+            if C is not None and not self.stationarity_residual_ <= 1e-2 * found.r:
+                warnings.warn(
+                    f"The fit is not stationary: the residual is {self.stationarity_residual_:.3g} "
+                    f"at ‖β‖ = {found.r:.3g}. Standardise the features, or lower C.",
+                    ConvergenceWarning,
+                    stacklevel=2,
+                )
         if self._feature_map is None:
             self.coef_ = self._normal[None]
         self.intercept_ = np.array([intercept - self._normal @ origin])

@@ -62,12 +62,14 @@ def test_wide_sparse_data_form_no_large_matrix(m, n):
     assert peak < 30e6  # X alone, if dense, would take 48 MB and 640 MB.
 
 
-def test_cvxpy_closes_a_gap_that_the_fast_method_leaves(monkeypatch, clouds, reference):
+@pytest.mark.parametrize("setting", SETTINGS, ids=str)
+def test_cvxpy_closes_a_gap_that_the_fast_method_leaves(setting, monkeypatch, clouds, reference):
+    monkeypatch.setattr(solver, "LARGEST_BASIS", 0)
     monkeypatch.setattr(interior_point, "MOST_STEPS", 2)
     X, y = clouds(0)
-    model = RobustSVC(0.1).fit(X, y)
+    model = RobustSVC(0.1, **setting).fit(X, y)
     assert model.solver_ == "cvxpy" and model.duality_gap_ < 1e-7 * model.objective_
-    assert model.objective_ == pytest.approx(reference(X, y, 1, 0.1).value, rel=1e-7)
+    assert model.objective_ == pytest.approx(reference(X, y, 1, 0.1, **setting).value, rel=1e-7)
 
 
 def test_a_gap_that_stays_open_is_never_silent(monkeypatch, clouds):
@@ -75,6 +77,6 @@ def test_a_gap_that_stays_open_is_never_silent(monkeypatch, clouds):
     with pytest.warns(ConvergenceWarning, match="duality gap"):
         RobustSVC(0.1, tol=1e-18).fit(X, y)
     monkeypatch.setattr(interior_point, "MOST_STEPS", 2)
-    monkeypatch.setattr(solver, "solve_with_cvxpy", lambda problem: None)
+    monkeypatch.setattr(solver, "solve_with_cvxpy", lambda p: interior_point.interior_point(p, 0))
     with pytest.raises(SolverError, match="duality gap"):
         RobustSVC(0.1).fit(X, y)

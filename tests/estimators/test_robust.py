@@ -163,7 +163,7 @@ def test_an_unattained_infimum_is_approached_with_a_warning():
     X, y = [[1, 0], [-1, 0], [1, 1], [-1, -1]], [1, -1, 1, -1]
     with pytest.warns(ConvergenceWarning, match="duality gap"):
         model = RobustSVC(1.0).fit(X, y)
-    assert model.objective_ - model.duality_gap_ <= 2 <= model.objective_ + 1e-9 < 2.001
+    assert model.objective_ - model.duality_gap_ <= 2 + 1e-6 < model.objective_ < 2.001
 
 
 @pytest.mark.parametrize("distance", [0.15, 3])

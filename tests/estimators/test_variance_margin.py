@@ -64,6 +64,14 @@ def test_the_hard_margin_solves_the_problem_as_stated(seed, clouds):
     assert model.objective_ == pytest.approx(direct.fun, rel=1e-6)
 
 
+@pytest.mark.parametrize("C", [1e3, 1e7])
+def test_a_large_cost_gives_the_hard_margin(C, clouds):
+    X, y = clouds(0, 30, 8, distance=2)
+    soft, hard = VarianceMarginSVC(C).fit(X, y), VarianceMarginSVC(None).fit(X, y)
+    assert soft.objective_ == pytest.approx(hard.objective_, rel=1e-3)
+    assert soft.stationarity_residual_ < 1e-8
+
+
 def test_the_soft_margin_reaches_the_optimum_of_a_dense_search():
     excesses = np.array([SEARCH["excess"](seed, directions=180)[0] for seed in range(20)])
     assert np.abs(excesses).max() < 1e-5

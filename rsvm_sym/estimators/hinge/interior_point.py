@@ -134,7 +134,7 @@ def interior_point(problem: HingeProblem, tol: float) -> Solution:
                 if near or (unregularised and point.separates()):
                     previous, best = best, judged()
                     stalls += previous is not None and best.gap > previous.gap / 2
-                    if best.within(tol) or stalls > 3:
+                    if best.within(tol) or stalls > 3 or complementarity < tol / 100 * objective:
                         return best
                 point.step(complementarity, refine=complementarity < 1e-5 * objective)
         except (FloatingPointError, ZeroDivisionError, np.linalg.LinAlgError):

@@ -114,6 +114,7 @@ class SampleSystem:
         self.ends = np.column_stack([-problem.radius, problem.y])
         self.iterative = sparse.issparse(signed) and len(problem.y) > CHEAP_FACTOR
         self.plain_gram: Matrix = None
+        self.damping = 1e-6 * problem.cost.mean() * problem.scale**2
 
     def _factored(self, D: Vector, W: Vector) -> Callable[[Matrix], Matrix]:
         """A solver for 1/W + X D⁻¹ Xᵀ."""
@@ -147,6 +148,8 @@ class SampleSystem:
 
     def factor(self, curvature: Curvature, W: Vector) -> Step:
         X, D = self.signed, curvature.diagonal[1:-1]
+        if not D.any():  # With no radius and no regulariser, a slight damping stands in.
+            D = self.damping
         size = 2 + len(curvature.outer)
         B, E = np.zeros((len(D), size)), np.zeros((size, size))
         E[0, 0] = curvature.diagonal[0]

@@ -18,6 +18,8 @@ from numpy.typing import NDArray
 Vector = NDArray[np.float64]
 Matrix = Any  # a dense array or a scipy sparse array
 
+ROUNDING = 1e-12  # of a sum, relative to the sizes of its terms
+
 
 @dataclass(frozen=True)
 class Solution:
@@ -91,9 +93,9 @@ class HingeProblem:
         """v = Σα_i y_i x_i."""
         return (alpha * self.y) @ self.X
 
-    def excess(self, alpha: Vector) -> Vector:
-        """The size of each entry of v minus its projection on K. At an optimum it is l2·|w|."""
-        size = np.maximum(np.abs(self.pull(alpha)) - self.l1, 0)
+    def excess(self, alpha: Vector, size: Vector) -> Vector:
+        """|v − its projection on K|, given `size` = |v|. At an optimum it is l2·|w|."""
+        size = np.maximum(size - self.l1, 0)
         budget = float(alpha @ self.radius)
         if budget == 0:
             return size
@@ -109,14 +111,17 @@ class HingeProblem:
         """The dual objective at a balanced `alpha`.
 
         With l2 = 0, floats cannot always meet v ∈ K: with no radius and no l1, K is one point.
-        What is left over is charged against the bound, which then holds for every hyperplane
-        with |w′_j| ≤ 2|w_j| + 1/scale_j, and for all hyperplanes when nothing is left over.
+        A miss within the rounding of v is charged at the size of `w`. A larger one gives no bound,
+        since it could hide a better hyperplane with a much longer normal.
         """
-        excess = self.excess(alpha)
+        size = np.abs(self.pull(alpha))
+        excess = self.excess(alpha, size)
         if self.l2 > 0:
             charge = excess @ excess / (2 * self.l2)
-        else:
+        elif not self.excess(alpha, size - ROUNDING * alpha.sum() * self.scale).any():
             charge = excess @ (2 * np.abs(w) + 1 / self.scale)
+        else:
+            return 0.0
         return max(float(alpha.sum() - charge), 0.0)
 
     def judge(self, w: Vector, alpha: Vector, method: str) -> Solution:

@@ -44,12 +44,12 @@ def solve_quietly(objective: Any, constraints: list[Any]) -> str:
     return model.status
 
 
-def solve_with_cvxpy(problem: HingeProblem) -> Solution | None:
+def solve_with_cvxpy(problem: HingeProblem) -> Solution:
     w, objective, constraints = _model(problem)
     unit = float(problem.cost.mean())
     solve_quietly(objective / unit, constraints)
     if w.value is None or constraints[0].dual_value is None:
-        return None
+        return problem.judge(0 * problem.scale, 0 * problem.cost, "cvxpy")
     return problem.judge(w.value, unit * np.ravel(constraints[0].dual_value), "cvxpy")
 
 

@@ -10,7 +10,7 @@ from rsvm_sym.estimators.hinge.problem import HingeProblem, Solution
 from rsvm_sym.estimators.hinge.reference import solve_with_cvxpy
 from rsvm_sym.estimators.hinge.simplex import Simplex
 from rsvm_sym.estimators.hinge.ties import shortest_optimum
-from rsvm_sym.estimators.hinge.working_sets import refine, solve_by_working_sets
+from rsvm_sym.estimators.hinge.working_sets import Method, refine, solve_by_working_sets
 
 # Up to this many samples a warm basis over all of them beats the interior-point method.
 LARGEST_WHOLE_PROGRAM = 10_000
@@ -74,7 +74,10 @@ class HingeSolver:
                 # A vertex has exact zeros, and the few samples near the margin determine it.
                 vertex = refine(problem, self.simplex.solve, tol / 10, found, 4 * n + 100)
                 found = vertex if vertex.within(tol) else found
-        if not found.within(tol) and (reference := solve_with_cvxpy(problem)) is not None:
+        found = _with_repaired_multipliers(problem, found, interior, tol)
+        if not found.within(tol):
+            reference = solve_with_cvxpy(problem)
+            reference = _with_repaired_multipliers(problem, reference, solve_with_cvxpy, tol)
             found = replace(tighter(found, reference), method=reference.method)
         return _with_exact_zeros(problem, found, tol)
 
@@ -95,6 +98,27 @@ class HingeSolver:
             return found
         self.last_widest = problem, widest
         return widest
+
+
+def _with_repaired_multipliers(
+    problem: HingeProblem, found: Solution, method: Method, tol: float
+) -> Solution:
+    """With l2 = 0, move multipliers that just miss the dual's constraint until they meet it."""
+    if found.within(tol) or problem.l2 > 0:
+        return found
+    # A dual with no interior is met only where multipliers sit exactly on their bounds.
+    share = found.alpha / problem.cost
+    candidates = [
+        problem.cost * np.where(np.minimum(share, 1 - share) < least, np.round(share), share)
+        for least in (1e-6, 1e-3)
+    ]
+    if problem.is_robust or problem.l1 > 0:
+        # The multipliers for a smaller K meet it with room, and so does a mixture with them.
+        inner = method(replace(problem, radius=0.999 * problem.radius, l1=0.999 * problem.l1))
+        towards = inner.alpha - found.alpha
+        candidates += [found.alpha + part * towards for part in np.logspace(-8, -2, 13)]
+    alpha = max(map(problem.balanced, candidates), key=lambda a: problem.lower_bound(a, found.w))
+    return tighter(problem.judge(found.w, alpha, found.method), found)
 
 
 def _with_exact_zeros(problem: HingeProblem, found: Solution, tol: float) -> Solution:

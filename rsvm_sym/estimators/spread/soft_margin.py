@@ -5,7 +5,9 @@
 With the length r of β apart from its direction, β → 0 is the ordinary point r = 0.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy.linalg import blas, lapack
@@ -90,6 +92,10 @@ def _directions(
     return [w / np.linalg.norm(w) * (-1 if w @ difference < 0 else 1) for w in starts[:count]]
 
 
+def _solve_for_free(factor: Matrix, free: Matrix, right: Vector) -> Vector:
+    return lapack.dpotrs(factor, right * free)[0]
+
+
 class _Descent:
     """One start. `share` is α/C; the slacks are always the barrier's best for the hyperplane."""
 
@@ -144,20 +150,24 @@ class _Descent:
         hessian.flat[:: n + 3] += np.append(works / spreads**2 @ data.variances, [1, 0])
         return jacobian, hessian
 
-    def _newton_step(self, matrix: Matrix, gradient: Vector) -> Vector:
-        """Solve with the least ridge that makes the matrix definite; w's largest entry stays."""
-        fixed = np.abs(self.w).argmax()
-        matrix[fixed], matrix[:, fixed], gradient[fixed] = 0, 0, 0
-        matrix[fixed, fixed] = 1
-        diagonal, ridge = matrix.diagonal().copy(), 0.0
+    def _inverse(self, matrix: Matrix) -> Callable[[Vector], Vector]:
+        """A solver with the least ridge that makes `matrix` definite; w's largest entry stays."""
+        free = np.arange(len(matrix)) != np.abs(self.w).argmax()
+        matrix[~free], matrix[:, ~free] = 0, 0
+        diagonal, ridge = matrix.diagonal() + ~free, 0.0
         while ridge < np.inf:
+            matrix.flat[:: len(diagonal) + 1] = diagonal + ridge
             factor, failed = lapack.dpotrf(matrix, clean=0)
             if not failed:
                 self.ridge = ridge or self.ridge
-                return -lapack.dpotrs(factor, gradient)[0]
+                return partial(_solve_for_free, factor, free)
             ridge = 5 * ridge or self.ridge / 4 or 1e-3 * self.objective
-            matrix.flat[:: len(diagonal) + 1] = diagonal + ridge
-        return np.zeros_like(gradient)
+        return np.zeros_like
+
+    def _moved(self, step: Vector) -> tuple[Vector, float, float]:
+        w = self.w + step[:-2]
+        size = float(np.linalg.norm(w))
+        return w / size, self.r + step[-2], (self.b + step[-1]) / size
 
     def centre(self, mu: float, tight: bool) -> None:
         """Newton's method with a line search on the barrier function for `mu`."""
@@ -174,23 +184,30 @@ class _Descent:
             central = mu / surplus
             gradient = -(jacobian @ (cost * central))
             gradient[n] += self.r
-            step = self._newton_step(matrix, gradient)
+            solve = self._inverse(matrix)
+            step = -solve(gradient)
+            slopes = step @ jacobian
             decrease = -float(gradient @ step)
 
-            change = central - stiffness * (step @ jacobian) - self.share
+            change = central - stiffness * slopes - self.share
             room = min(longest_step(self.share, change), longest_step(self.rest, -change))
             change *= min(1, 0.995 * room)
             self.share, self.rest = self.share + change, self.rest - change
 
             length = min(1, 1 / (np.linalg.norm(step[:n]) + 1e-300))
-            for _ in range(30):
-                w = self.w + length * step[:n]
-                size = np.linalg.norm(w)
-                trial = w / size, self.r + length * step[n], (self.b + length * step[-1]) / size
+            bend = np.zeros_like(step)
+            for attempt in range(30):
+                trial = self._moved(length * step + length**2 * bend)
                 moved = self._margins(*trial)
                 found = self._barrier(moved, trial[1], mu)
                 if found[0] <= merit - 1e-4 * length * decrease + 1e-14 * abs(merit):
                     break
+                if attempt == 0:
+                    # The margins curve away from their tangents, which a large cost punishes
+                    # until steps crawl. A second-order correction bends the path along them.
+                    error = (moved - margins - length * slopes) / length**2
+                    bend = -solve(jacobian @ (cost * stiffness * error))
+                    continue
                 length *= 0.4
             else:
                 break
