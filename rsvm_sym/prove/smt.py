@@ -138,6 +138,8 @@ class Decider:
         for number, formula in enumerate(ground):
             leaves = sorted(self.encoding.leaves(self.encoding.formula(formula)))
             is_equation = formula.atom is not None and formula.atom.kind == "zero"
+            # A search for a contradiction has no goal to say which sums matter.
+            is_equation = is_equation and ground[0] != NOTHING
             for atom in leaves:
                 always = atom.kind in ("forall", "largest")
                 if always or (

@@ -15,6 +15,8 @@ from rsvm_sym.language.expression import as_expression
 from rsvm_sym.language.symbols import Index
 from rsvm_sym.prove.search import attempt
 
+INFINITY = 1e9
+
 
 class Reading:
     """The value of a normal form, read off its definition. `undefined` is NaN, or else 0."""
@@ -55,9 +57,12 @@ class Reading:
                 exists = all(p < size for p, size in zip(where, array.shape, strict=True))
                 return min(float(array[where]), INFINITY) if exists else math.nan
             case "dual":
-                return INFINITY if args[0] <= 1 else 1 if args[0] == INFINITY else 1 / (1 - 1 / args[0])  # fmt: skip
+                reciprocal = 1 if args[0] == INFINITY else 1 - 1 / max(args[0], 1)
+                return 1 / reciprocal if reciprocal else INFINITY
             case "power":
                 return Reading(self.instance, 0.0).power(*args)
+            case "apply" if atom.label is rs.exp:
+                return 1 / math.exp(-args[0]) if args[0] < 0 else math.exp(args[0])
             case "apply":
                 inside = atom.label is not rs.log or args[0] > 0
                 return float(atom.label.value(*args)) if inside else self.undefined
@@ -99,9 +104,6 @@ class Reading:
         if atom.label[1] == "support":
             return float(np.maximum(pieces.max(), 0))
         return float((pieces + more[0][0, 0, 0]).max() + more[1].flat[0] * v @ v)
-
-
-INFINITY = 1e9
 
 
 def places(slots, instance):
@@ -152,7 +154,7 @@ def test_signs_and_exact_instances_hold_even_where_an_atom_is_undefined(trees, s
                 for _, at in places(atom.slots, instance) if atom.sign else ():
                     value, signs = reading.atom(atom, at), signs + 1
                     assert not value < 0, (seed, node, atom.kind)
-                    assert atom.sign < 2 or value != 0 or "exp" in str(node), (seed, node)
+                    assert atom.sign < 2 or value != 0, (seed, node, atom.kind)
                 if atom.kind in ("sum", "norm", "largest", "forall"):
                     instances += _check_instances(algebra, atom, reading, (seed, node))
     assert signs > 200 and instances > 100
@@ -161,9 +163,9 @@ def test_signs_and_exact_instances_hold_even_where_an_atom_is_undefined(trees, s
 def _check_instances(algebra, binder, reading, origin):
     if any(slot.level > FREE for slot in binder.slots):
         return 0
+    own = sorted(binder.slots, key=str)
     options = [
-        [Slot(FREE, "new", b.size), Slot(FIXED, 0, b.size)]
-        + sorted((s for s in binder.slots if s.size == b.size), key=str)
+        [Slot(FREE, "new", b.size), Slot(FIXED, 0, b.size), *(s for s in own if s.size == b.size)]
         for b in binder.bound
     ]
     count = 0

@@ -25,8 +25,13 @@ Point = Mapping[Symbol, Expression]
 
 
 def optimum_of(program: Program) -> dict[Symbol, Any]:
-    """The symbols of an optimum of the counterpart, which extends one of the problem."""
-    return counterpart(program).optimum | program.optimum
+    """The symbols of an optimum of the counterpart, which extends one of the problem.
+
+    They all belong to the problem, since a claim may also mention an optimum of the counterpart.
+    """
+    extension = counterpart(program).optimum.items()
+    own = {s: optimal.make((), (*optimal.attributes[:4], program)) for s, optimal in extension}
+    return own | program.optimum
 
 
 def mentions_variables(node: Node) -> bool:

@@ -45,7 +45,7 @@ def _statement(claim: Claim) -> list[Node]:
             return (
                 [*claim.source.optimum.values()][: len(claim.source.variables)]
                 + maps
-                + [*claim.target.data]
+                + [symbol for symbol in claim.target.data if symbol not in claim.data]
             )
         case EquivalentSystems():
             return [*claim.left.values(), *claim.right.values()]
@@ -129,6 +129,8 @@ class Theorem(OptimaContext):
         certain = counterpart(claim.target)
         if claim.multipliers or any(map(mentions_variables, claim.given)):
             raise Stuck("multipliers can only be established through the KKT system")
+        if any(map(mentions_variables, completion.values())):
+            raise Stuck("the mapped point cannot depend on its rival")
         at = {
             **{v: completion[v] for v in certain.variables if v in completion},
             **claim.point,
@@ -257,6 +259,9 @@ class Theorem(OptimaContext):
             len(targets) != len(first.variables)
             or set(targets) != set(first.variables)
             or first.sense != second.sense
+            or any(
+                image.shape != v.shape for v, image in zip(second.variables, images, strict=True)
+            )
         ):
             raise Stuck("the two problems differ in their sense or their variables")
         if renaming and any(map(mentions_variables, self.claim.given)):
