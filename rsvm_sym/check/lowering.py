@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rsvm_sym.calculus.subgradient import explicit
-from rsvm_sym.derive.counterpart import without_worst_cases
+from rsvm_sym.derive.counterpart import set_conditions, without_worst_cases
 from rsvm_sym.language.abstract import concretised
 from rsvm_sym.language.arithmetic import hadamard
 from rsvm_sym.language.atoms import Apply
@@ -95,8 +95,9 @@ def _by_comparisons(node: Subgradient) -> Condition:
 
 
 def needs(*nodes: Node) -> tuple[Condition, ...]:
-    """The lowered conditions for the nodes to be defined."""
-    return distinct(lowered(condition) for node in nodes for condition in domain(_concrete(node)))
+    """The lowered conditions for the nodes to be defined, and their sets not to be empty."""
+    found = (c for node in nodes for c in (*set_conditions(node), *domain(_concrete(node))))
+    return distinct(map(lowered, found))
 
 
 class Residual(NamedTuple):

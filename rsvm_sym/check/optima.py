@@ -35,6 +35,7 @@ from rsvm_sym.solve.solving import conic_program
 _POLISHED, _UNPOLISHED, _LOCAL, _USELESS = 1e-10, 1e-7, 1e-5, 2e-3
 _RIGOROUS_FACTOR = 100
 _DISTINCT = 1e-6
+_WIDEST_RANGE = 1e6
 _LARGE, _HUGE = 1e3, 1e5
 _UNSTEADY = "the optimum, or its multipliers, may not exist"
 
@@ -85,7 +86,9 @@ def _approximate(
     errors = {s: error + 100 * noise for s, error in found.errors.items()}
     is_steady = not point.rigorous or noise == 0
     if point.rigorous:
-        errors = {s: _RIGOROUS_FACTOR * (errors[s] - 100 * noise) + noise for s in errors}
+        if _range_of(found.form.conic) > _WIDEST_RANGE:
+            raise Inconclusive("the problem is too badly scaled to trust a solver's optimum")
+        errors = {s: _RIGOROUS_FACTOR * error + noise for s, error in found.errors.items()}
     if not is_steady:
         # Where the data are not exact, the optimum must stay put as they move within their errors.
         jolt = np.random.default_rng(0)
@@ -115,6 +118,12 @@ def _approximate(
             Candidate(balls, _kinds(model, values, bool(candidates)), uniqueness, differences)
         )
     return candidates
+
+
+def _range_of(conic: ConicProgram) -> float:
+    """The ratio of the largest coefficient to the smallest. A solver overlooks tiny ones."""
+    sizes = abs(np.concatenate([conic.P.ravel(), conic.q, conic.A.ravel(), conic.b, [1.0]]))
+    return float(sizes.max() / sizes[sizes > 0].min())
 
 
 def _ball(point: Point, value: Any, error: float) -> Ball:
@@ -267,7 +276,9 @@ def _exact_optima(
         guesses += [(solved.face.x, solved.face.z)] if solved.face and not guesses else []
     own = tuple(np.array(v, dtype=object) for v in (certificate.primal, certificate.dual))
     pairs = [pair for guess in guesses if (pair := _rationalised(certificate, guess))]
-    is_complete = len(guesses) < 2 or len(pairs) == len(guesses)
+    # A polyhedron's vertices are rational, so a guess that is not only seemed optimal.
+    is_polyhedral = all(cone.kind in ("zero", "nonneg") for cone in conic.cones)
+    is_complete = is_polyhedral or len(guesses) < 2 or len(pairs) == len(guesses)
     if len(pairs) > 1:
         pairs.append(((pairs[0][0] + pairs[1][0]) / 2, (pairs[0][1] + pairs[1][1]) / 2))
     found: list[Values] = []

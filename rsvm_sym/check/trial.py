@@ -16,8 +16,10 @@ from rsvm_sym.check.point import NO, YES, Point
 from rsvm_sym.check.space import Pin, Space, pins_in
 from rsvm_sym.claims.claim import Claim
 from rsvm_sym.errors import CertificateError, DataError, SolverError
+from rsvm_sym.language.atoms import Apply
 from rsvm_sym.language.conditions import Condition
 from rsvm_sym.language.domain import declared_conditions
+from rsvm_sym.language.functions import BUILT_IN_ATOMS
 from rsvm_sym.language.node import Node, distinct
 from rsvm_sym.language.program import Program, UniqueOptimum, programs_in
 from rsvm_sym.language.symbols import Symbol
@@ -57,6 +59,8 @@ class Trial:
         earlier = [p for source in sources for p in (*programs_in(*source.parts), source)]
         self.programs = distinct((*programs_in(*given), *earlier, *programs_in(*stated)))
         self._concluding = programs_in(*stated[len(given) :])
+        atoms = {p.atom for node in stated for p in node.walk() if isinstance(p, Apply)}
+        self._is_rigorous = atoms <= BUILT_IN_ATOMS
         obstacles = (model_of(p).obstacle for p in (*self.programs, *valued))
         self.obstacle = next(filter(None, obstacles), None)
         self.is_local = self.obstacle is not None
@@ -210,7 +214,7 @@ class Trial:
             return Held(kinds + found.kinds)
         if any(model_of(program).obstacle for program in self.programs):
             raise Inconclusive(LOCAL_PREMISE)
-        exact = all(ball.is_exact for ball in found.point.balls.values())
+        exact = self._is_rigorous and all(ball.is_exact for ball in found.point.balls.values())
         return replace(found, exact=found.exact and exact and YES not in point.uniqueness.values())
 
     def certify(self, instance: Instance) -> float:
@@ -240,7 +244,7 @@ class Trial:
     @property
     def is_certifiable(self) -> bool:
         """Whether `certify` applies. No bound on a value shows that an optimum is unique."""
-        return self.can_certify and not (self.is_local or self._uniqueness)
+        return self.can_certify and self._is_rigorous and not (self.is_local or self._uniqueness)
 
 
 def _at(point: Point, program: Program, candidate: Candidate) -> Point:

@@ -139,6 +139,10 @@ each_true_claim = each(
             rs.minimize((t - a) ** 2 / 2 + c * abs(t)).kkt(),
             rs.eq(t, rs.pos(a - c) - rs.pos(-a - c)),
         ),
+        "an empty set": rs.holds(
+            rs.dot(v, rs.uncertain("delta", n, within=rs.ball(2, a))) <= a * rs.norm(v)
+        ),
+        "a flat optimum": rs.identity(rs.minimize((t - a) ** 4).optimum()["t"], a),
         "a scaled constraint": rs.equivalent(at_least_a, rs.minimize(t, beta=c * t >= c * a)),
     }
 )
@@ -175,3 +179,10 @@ def test_a_true_claim_passes(claim):
 def test_what_numbers_cannot_decide_is_unknown(claim):
     verdict = grade(claim, prove=False, examples=2)
     assert verdict.status == "unknown", verdict
+
+
+@pytest.mark.parametrize("slope", [TINY**2, TINY**2 * rs.sqrt(2 * c)], ids=["rational", "not"])
+def test_a_slope_too_small_for_the_solver_refutes_nothing(slope):
+    ramp = rs.minimize(slope * t + s**2, low=t >= a, high=t <= a + 1)
+    for claim in rs.identity(ramp.optimum()["t"], a), rs.unique(ramp):
+        assert rs.replay(claim, a=0, c=1).status == "unknown"
