@@ -141,4 +141,7 @@ class Node(sympy.Basic):
         return to_latex(self)
 
     def _repr_latex_(self) -> str:
-        return f"$\\displaystyle {self._latex()}$"
+        from rsvm_sym.language.printing.latex import LATEX
+        from rsvm_sym.language.printing.page import display
+
+        return f"$\\displaystyle {display(self, LATEX)}$"

@@ -188,6 +188,13 @@ def tabulate(subject: Printable, notation: Notation) -> str:
     return notation.table(rows + page.legend())
 
 
+def display(node: Node, notation: Notation) -> str:
+    """A formula for a notebook, where a line does not wrap: a long legend goes below it."""
+    page = Page(notation, [node])
+    page.formula(node)
+    return (tabulate if len(page.definitions()) > 1 else typeset)(node, notation)
+
+
 def typeset(subject: Printable, notation: Notation) -> str:
     """A problem or a system as a table, and anything else on one line with its legend."""
     if isinstance(subject, Program | System):
