@@ -198,14 +198,15 @@ def _eliminate(
 ) -> None:
     root, indices = root_and_positions(entry)
     balance, side = draft.balances[entry], 0
-    for multiplier in multipliers:
+    present = set(balance.symbols)
+    for multiplier in (candidate for candidate in multipliers if candidate in present):
         found = _isolated(balance, entry, multiplier)
         if found and sign_of(found[0]) and draft.is_slack(multiplier):
             # Without its slack the balance is an inequality: side·balance ≥ 0.
             balance, side = found[1], -sign_of(found[0])
             draft.bounds = [bound for bound in draft.bounds if bound[0] != multiplier]
             break
-    for slope in slopes:
+    for slope in (candidate for candidate in slopes if candidate.symbol in present):
         if not (found := _isolated(balance, entry, slope.symbol)):
             continue
         value = simplified(-found[1] / found[0])

@@ -29,6 +29,8 @@ from rsvm_sym.solve.preparation import concrete_counterpart
 from rsvm_sym.solve.solving import solve_program
 
 _NEWTON_STEPS = 30
+_RESTARTS = 2
+_SETTLED = 1e-6
 _DAMPING = 1e-3
 _WORST = symbol("largest residual", (), "variable")
 
@@ -57,12 +59,14 @@ def kkt_residuals(program: Program, instance: Instance) -> dict[str, float]:
     if not measures.subgradients:
         return found
     search, is_exact = _search(program)
+    starts: list[dict[Symbol, np.ndarray]] = []
     # Where an expression is undefined there is nothing to search, and the residual says so.
     with suppress(DataError, SolverError):
         if not is_exact:
             # At 0 a product of subgradients is flat in each, so Newton's method would not move.
             values = solve_program(_start(program), point).values
-            point = point.extended({g: values[g] for g in measures.subgradients})
+            starts = [{g: values[g] for g in measures.subgradients}] * _RESTARTS
+            point = point.extended(starts[0])
         for _ in range(1 if is_exact else _NEWTON_STEPS):
             last = {g: point.values[g] for g in measures.subgradients}
             before = {_as_data(g): value for g, value in last.items()}
@@ -70,7 +74,10 @@ def kkt_residuals(program: Program, instance: Instance) -> dict[str, float]:
             point = point.extended({g: values[g] for g in last if g in values})
             found = min(_residuals(measures, point), found, key=lambda r: max(r.values()))
             if all(np.allclose(point.values[g], was) for g, was in last.items()):
-                break
+                if not starts or max(found.values()) < _SETTLED:
+                    break
+                # Two factors can both have the wrong sign. Halfway back, either is free to turn.
+                point = point.extended({g: (s + last[g]) / 2 for g, s in starts.pop().items()})
     return found
 
 

@@ -1,5 +1,6 @@
-"""Gradients, against finite differences and formulas worked by hand."""
+"""Gradients and worst cases of random trees, and gradients worked by hand."""
 
+import itertools
 import random
 
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 import rsvm_sym as rs
 from rsvm_sym.calculus.subgradient import explicit, subdifferential
 from rsvm_sym.calculus.tidy import tidy
+from rsvm_sym.derive.counterpart import without_worst_cases
 from rsvm_sym.errors import DerivationError, ModelError
 from rsvm_sym.language.domain import domain
 from rsvm_sym.models import variance
@@ -122,6 +124,41 @@ def agrees_with_finite_differences(seed):
 
 def test_gradients_of_random_trees_agree_with_finite_differences():
     assert sum(map(agrees_with_finite_differences, range(200))) > 100
+
+
+def agrees_with_the_vertices(seed):
+    """Whether a random tree's worst case has a closed form. It fails if that form is wrong.
+
+    Every rule ends in a linear function's extreme, so an exact form is attained at a vertex.
+    """
+    draw, instance = random.Random(seed), some_instance(seed)
+    expr = draw.choice([1, -1]) * tree(draw, (), draw.choice([1, 2, 2, 3]))
+    moving = [s for s in expr.symbols if s in (w, z, S)]
+    if not moving:
+        return False
+    symbol = draw.choice(moving)
+    centre = instance.values[symbol]
+    if draw.random() < 0.5:
+        region = rs.box(-0.5, 1)
+        vertices = np.array(list(itertools.product((-0.5, 1), repeat=centre.size)))
+    else:
+        region = rs.shared_budget(1, 1) if centre.ndim == 2 else rs.ball(1, 1)
+        vertices = np.vstack([np.eye(centre.size), -np.eye(centre.size)])
+    delta = rs.uncertain("delta", *symbol.shape, within=region)
+    try:
+        closed = without_worst_cases(rs.worst_case(expr.subs({symbol: symbol + delta}), delta))
+    except DerivationError:
+        return False
+    points = (instance.extended({symbol: centre + v.reshape(centre.shape)}) for v in vertices)
+    expected = np.max([table(expr, expr.free_indices, point) for point in points], axis=0)
+    defined = np.isfinite(expected)
+    found = table(closed, expr.free_indices, instance)
+    assert found[defined] == pytest.approx(expected[defined]), expr
+    return True
+
+
+def test_worst_cases_of_random_trees_agree_with_their_vertices():
+    assert sum(map(agrees_with_the_vertices, range(300))) > 50
 
 
 def test_sums_lose_their_kronecker_deltas_and_capture_nothing():
