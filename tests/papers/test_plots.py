@@ -98,15 +98,13 @@ def test_a_solution_is_drawn_as_it_is():
 
 
 def test_a_counterexample_is_seen_in_one_call():
-    verdict = rs.replay(
-        rs.load_claim("robust.prop1.printed"),
-        **{"x": [[1], [-1]], "y": [1, -1], "C": [2, 1], "gamma": ["1/2", "1/2"], "q": 2},
-        **{"eta": ["1/2"], "p": [2], "d": [2]},
-    )
-    ax = drawn(verdict, within=paper.robust_svm)
+    optimum, w, b = paper.c_svm.optimum(), paper.w, paper.b
+    shifted = rs.transfer(paper.c_svm, paper.c_svm, point={w: optimum[w], b: optimum[b] + 1})
+    verdict = rs.replay(shifted, x=[[2], [0]], y=[1, -1], cost=10)
+    ax = drawn(verdict)
     thresholds = [line.get_xdata()[0] for line in lines(ax, "-")]
     assert dict(zip(captions(ax), thresholds, strict=True)) == pytest.approx(
-        {"(w*, b*)": -0.5, "mapped (w, b)": -0.5, "better (w, b)": 0}, abs=1e-6
+        {"(w*, b*)": 1, "mapped (w, b)": 0, "better (w, b)": 1}, abs=1e-6
     )
     assert captions(drawn(verdict.witness)) == ["(w*, b*)"]
 

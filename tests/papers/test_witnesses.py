@@ -1,6 +1,7 @@
 """Counterexamples to both papers, worked out by hand and reproduced through the public surface.
 
 An optimal value is enclosed by a certificate, and the stated point attains it in exact arithmetic.
+test_pages.py replays the same instances against the claims.
 """
 
 from fractions import Fraction as F
@@ -54,10 +55,6 @@ def assert_near(solution, **expected):
         assert solution[name] == pytest.approx(np.array(value, dtype=float), abs=1e-3)
 
 
-def assert_refutes(claim, data):
-    assert rs.replay(rs.load_claim(claim), **data).status == "refuted"
-
-
 def tau_and_strength(data, w, alpha):
     length = rs.norm(robust.w, rs.dual_exponent(robust.q))
     tau = 1 / (1 + rs.max(robust.gamma[robust.i], robust.i) * length)
@@ -82,7 +79,6 @@ def test_the_printed_power():
     solution = assert_optimum(robust.regularised_svm, printed, F(3, 2), w=[1], b=0)
     assert_near(solution, w=[1], b=0)
     assert cost(robust.regularised_svm, **printed, **scaled) == F(14, 9)
-    assert_refutes("robust.prop1.printed", data)
 
 
 THIRD_IS_CERTAIN = {
@@ -101,7 +97,6 @@ def test_row_c_needs_a_slack():
     tau, _ = tau_and_strength(data, [2], [2, 2, 0])
     assert tau == HALF
     assert slacks(robust.regularised_svm, **data, w=[2 * tau], b=0) == [0, 0, F(1, 4)]
-    assert_refutes("robust.table2.row_c.printed", data)
 
 
 def test_a_sample_on_the_margin_with_no_multiplier():
@@ -110,7 +105,6 @@ def test_a_sample_on_the_margin_with_no_multiplier():
     assert_near(solution, w=[2, 0], b=0, alpha=[2, 2, 0])
     robust_margin = robust.margin() - robust.gamma[robust.i] * rs.norm(robust.w)
     assert exact(robust_margin, **data, w=[2, 0], b=0) == [1, 1, 1]
-    assert_refutes("robust.table1.printed", data)
 
 
 def test_the_regularised_problem_has_other_optima():
@@ -129,7 +123,6 @@ def test_the_regularised_problem_has_other_optima():
         assert (cost(robust.regularised_svm, **mapped, w=[HALF], b=b) == F(3, 4)) == (
             abs(b) <= HALF
         )
-    assert_refutes("robust.prop1.unique.printed", data)
 
 
 def test_an_infimum_that_is_not_attained():
@@ -150,11 +143,11 @@ def test_the_converse_of_corollary_1():
     solution = assert_optimum(robust.norm_regularised_svm, samples | {"R": 1}, 1, w=[1], b=0)
     assert_near(solution, w=[1], b=0)
     assert 1 / solution["alpha"].sum() == pytest.approx(1, abs=1e-6)
+    assert slacks(robust.norm_regularised_svm, **samples, w=[1], b=0) == [0, 0, 0]
 
     mapped = samples | {"radius": 1}
     assert_optimum(robust.equal_radii_svm, mapped, 2, w=[0], b=1)
     assert_value(robust.equal_radii_svm.subs({robust.b: 0}), mapped, 3)
-    assert_refutes("robust.cor1.converse.printed", samples | {"R": 1})
 
 
 def test_theorem_1_read_constraint_by_constraint():
@@ -163,7 +156,6 @@ def test_theorem_1_read_constraint_by_constraint():
     assert_near(assert_optimum(robust.budget_per_constraint_svm, data, 4, w=[0], b=0), w=[0])
     assert cost(robust.budget_per_constraint_svm, **data, w=[1], b=0) == 6
     assert_value(robust.shared_budget_svm, data, 3)
-    assert_refutes("robust.thm1.printed", data)
 
 
 def test_a_duplicated_support_vector_shares_its_multiplier():
@@ -174,7 +166,6 @@ def test_a_duplicated_support_vector_shares_its_multiplier():
         point["mu"] = [1 - share for share in alpha]
         for condition in variance.soft_margin_svm.kkt().values():
             assert np.all(exact(condition, **data, **point))
-    assert_refutes("variance.svm.unique.printed", data)
 
 
 WIDE_AND_TIGHT = {"x": [[4], [8], [-1], [-2]], "y": [1, 1, -1, -1]}
@@ -184,7 +175,9 @@ def test_the_root_of_the_class_size():
     assert exact(variance.sigma, **WIDE_AND_TIGHT, beta=[1]) == [2, 2, HALF, HALF]
     scatter = exact(variance.scatter_sigma, **WIDE_AND_TIGHT, beta=[1])
     assert scatter == [2 * ROOT_2, 2 * ROOT_2, ROOT_2 / 2, ROOT_2 / 2]
-    assert_refutes("variance.eq21.printed", WIDE_AND_TIGHT | {"beta": [1]})
+    one_class = {"x": [[1], [3]], "y": [1, 1], "beta": [1]}
+    assert exact(variance.sigma, **one_class) == [1, 1]
+    assert exact(variance.scatter_sigma, **one_class) == [ROOT_2, ROOT_2]
 
 
 def test_the_margins_of_22_are_equal():
@@ -207,7 +200,6 @@ def test_the_margins_of_22_are_equal():
         assert exact(printed, **at_unit_normal) == 2
         assert exact(printed, **at_unit_normal | {"beta": [3]}) == 6
         assert exact(geometric, **at_unit_normal) / sigma == 2
-    assert_refutes("variance.eq23.printed", WIDE_AND_TIGHT)
 
 
 def test_equal_covariances_do_not_give_the_classical_svm():
@@ -230,7 +222,6 @@ def test_the_gradient_of_a_projection():
     printed = rs.hadamard(d, rs.norm(beta) ** 2 - rs.hadamard(beta, beta)) / rs.norm(beta) ** 3
     assert exact(printed, **point) == [F(16, 125), 0]
     assert exact(rs.grad(rs.dot(d, variance.u), beta), **point) == [F(16, 125), F(-12, 125)]
-    assert_refutes("variance.eq35.printed", point)
 
 
 STATIONARITY = {
@@ -256,8 +247,7 @@ STATIONARITY = {
     ids=["sigma from 21", "sigma from 20"],
 )
 def test_the_gradient_of_the_lagrangian(sigma, divisor, printed, true):
-    from rsvm_sym.models.variance import beta, f, i, u, x, y
-
+    beta, f, i, u, x, y = variance.beta, variance.f, variance.i, variance.u, variance.x, variance.y
     problem = variance.soft_margin(y[i] * f / sigma)
     alpha, deviation = problem.multiplier("alpha"), variance.centred(y[i])
     spread_times_u = variance.class_sum(rs.dot(deviation, u) * deviation, y[i]) / divisor
@@ -269,10 +259,6 @@ def test_the_gradient_of_the_lagrangian(sigma, divisor, printed, true):
     )
     assert exact(equation_36, **STATIONARITY) == printed
     assert exact(rs.grad(problem.lagrangian(), beta), **STATIONARITY) == true
-
-
-def test_that_instance_refutes_36():
-    assert_refutes("variance.eq36.printed", STATIONARITY)
 
 
 def test_the_soft_variance_margin_is_not_convex():
