@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import math
 import time
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -30,10 +30,11 @@ from rsvm_sym.errors import (
 from rsvm_sym.language.node import Node, distinct
 from rsvm_sym.language.program import Program, UniqueOptimum, programs_in
 from rsvm_sym.language.system import System
-from rsvm_sym.prove import search
+from rsvm_sym.prove import maps, search
 from rsvm_sym.prove.kernel import theorem
 
 _WEAKEST_FIRST = ("refuted", "unknown", "tested", "certified", "proved")
+_CORRECTION_SECONDS = 20
 _UNTESTABLE = (DerivationError, LimitError, ModelError, NotConvexError)
 _LOCAL = "a problem is not shown to be convex, so only local search could stand in for its optimum"
 
@@ -157,21 +158,19 @@ class _Grader:
                 "this claim was proved, and yet an instance refutes it. That is a fault in "
                 f"rsvm-sym: trust neither verdict, and report it.\n{claim}\n{verdict}"
             )
-        return self._corrected(claim, verdict)
-
-    def _corrected(self, claim: Claim, verdict: Verdict) -> Verdict:
-        is_late = self.deadline is not None and time.monotonic() > self.deadline
-        if not isinstance(claim, kinds.Transfer) or not self.prove or is_late:
-            return verdict
-        assert verdict.refutation is not None
-        with suppress(Error):
-            from rsvm_sym.prove.maps import correction
-
-            if (better := correction(claim)) is not None:
-                changed = [(k, v) for k, v in better.data.items() if claim.data.get(k) != v]
-                text = "\n".join(f"{key} = {value}" for key, value in changed)
-                return replace(verdict, refutation=replace(verdict.refutation, correction=text))
+        if self.prove and isinstance(claim, kinds.Transfer) and isinstance(trial, TransferTrial):
+            return self._corrected(claim, verdict) if trial.may_mend(run.refutation[1]) else verdict
         return verdict
+
+    def _corrected(self, claim: kinds.Transfer, verdict: Verdict) -> Verdict:
+        assert verdict.refutation is not None
+        deadline = min(self.deadline or math.inf, time.monotonic() + _CORRECTION_SECONDS)
+        better = maps.correction(claim, deadline)
+        if better is None:
+            return verdict
+        changed = [(k, v) for k, v in better.data.items() if claim.data.get(k) != v]
+        text = "\n".join(f"{key} = {value}" for key, value in changed)
+        return replace(verdict, refutation=replace(verdict.refutation, correction=text))
 
 
 def _mentions_an_optimum(claim: Claim) -> bool:

@@ -172,6 +172,11 @@ class TransferTrial(Trial):
         broken = self._broken(point, there, near, best) if point.rigorous else ()
         return replace(found, broken=broken, exact=mapped.exact and best.exact)
 
+    def may_mend(self, found: Violated) -> bool:
+        """Whether other data could help. They cannot if a constraint without them is broken."""
+        broken = [self._feasible[name] for name in found.broken if name in self._feasible]
+        return all(set(condition.symbols) & set(self._data) for condition in broken)
+
     def _there(self, point: Point) -> Point:
         """The point in the target's terms."""
         maps = self._data | self._point
