@@ -66,6 +66,21 @@ def _magnitude(term: Term) -> Term:
     return call("ite", _sign(">=", term), term, call("-", term))
 
 
+def _factors(polynomial: Polynomial) -> list[Polynomial]:
+    """The atoms that divide every term, and the quotient. It is 0 just where one of them is.
+
+    Solvers find α = 0 or g = 0 far easier than the product αg = 0 multiplied out.
+    """
+    terms = [(dict(monomial), c) for monomial, c in polynomial.terms]
+    exponents = {atom: [m.get(atom, 0) for m, _ in terms] for atom in polynomial.atoms}
+    common = {a: min(each) for a, each in exponents.items() if all(e > 0 == e % 1 for e in each)}
+    quotient = Polynomial.of(
+        (tuple((a, e - common.get(a, 0)) for a, e in m.items() if e != common.get(a)), c)
+        for m, c in terms
+    )
+    return [*map(Polynomial.single, common), *([] if common and quotient.constant else [quotient])]
+
+
 class Encoding:
     """Names are numbered, so nothing that a user wrote is ever read as SMT-LIB."""
 
@@ -140,8 +155,10 @@ class Encoding:
                 return call("ite", call(">=", first, rest), first, rest)
             case "choice":
                 return call("ite", self.formula(args[0]), self.real(args[1]), self.real(args[2]))
-            case "nonneg" | "zero":
-                return _sign(">=" if atom.kind == "nonneg" else "=", self.real(args[0]))
+            case "nonneg":
+                return _sign(">=", self.real(args[0]))
+            case "zero":
+                return call("or", *(_sign("=", self.real(f)) for f in _factors(args[0])))
             case "not" | "and":
                 return call(atom.kind, *map(self.formula, args))
         return None
