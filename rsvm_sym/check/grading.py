@@ -11,6 +11,7 @@ from typing import Any
 
 from rsvm_sym.check.findings import Held, Outside, Violated
 from rsvm_sym.check.holding import HoldsTrial
+from rsvm_sym.check.mending import correction
 from rsvm_sym.check.sampling import Run
 from rsvm_sym.check.solutions import ConvexTrial, problems_trial, systems_trial
 from rsvm_sym.check.transferring import SameValueTrial, TransferTrial
@@ -30,11 +31,12 @@ from rsvm_sym.errors import (
 from rsvm_sym.language.node import Node, distinct
 from rsvm_sym.language.program import Program, UniqueOptimum, programs_in
 from rsvm_sym.language.system import System
-from rsvm_sym.prove import maps, search
+from rsvm_sym.prove import search
 from rsvm_sym.prove.kernel import theorem
+from rsvm_sym.solve.instance import Instance
 
 _WEAKEST_FIRST = ("refuted", "unknown", "tested", "certified", "proved")
-_CORRECTION_SECONDS = 20
+_CORRECTION_SECONDS = 60
 _UNTESTABLE = (DerivationError, LimitError, ModelError, NotConvexError)
 _LOCAL = "a problem is not shown to be convex, so only local search could stand in for its optimum"
 
@@ -158,14 +160,16 @@ class _Grader:
                 "this claim was proved, and yet an instance refutes it. That is a fault in "
                 f"rsvm-sym: trust neither verdict, and report it.\n{claim}\n{verdict}"
             )
-        if self.prove and isinstance(claim, kinds.Transfer) and isinstance(trial, TransferTrial):
-            return self._corrected(claim, verdict) if trial.may_mend(run.refutation[1]) else verdict
+        witness, violation = run.refutation
+        if self.prove and isinstance(trial, TransferTrial) and trial.may_mend(violation):
+            assert isinstance(claim, kinds.Transfer)
+            return self._corrected(claim, witness, verdict)
         return verdict
 
-    def _corrected(self, claim: kinds.Transfer, verdict: Verdict) -> Verdict:
+    def _corrected(self, claim: kinds.Transfer, witness: Instance, verdict: Verdict) -> Verdict:
         assert verdict.refutation is not None
         deadline = min(self.deadline or math.inf, time.monotonic() + _CORRECTION_SECONDS)
-        better = maps.correction(claim, deadline)
+        better = correction(claim, witness, deadline)
         if better is None:
             return verdict
         changed = [(k, v) for k, v in better.data.items() if claim.data.get(k) != v]
