@@ -246,7 +246,7 @@ def grid_rows(data: Path | None, quick: bool = False) -> list[Row]:
             rivals = [BASELINE] if quick else [BASELINE, *others]
             table += compare(f"30-point grid on {name}, {shape}", (X, y), grid(y, ball), rivals)
             if not quick:
-                # RSOME takes a minute or more on a whole grid.
+                # RSOME shares no work along a grid, so a few points show its pace.
                 work = f"3 grid points on {name}, {shape}"
                 table += compare(work, (X, y), grid(y, ball)[3::11], ["RSOME"])
     return table
