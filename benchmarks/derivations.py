@@ -1,7 +1,4 @@
-"""The CPU time of derivations. Each is done once, in a new process, so that no cache helps.
-
-python benchmarks/derivations.py
-"""
+"""The CPU time of derivations. Each is done once, in a new process, so that no cache helps."""
 
 import multiprocessing
 import time
@@ -41,7 +38,6 @@ def seconds(name: str) -> float:
     return time.process_time() - start
 
 
-if __name__ == "__main__":
+def lines() -> list[str]:
     with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
-        for name in DERIVATIONS:
-            print(f"{pool.apply(seconds, [name]):8.3f} s  {name}")
+        return [f"{name:<65}{pool.apply(seconds, [name]):9.3f} s" for name in DERIVATIONS]

@@ -1,18 +1,14 @@
 """`RobustSVC` against the cvxpy script that it replaces: grids, large fits, and the plain SVM.
 
-    python -m benchmarks.fits [--data DIR] [--quick] [grids] [large] [plain]
-
 Each contender runs on one thread in a process of its own, after a small fit that pays for its
 imports. A row holds its CPU seconds, its peak resident memory, and how far its worst objective lies
 above the best that any contender reached, recomputed here from the hyperplane. `ratio` is its time
 over that of `RobustSVC`, and `accurate` says whether it came within 1e-6.
 """
 
-import argparse
 import multiprocessing
 import os
 import resource
-import sys
 import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
@@ -172,7 +168,7 @@ def _data_set(folder: Path, name: str) -> tuple[Any, Any]:
     return np.asarray(X, dtype=float), np.where(table.y, 1, -1)
 
 
-def _peak_megabytes() -> float:
+def peak_megabytes() -> float:
     # On Linux, ru_maxrss would start from the parent's size.
     status = Path("/proc/self/status")
     if status.exists():
@@ -195,7 +191,7 @@ def _run(contender: str, data: Any, settings: Sequence[Setting]) -> tuple[float,
             start = time.process_time()
             hyperplanes = list(fit(X, y, settings))
             times.append(time.process_time() - start)
-    peak = _peak_megabytes()
+    peak = peak_megabytes()
     values = [s.objective(X, y, *plane) for s, plane in zip(settings, hyperplanes, strict=True)]
     return float(np.median(times)), peak, np.array(values)
 
@@ -281,41 +277,11 @@ def plain_svm_rows(quick: bool = False) -> list[Row]:
     return table
 
 
-def rows(data: Path | None = None, quick: bool = False) -> list[Row]:
-    """Every row. A row that could not be measured has only `work`, `contender` and `skipped`."""
-    return grid_rows(data, quick) + large_rows(quick) + plain_svm_rows(quick)
-
-
-def _line(row: Row) -> str:
+def line(row: Row) -> str:
     start = f"{row['work']:<38}{row['contender']:<27}"
     if "skipped" in row:
         return f"{start}skipped: {row['skipped']}"
-    line = f"{start}{row['seconds']:9.3f} s{row['ratio']:8.1f}×{row['peak_mb']:7.0f} MB"
+    text = f"{start}{row['seconds']:9.3f} s{row['ratio']:8.1f}×{row['peak_mb']:7.0f} MB"
     if row["excess"] is not None:
-        line += f"  excess {row['excess']:.0e}" + ("" if row["accurate"] else ", less accurate")
-    return line + (f"  {row['growth']:.1f} times the smaller fit" if "growth" in row else "")
-
-
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("parts", nargs="*", help="any of grids, large, plain; all by default")
-    parser.add_argument("--data", type=Path, help="the folder with sick.arff and abalone.csv")
-    parser.add_argument("--quick", action="store_true", help="smaller sizes and fewer rivals")
-    arguments = parser.parse_args()
-    parts = {
-        "grids": partial(grid_rows, arguments.data),
-        "large": large_rows,
-        "plain": plain_svm_rows,
-    }
-    if unknown := set(arguments.parts) - set(parts):
-        parser.error(f"there is no part {unknown.pop()!r}; choose from {', '.join(parts)}")
-    inaccurate = False
-    for name in arguments.parts or parts:
-        for row in parts[name](arguments.quick):
-            print(_line(row), flush=True)
-            inaccurate |= row["contender"] == OURS and row.get("accurate") is False
-    return int(inaccurate)
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+        text += f"  excess {row['excess']:.0e}" + ("" if row["accurate"] else ", less accurate")
+    return text + (f"  {row['growth']:.1f} times the smaller fit" if "growth" in row else "")

@@ -1,16 +1,12 @@
 """`problem.solve` against the cvxpy script that it replaces, on many tiny robust SVMs.
 
-    python -m benchmarks.tiny_instances [--quick]
-
 The contenders take turns on blocks of the same instances, in one process and on one thread, after
 one solve of another shape that pays for their imports. A row holds CPU seconds, their `ratio` to
 those of `problem.solve`, and how far the worst objective, recomputed here from the hyperplane, lies
 above the best that any contender reached. Peak memory is that of a process which runs one block.
 """
 
-import argparse
 import multiprocessing
-import sys
 import time
 import warnings
 from collections.abc import Callable, Sequence
@@ -22,7 +18,7 @@ from unittest.mock import patch
 
 import numpy as np
 
-from benchmarks.fits import ACCURACY, BASELINE, Row, _line, _peak_megabytes
+from benchmarks.fits import ACCURACY, BASELINE, Row, peak_megabytes
 
 OURS = "problem.solve"
 BLOCK = 50
@@ -129,7 +125,7 @@ def _peak(contender: str, samples: Sequence[Sample]) -> float:
     warnings.simplefilter("ignore")
     for s in samples:
         CONTENDERS[contender](s)
-    return _peak_megabytes()
+    return peak_megabytes()
 
 
 def compare(work: str, samples: Sequence[Sample], rivals: Sequence[str]) -> list[Row]:
@@ -179,15 +175,3 @@ def rows(quick: bool = False) -> list[Row]:
         *compare(f"{count:,} solves at m = 20, n = 3", alike, rivals),
         *compare(f"{count:,} solves of changing shapes", varied, [BASELINE]),
     ]
-
-
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--quick", action="store_true", help="fewer instances and rivals")
-    table = rows(parser.parse_args().quick)
-    print(*map(_line, table), sep="\n")
-    return int(any(row["contender"] == OURS and not row["accurate"] for row in table))
-
-
-if __name__ == "__main__":
-    sys.exit(main())

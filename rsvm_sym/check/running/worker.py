@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from rsvm_sym.check.collect import beside, claims_in, describe_failure
+from rsvm_sym.check.lost_claims import lost_claims
 from rsvm_sym.check.running.describing import graded, stated
 from rsvm_sym.check.running.finding import Fault, Finding, Settings, Source
 from rsvm_sym.errors import DataError, Error, LimitError, ModelError
@@ -28,6 +29,8 @@ def _listing(source: Source) -> list[Finding] | Fault:
         claims = claims_in(source.path)
     except Error as error:
         return Fault(source.shown, str(error))
+    for warning in lost_claims(source.path):
+        print(f"rsvm: {warning}", file=sys.stderr)
     return [Finding(name, source, c.expect, c.says, c.place) for name, c in claims.items()]
 
 
