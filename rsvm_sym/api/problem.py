@@ -10,7 +10,7 @@ from rsvm_sym.derive.counterpart import counterpart, oriented
 from rsvm_sym.derive.dual import dual
 from rsvm_sym.derive.kkt import kkt
 from rsvm_sym.derive.lagrangian import lagrangian
-from rsvm_sym.errors import LimitError, ModelError
+from rsvm_sym.errors import DataError, LimitError, ModelError
 from rsvm_sym.language.expression import Expression, ExpressionLike, as_expression
 from rsvm_sym.language.indexing import root_and_positions
 from rsvm_sym.language.printing import to_latex, to_text
@@ -97,11 +97,13 @@ class Problem:
         """The same problem with every worst case worked out."""
         return Problem(counterpart(self.program))
 
-    def solve(self, /, **data: Any) -> Solution:
+    def solve(self, /, *unnamed: Any, **data: Any) -> Solution:
         """Solve one instance. Sizes are read from the data."""
         # Deferred, like cvxpy below, so that deriving does not wait for the solvers to load.
         from rsvm_sym.api.solution import solve
 
+        if unnamed:
+            raise DataError("pass the data by name: problem.solve(x=…), or problem.solve(**data).")
         return solve(self.program, data)
 
     def to_cvxpy(self, /, **data: Any) -> cvxpy.Problem:

@@ -54,7 +54,7 @@ class Holds(Claim):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class EquivalentSystems(Claim):
-    """The systems have the same solutions, wherever both are defined.
+    """The systems have the same solutions. A point at which one is undefined does not solve it.
 
     A variable that only one has, and that is the slope of a subgradient there, may take any value.
     """

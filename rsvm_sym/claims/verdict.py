@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NoReturn
 
+from rsvm_sym.errors import ModelError
 from rsvm_sym.language.conditions import Condition
 
 Status = Literal["proved", "certified", "tested", "refuted", "unknown"]
@@ -89,6 +90,12 @@ class Verdict:
         if expectation == "refuted":
             return self.status == "refuted"
         return _STRENGTH.get(self.status, 0) >= _STRENGTH[expectation]
+
+    def __bool__(self) -> NoReturn:
+        # Otherwise `assert rs.check(claim)` would pass for a refuted claim.
+        raise ModelError(
+            "a verdict is not true or false. Test its .status, or call .meets('tested')."
+        )
 
     def __repr__(self) -> str:
         from rsvm_sym.claims.wording import verdict_text

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import numbers
+import operator
 from collections.abc import Callable, Iterable
 from decimal import Decimal
 from fractions import Fraction
@@ -23,6 +24,23 @@ Shape: TypeAlias = "tuple[Size, ...]"
 ExpressionLike: TypeAlias = Any
 
 
+_NUMPY_OPERATORS: dict[str, Callable[..., Any]] = {
+    "add": operator.add,
+    "subtract": operator.sub,
+    "multiply": operator.mul,
+    "divide": operator.truediv,
+    "power": operator.pow,
+    "matmul": operator.matmul,
+    "absolute": abs,
+    "less": operator.lt,
+    "less_equal": operator.le,
+    "greater": operator.gt,
+    "greater_equal": operator.ge,
+    "equal": operator.eq,
+    "not_equal": operator.ne,
+}
+
+
 def _operator(name: str, *, reflected: bool = False) -> Callable[[Any, Any], Expression]:
     def apply(self: Expression, other: ExpressionLike) -> Expression:
         from rsvm_sym.language import arithmetic, linear
@@ -33,11 +51,11 @@ def _operator(name: str, *, reflected: bool = False) -> Callable[[Any, Any], Exp
     return apply
 
 
-def _comparison(operator: str) -> Callable[[Any, Any], Condition]:
+def _comparison(sign: str) -> Callable[[Any, Any], Condition]:
     def compare(self: Expression, other: ExpressionLike) -> Condition:
         from rsvm_sym.language.conditions import relation
 
-        return relation(operator, self, other)
+        return relation(sign, self, other)
 
     return compare
 
@@ -50,7 +68,6 @@ class Expression(Node, sympy.Expr):
     is_commutative = True
     is_number = False
     _op_priority = 100.0
-    __array_ufunc__ = None
 
     __add__, __radd__ = _operator("add"), _operator("add", reflected=True)
     __sub__, __rsub__ = _operator("subtract"), _operator("subtract", reflected=True)
@@ -59,6 +76,22 @@ class Expression(Node, sympy.Expr):
     __pow__, __rpow__ = _operator("power"), _operator("power", reflected=True)
     __matmul__, __rmatmul__ = _operator("dot"), _operator("dot", reflected=True)
     __ge__, __le__, __gt__, __lt__ = map(_comparison, (">=", "<=", ">", "<"))
+
+    def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
+        # numpy comes here for `array + expression` too, not only for np.exp(expression).
+        operation = _NUMPY_OPERATORS.get(ufunc.__name__)
+        if operation is None or method != "__call__" or options:
+            self.__array_function__(ufunc)
+        return operation(*map(as_expression, inputs))
+
+    def __array_function__(self, function: Any, *details: object) -> NoReturn:
+        raise _NotConcrete(
+            f"numpy's {function.__name__} cannot take the symbolic {self}. Use the functions of "
+            "rsvm_sym, such as rs.sum, rs.dot, rs.norm, rs.exp and rs.max, or rs.evaluate first."
+        )
+
+    def __xor__(self, other: object) -> NoReturn:
+        raise _NotConcrete(f"Python's ^ is not a power. Write {self} ** {other}.")
 
     def __neg__(self) -> Expression:
         return self * -1
@@ -124,6 +157,11 @@ def exact_number(value: Any) -> Fraction | float:
         return Fraction(int(value.p), int(value.q))
     if isinstance(value, numbers.Rational) and not isinstance(value, bool):
         return Fraction(int(value.numerator), int(value.denominator))
+    if isinstance(value, sympy.Basic) and not isinstance(value, sympy.Number | Node):
+        raise ModelError(
+            "sympy's own symbols, constants and functions cannot be mixed in. Use rs.data, a "
+            "float such as math.pi, and rs.exp, rs.log or rs.sqrt; or define an rs.Atom."
+        )
     if isinstance(value, bool) or not isinstance(value, numbers.Real | Decimal | sympy.Number):
         raise ModelError(f"{value!r} is not a number or an expression. Declare it with rs.data.")
     if math.isnan(value):

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NoReturn
 
 from rsvm_sym.errors import ModelError, ShapeError
 from rsvm_sym.language.conditions import TRUE, Condition, as_condition
@@ -113,6 +113,8 @@ def transpose(matrix: Expression) -> Expression:
 
 def checked_order(value: ExpressionLike) -> Expression:
     """The order of a norm, which is at least 1 and does not depend on a variable."""
+    if isinstance(value, str):
+        raise ModelError(f"the order {value!r} of a norm must be a number from 1, or rs.inf.")
     order = scalar(value, "the order of a norm")
     if isinstance(order, Constant) and order.value < 1:
         raise ModelError(f"the order of a norm must be at least 1 or rs.inf, not {order}.")
@@ -159,6 +161,10 @@ def reduce_over(
     return body
 
 
-def sum_over(expr: ExpressionLike, *indices: Index, where: Any = None) -> Expression:
+def sum_over(
+    expr: ExpressionLike, *indices: Index, where: Any = None, **options: NoReturn
+) -> Expression:
     """The sum of scalars or arrays over the indices that meet `where`, or of an array's entries."""
+    for option in options:
+        raise ModelError(f"rs.sum has no {option}=. Name the index, as in rs.sum(W[i], i).")
     return reduce_over(Sum, expr, indices, where)

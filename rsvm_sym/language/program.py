@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -72,7 +72,8 @@ def constraint(name: str, condition: Any) -> Constraint:
             f"constraint {name} is {relation}, but a constraint is one >=, <= or rs.eq. "
             "Give each comparison a keyword of its own."
         )
-    finite(relation.left), finite(relation.right)
+    if relation.left.may_be_infinite or relation.right.may_be_infinite:
+        raise ModelError(f"constraint {name} is {relation}. Leave out a bound that is infinite.")
     return Constraint(name, relation, relation.free_indices)
 
 
@@ -100,6 +101,10 @@ class Program:
             )
         stated = [s for s in self.symbols if s.role != "optimal"]
         require_distinct_names(stated, [c.name for c in self.constraints])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Without what is cached: the symbols of the optimum point back to this problem.
+        return Program, tuple(getattr(self, entry.name) for entry in fields(self))
 
     @cached_property
     def parts(self) -> tuple[Node, ...]:

@@ -7,7 +7,7 @@ import numbers
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, Literal
+from typing import Any, Literal, NoReturn
 
 from rsvm_sym.errors import LimitError, ModelError, ShapeError
 from rsvm_sym.language.expression import Expression, Shape, Size, exact_number
@@ -84,7 +84,7 @@ def checked_shape(name: str, sizes: Iterable[Any]) -> Shape:
         if not isinstance(size, Dim) and not (whole and size >= 1):
             raise ShapeError(
                 f"{size!r} cannot be a size of {name}. Give each size as an argument of its own: "
-                "one from rs.dims, or an integer of at least 1."
+                "an integer of at least 1, or one from rs.dims, as in (n,) = rs.dims('n')."
             )
     if len(shape) > MAX_AXES:
         raise LimitError(f"{name} has {len(shape)} axes, and the limit is {MAX_AXES}. Split it.")
@@ -117,8 +117,13 @@ def symbol(name: str, shape: Shape, role: Role, declaration: Declaration | None 
     return Symbol.make((), (name, shape, role, declaration or Declaration()))
 
 
-def variable(name: str, *shape: Size) -> Symbol:
-    """An unknown of a problem."""
+def variable(name: str, *shape: Size, **options: NoReturn) -> Symbol:
+    """An unknown of a problem. It takes no options: a sign is a constraint, with a multiplier."""
+    for option in options:
+        raise ModelError(
+            f"the variable {name} cannot take {option}=. State it as a constraint, which gets a "
+            f"multiplier: rs.minimize(…, mu={name} >= 0)."
+        )
     return symbol(checked_name(name), checked_shape(name, shape), "variable")
 
 

@@ -50,6 +50,12 @@ def test_rows_columns_and_products_agree_with_numpy():
     assert rs.evaluate(rs.outer(w, x[0]), x=X, w=W).tolist() == np.outer(W, X[0]).tolist()
 
 
+def test_an_array_may_stand_on_the_left():
+    v = rs.variable("v", 2)
+    assert rs.evaluate(np.array([[1, 2], [3, 4]]) @ v - np.ones(2), v=[1, 1]).tolist() == [2, 6]
+    assert rs.evaluate(np.ones(2) >= v, v=[1, 0]) and not rs.evaluate(np.ones(2) >= v, v=[2, 0])
+
+
 def test_a_float_is_its_shortest_decimal():
     assert rs.evaluate(0.1 * t + np.float64(0.2) * t, t=Fraction(1)) == Fraction(3, 10)
     assert rs.inf is math.inf
@@ -111,6 +117,15 @@ def test_expressions_are_sympy_objects():
         (lambda: rs.minimize(t, t >= 1), "has no name"),
         (lambda: rs.minimize(t, t=t >= 1), "named t"),
         (lambda: rs.minimize(t * rs.data("t")), "named t"),
+        (lambda: rs.variable("z", n, nonneg=True), "as a constraint"),
+        (lambda: rs.sum(x, axis=0), "Name the index"),
+        (lambda: rs.norm(w, "inf"), "rs.inf"),
+        (lambda: np.exp(w), "rs.exp"),
+        (lambda: np.sum(w), "rs.sum"),
+        (lambda: t ^ 2, "not a power"),
+        (lambda: t + sympy.pi, "math.pi"),
+        (lambda: rs.minimize(t, cap=t <= math.inf), "Leave out"),
+        (lambda: rs.minimize(t * t).solve({}), "by name"),
         (lambda: t.diff(t), "rs.grad"),
     ],
 )

@@ -148,7 +148,10 @@ class Theorem(OptimaContext):
         )
 
     def systems(self, choose: Callable[[Theorem, System, System], Point]) -> Verdict:
-        """Each system entails the other, once `choose` gives values to the other's subgradients."""
+        """Each system entails the other, once `choose` gives values to the other's subgradients.
+
+        A point at which a system is undefined, or breaks a side condition, does not solve it.
+        """
         claim = self._claim_is(EquivalentSystems)
         sides = [
             self._with_own_slopes(*pair)
@@ -156,23 +159,29 @@ class Theorem(OptimaContext):
         ]
         for side in sides:
             needed = (*side.side_conditions, *(c for part in side.values() for c in domain(part)))
-            for condition in distinct(
-                c for c in needed if not set(c.symbols) & set(side.subgradients)
-            ):
-                self._conditions.append(condition)
-                self._record(condition, "needed for both systems to be defined")
+            slopes = set(side.subgradients)
+            for condition in distinct(needed):
+                if not mentions_variables(condition) and not slopes & set(condition.symbols):
+                    self._conditions.append(condition)
+                    self._record(condition, "needed for both systems to be defined")
         shown = []
         for premise, conclusion in (sides, sides[::-1]):
             inner = self._supposing()
+            for condition in premise.side_conditions:
+                inner._assume(condition, "suppose a side condition")
             for name, condition in premise.items():
                 inner._assume(condition, f"suppose {name}")
             chosen = choose(inner, premise, conclusion)
-            slopes = {
+            values = {
                 g: chosen[g]
                 for g in conclusion.subgradients
                 if g in chosen and not chosen[g].free_indices
             }
-            shown += [inner.deduce(c.subs(slopes), name) for name, c in conclusion.items()]
+            wanted = (
+                *(("side condition", c) for c in conclusion.side_conditions),
+                *conclusion.items(),
+            )
+            shown += [inner.deduce(c.subs(values), name) for name, c in wanted]
         return self._proved(Fact("Each system entails the other.", "both ways", tuple(shown)))
 
     def _with_own_slopes(self, system: System, other: System) -> System:
