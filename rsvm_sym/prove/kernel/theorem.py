@@ -305,7 +305,14 @@ class Theorem(OptimaContext):
         try:
             self.branch().deduce(FALSE, effort=QUICK_EFFORT)
         except Stuck:
-            return _verdict(_proof(needed, distinct(self._conditions)))
+            sides = [p for p in vars(self.claim).values() if isinstance(p, Program)]
+            notes = distinct(
+                n
+                for p in (*self.programs, *sides)
+                for n in counterpart(p).notes
+                if n not in p.notes
+            )
+            return replace(_verdict(_proof(needed, distinct(self._conditions))), notes=notes)
         raise Stuck("the hypotheses contradict each other, so the claim says nothing")
 
 
