@@ -1,6 +1,6 @@
 """Soundness by mutation: no false mutant of a true claim is proved, and nearly all are refuted.
 
-    python -m benchmarks.mutation [--mutants 1000] [--seed 0] [--log FILE] [--no-grading] [--list]
+    python -m benchmarks.mutation [--mutants 1000] [--seed 0] [--graded N] [--log FILE] [--list]
 
 Each mutant goes to the prover alone, and to a search for a counterexample that shares no code
 with the prover or the grader. Each that is shown false, or proved, then goes to the grader.
@@ -27,14 +27,14 @@ from rsvm_sym import models
 from rsvm_sym.api.problem import Problem
 from rsvm_sym.check.collect import claim_files, claims_in
 from rsvm_sym.check.grading import grade
-from rsvm_sym.claims.claim import Claim, EquivalentSystems, Together
-from rsvm_sym.language.program import Program
+from rsvm_sym.claims.claim import Claim, EquivalentSystems, Holds, Together, Transfer
+from rsvm_sym.language.program import Program, programs_in
 from rsvm_sym.prove.search import attempt
 
 ROOT = Path(__file__).resolve().parents[1]
 FORMAT = 1
 TARGET = 0.95
-SECONDS = 120
+SECONDS, FIRST_LOOK = 30, 2
 # A mutant that was proved gets the longer search, since that is where a fault would hide.
 INSTANCES, INSTANCES_IF_PROVED = 8, 24
 
@@ -72,20 +72,32 @@ def problem_behind(claim: Claim) -> Program | None:
     return next(same, None)
 
 
+def _is_about_an_optimum(claim: Claim) -> bool:
+    return isinstance(claim, Transfer) or (
+        isinstance(claim, Holds) and bool(programs_in(claim.condition))
+    )
+
+
 def _mixed(groups: Sequence[Sequence[Any]]) -> list[Any]:
     """One of each group in turn."""
     return [item for row in itertools.zip_longest(*groups) for item in row if item is not None]
 
 
 def cases(claims: Mapping[str, Claim], count: int, seed: int) -> list[Case]:
-    """Mutants, as evenly as possible from each claim and of each kind. So is any first few."""
+    """Mutants, as evenly as possible from each claim and of each kind. So is any first few.
+
+    A claim about an optimum takes ten times as long to fail to prove, so it gets a sixth the share.
+    """
     groups = []
     for name, claim in claims.items():
         shuffle, problem = random.Random(f"{seed} {name}").sample, problem_behind(claim)
         every = [Case(f"{name} #{k}", mutant, problem) for k, mutant in enumerate(mutants(claim))]
         every = shuffle(every, len(every))
         kinds = shuffle(KINDS, len(KINDS))
-        groups.append(_mixed([[c for c in every if c.mutant.kind == kind] for kind in kinds]))
+        group = _mixed([[c for c in every if c.mutant.kind == kind] for kind in kinds])
+        if _is_about_an_optimum(claim):
+            group = [turn for case in group for turn in (case, *[None] * 5)]
+        groups.append(group)
     return _mixed(groups)[:count]
 
 
@@ -100,8 +112,8 @@ def examined(case: Case) -> dict[str, Any]:
 
 
 def graded(case: Case, proved: bool) -> dict[str, Any]:
-    """The grade by testing alone. If that misses a false mutant, the prover may add its leads."""
-    verdict = grade(case.mutant.claim, examples=20 if proved else 200, timeout=SECONDS, prove=False)
+    """The grade by brief testing, which cuts shrinking short; if that misses, the full grade."""
+    verdict = grade(case.mutant.claim, timeout=FIRST_LOOK, prove=False)
     if not proved and verdict.status != "refuted":
         verdict = grade(case.mutant.claim, timeout=SECONDS)
     return {"grade": verdict.status, "reason": verdict.reason}
@@ -137,11 +149,11 @@ class Log:
                 stream.write(f"\n{json.dumps(entry)}")
 
 
-def run(chosen: Sequence[Case], log: Log, *, grading: bool = True) -> None:
-    for case in chosen:
+def run(chosen: Sequence[Case], log: Log, to_grade: int | None = None) -> None:
+    for number, case in enumerate(chosen):
         log.fill(case, "examining", partial(examined, case))
-    for case in chosen if grading else ():
-        if (known := log.of(case)).get("false") or known.get("proved"):
+        known = log.of(case)
+        if (known.get("false") or known.get("proved")) and (to_grade is None or number < to_grade):
             log.fill(case, "grading", partial(graded, case, known["proved"]))
 
 
@@ -203,13 +215,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser.add_argument("--mutants", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--log", type=Path, default=ROOT / "build" / "mutation.jsonl")
-    parser.add_argument("--no-grading", action="store_true", help="stop before the grader")
+    parser.add_argument("--graded", type=int, metavar="N", help="grade only the first N mutants")
     parser.add_argument("--list", action="store_true", help="only report what is in the log")
     options = parser.parse_args(arguments)
     options.log.parent.mkdir(parents=True, exist_ok=True)
     chosen, log = cases(true_claims(), options.mutants, options.seed), Log(options.log)
     if not options.list:
-        run(chosen, log, grading=not options.no_grading)
+        run(chosen, log, options.graded)
     return 0 if report(chosen, log) else 1
 
 

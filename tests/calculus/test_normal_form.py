@@ -1,0 +1,91 @@
+"""The normal form on chosen examples. tests/prove/test_fuzz.py tries it on random ones."""
+
+import pytest
+
+import rsvm_sym as rs
+from rsvm_sym.calculus.normal_form import are_equal
+from rsvm_sym.calculus.normal_form.terms import FREE, Slot
+from rsvm_sym.calculus.normal_form.translation import Translator, free_slot
+
+m, n = rs.dims("m n")
+i, j, k = rs.index("i", m), rs.index("j", m), rs.index("k", n)
+a, t, d = rs.data("a"), rs.data("t"), rs.data("d")
+c, e, q = rs.data("c", nonneg=True), rs.data("e", positive=True), rs.exponent("q")
+x, y, w = rs.data("x", m), rs.data("y", m, values=(-1, 1)), rs.data("w", n)
+A, B, v = rs.data("A", m, n), rs.data("B", m, m), rs.data("v", 2)
+whole = rs.data("whole", values=(1, 2))
+
+
+@pytest.mark.parametrize(
+    ("left", "right"),
+    [
+        ((a + t) * (a - t), a**2 - t**2),
+        (1 / (a + 1) + 1 / (a - 1), 2 * a / (a**2 - 1)),
+        (rs.sqrt(8 * a**2), 2 * rs.sqrt(2) * abs(a)),
+        (rs.sqrt(e**2 * t), e * rs.sqrt(t)),
+        (rs.sqrt(a**2 * t), abs(a) * rs.sqrt(abs(t))),
+        ((e * c) ** d, e**d * c**d),
+        (e ** (1 - d) * e**d, e),
+        (rs.exp(2 * rs.log(a) + t), a**2 * rs.exp(t)),
+        (rs.softplus(a), rs.log(1 + rs.exp(a))),
+        (y[i] ** 3 * abs(y[j]), y[i]),
+        (rs.cases((y[i] > 0, a), t), (a + t) / 2 + y[i] * (a - t) / 2),
+        (rs.sum(B[i, j], i, j), rs.sum(B[i, j], j, i)),
+        (rs.sum(x[i] * rs.sum(x[i], i), i), rs.sum(x) ** 2),
+        (rs.sum(x[j], j, where=rs.eq(i, j)), x[i]),
+        (rs.sum(a, i, k), m * n * a),
+        (rs.dot(x, A @ w), rs.dot(A.T @ x, w)),
+        (rs.norm(A.T @ x) ** 2, rs.sum(x[i] * x[j] * rs.dot(A[i], A[j]), i, j)),
+        (rs.norm(a * w, q), abs(a) * rs.norm(w, q)),
+        (rs.norm(v, 1), abs(v[0]) + abs(v[1])),
+        (rs.max(e * x[i], i), e * rs.max(x)),
+    ],
+)
+def test_equal_expressions_have_one_form(left, right):
+    assert are_equal(left, right)
+
+
+@pytest.mark.parametrize(
+    ("left", "right"),
+    [
+        (rs.sqrt(a**2), a),
+        (abs(a * t), a * abs(t)),
+        ((a**2) ** (whole / 2), a**whole),
+        ((0 * a) ** c, 0 * a),
+        (rs.cases((rs.ne(a, 0), a / a), 0), 1),
+        (rs.sum(x[i] / x[i], i, where=rs.ne(x[i], 0)), m),
+        (rs.sum(B[i, j], j), rs.sum(B[j, i], j)),
+        (rs.sum(B[i, i], i), rs.sum(B[i, j], i, j)),
+        (rs.sum(x[i] * x[j], j), rs.dot(x, x)),
+        (rs.max(a * x[i], i), a * rs.max(x)),
+        (rs.norm(w, q), rs.norm(w)),
+        (x[0], x[1]),
+    ],
+)
+def test_different_expressions_do_not(left, right):
+    assert not are_equal(left, right)
+
+
+def test_a_term_is_not_simplified_at_an_index_where_that_hides_a_division_by_zero():
+    translator = Translator()
+    algebra, elsewhere = translator.algebra, Slot(FREE, "other", m)
+    ratios = translator.polynomial(rs.sum(x[j] ** 2 / (x[i] + x[j]) ** 2, j)).atom
+    assert algebra.instance(ratios, [free_slot(i)]).constant == 0.25
+    assert algebra.exact_instance(ratios, [free_slot(i)]) is None
+    assert algebra.exact_instance(ratios, [elsewhere]) == algebra.instance(ratios, [elsewhere])
+
+
+def test_an_atom_does_not_inherit_a_sign_through_a_renaming():
+    translator = Translator()
+    roots = translator.polynomial((rs.sqrt(x[i]) * rs.sqrt(x[j]) + c) ** whole)
+    assert roots.sign == 1
+    translator.algebra.renamed(roots, {free_slot(j): free_slot(i)})
+    assert translator.polynomial((x[i] + c) ** whole).sign == 0
+
+
+def test_a_bracket_that_is_always_zero_may_be_a_radicand():
+    assert are_equal(rs.cases((a > a, ((y[i] + 1) * (y[i] - 1)) ** -0.5), t), t)
+
+
+def test_a_form_that_is_too_large_is_not_shown_equal():
+    assert not are_equal(rs.exp(10**12 * rs.log(2)), a)

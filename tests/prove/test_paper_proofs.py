@@ -1,0 +1,80 @@
+"""Every paper claim that demands a proof gets one, and a second solver agrees with each step."""
+
+from functools import cache
+from pathlib import Path
+
+import cvc5
+import pytest
+
+from rsvm_sym.check.collect import claim_files, claims_in
+from rsvm_sym.prove import lemmas
+from rsvm_sym.prove.search import attempt
+
+claims_of = cache(claims_in)
+FILES = claim_files(Path(__file__).parents[2] / "paper_checks")
+DEMANDED = {
+    name: file
+    for file in FILES
+    for name, claim in claims_of(file).items()
+    if claim.expect == "proved"
+}
+
+
+@cache
+def verdict_on(name):
+    return attempt(claims_of(DEMANDED[name])[name]).verdict
+
+
+# Cylindrical coverings alone decide nonlinear obligations on which cvc5's default mixture stalls.
+STRATEGIES = ({"nl-cov": "true", "nl-ext": "none", "decision": "justification"}, {})
+
+
+def answer_of_cvc5(script):
+    answers = (_answer(script, options) for options in STRATEGIES)
+    return next((answer for answer in answers if answer in ("sat", "unsat")), "unknown")
+
+
+def _answer(script, options):
+    terms = cvc5.TermManager()
+    solver = cvc5.Solver(terms)
+    for name, value in {"tlimit-per": "30000", **options}.items():
+        solver.setOption(name, value)
+    symbols = cvc5.SymbolManager(terms)
+    parser = cvc5.InputParser(solver, symbols)
+    parser.setStringInput(cvc5.InputLanguage.SMT_LIB_2_6, script, "obligation")
+    output = ""
+    while not (command := parser.nextCommand()).isNull():
+        output += command.invoke(solver, symbols)
+    return output.strip()
+
+
+def test_the_headline_claims_are_among_them():
+    assert {"robust.prop1", "robust.cor1", "variance.eq36"} <= set(DEMANDED)
+
+
+@pytest.mark.parametrize("name", DEMANDED)
+def test_it_is_proved_from_the_base(name):
+    verdict = verdict_on(name)
+    assert verdict.status == "proved", verdict.stuck
+    assert verdict.proof.lemmas.items() <= lemmas.BASE.items()
+    for number, step in enumerate(verdict.proof.steps, 1):
+        assert all(0 < cited < number for cited in step.uses)
+
+
+@pytest.mark.parametrize("name", DEMANDED)
+def test_cvc5_decides_its_obligations_again(name):
+    for obligation in verdict_on(name).proof.obligations:
+        assert answer_of_cvc5(obligation.script) == "unsat", obligation
+
+
+def test_cvc5_sees_an_obligation_that_has_lost_its_goal():
+    obligations = verdict_on("robust.prop1").proof.obligations
+    assert obligations
+    for obligation in obligations:
+        *facts, _goal, check = obligation.script.splitlines()
+        assert answer_of_cvc5("\n".join([*facts, check])) == "sat"
+
+
+def test_no_lemma_is_about_the_papers():
+    words = " ".join([*lemmas.BASE, *lemmas.BASE.values()]).lower()
+    assert not any(word in words for word in ("svm", "margin", "hinge", "sample"))
