@@ -151,7 +151,7 @@ class Ring:
         return tuple(sorted((a, simplest(e)) for a, e in result.items() if e))
 
     def absolute(self, product: Product) -> Product:
-        result = Product(abs(product.coefficient), {})
+        result = Product(max(product.coefficient, -product.coefficient), {})
         for atom, exponent in product.factors.items():
             if factor_sign(atom, exponent):
                 result *= alone(atom, exponent)
