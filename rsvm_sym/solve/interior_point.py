@@ -1,7 +1,7 @@
 """Clarabel, called directly, and what its answers are worth."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
@@ -11,13 +11,8 @@ import numpy as np
 from rsvm_sym.errors import DataError, SolverError
 from rsvm_sym.solve.conic import Cone, ConicProgram
 from rsvm_sym.solve.outcome import Status
-from rsvm_sym.solve.scrutiny import (
-    REMOTE,
-    Matrices,
-    has_settled,
-    shows_descent_for_ever,
-    shows_infeasibility,
-)
+from rsvm_sym.solve.rays import shows_descent_for_ever, shows_feasibility, shows_infeasibility
+from rsvm_sym.solve.scrutiny import REMOTE, Matrices, has_settled
 
 TOLERANCE, FINE_TOLERANCE = 1e-8, 1e-10
 # A run that stalls short of its tolerance is still an optimum if it got this far.
@@ -34,7 +29,7 @@ CAREFUL: tuple[Mapping[str, Any], ...] = (
 
 
 class Answer(NamedTuple):
-    """`raw` is Clarabel's solution. "unbounded" only says that the dual is infeasible."""
+    """`raw` is Clarabel's solution."""
 
     status: Status
     raw: Any
@@ -63,6 +58,7 @@ class SparseProgram(NamedTuple):
     b: list[float]
     cones: list[Any]
     constant: float
+    kinds: tuple[Cone, ...]
 
 
 def tolerances(accurate: bool) -> dict[str, float]:
@@ -71,7 +67,10 @@ def tolerances(accurate: bool) -> dict[str, float]:
 
 
 def best_answer(
-    run: Callable[[Any], Any], attempts: Any, matrices: Callable[[], Matrices]
+    run: Callable[[Any], Any],
+    run_without_cost: Callable[[Any], Any],
+    attempts: Any,
+    matrices: Callable[[], Matrices],
 ) -> Answer:
     """Run Clarabel with one set of options after another, until an answer bears scrutiny.
 
@@ -84,7 +83,7 @@ def best_answer(
         if status == "PrimalInfeasible" and shows_infeasibility(matrices(), raw):
             return Answer("infeasible", raw, 0.0)
         if status == "DualInfeasible" and shows_descent_for_ever(matrices(), raw):
-            return Answer("unbounded", raw, 0.0)
+            return _unbounded_if_feasible(raw, map(run_without_cost, attempts), matrices())
         if status not in ("Solved", "AlmostSolved"):
             continue
         if math.hypot(*raw.x) > REMOTE and not has_settled(matrices(), raw):
@@ -96,11 +95,26 @@ def best_answer(
         if answer.accuracy <= ACCEPTABLE:
             stalled.append(answer)
     if not stalled:
+        doubt = ", on evidence that does not hold" if "Infeasible" in status else ""
         raise SolverError(
-            f"Clarabel found no reliable answer (its last status was {status}). Scale the data to "
-            "be near 1, check that the optimum is attained, or try problem.using(solver=…)."
+            f"Clarabel found no reliable answer (its last status was {status}{doubt}). Scale the "
+            "data to be near 1, check that the optimum is attained, or try problem.using(solver=…)."
         )
     return min(stalled, key=lambda answer: answer.accuracy)
+
+
+def _unbounded_if_feasible(descent: Any, runs: Iterable[Any], program: Matrices) -> Answer:
+    """A direction of endless descent shows unboundedness only if some point is feasible."""
+    for raw in runs:
+        if "PrimalInfeasible" in str(raw.status):
+            if shows_infeasibility(program, raw):
+                return Answer("infeasible", raw, 0.0)
+        elif shows_feasibility(program, raw):
+            return Answer("unbounded", descent, 0.0)
+    raise SolverError(
+        "the problem is infeasible or unbounded, and Clarabel cannot tell which: its constraints "
+        "can at best only just be met. Loosen or tighten them, or scale the data to be near 1."
+    )
 
 
 def require_finite_bounds(largest: float) -> None:
@@ -114,7 +128,7 @@ def require_finite_bounds(largest: float) -> None:
 def to_sparse(program: ConicProgram) -> SparseProgram:
     upper = _columns(program.P * _upper_triangle(len(program.q)))
     q, b, cones = program.q.tolist(), program.b.tolist(), [_cone(cone) for cone in program.cones]
-    return SparseProgram(upper, q, _columns(program.A), b, cones, program.constant)
+    return SparseProgram(upper, q, _columns(program.A), b, cones, program.constant, program.cones)
 
 
 def solve_conic(program: ConicProgram, *, accurate: bool = False) -> Answer:
@@ -122,25 +136,24 @@ def solve_conic(program: ConicProgram, *, accurate: bool = False) -> Answer:
 
 
 def solve_sparse(program: SparseProgram, *, accurate: bool = False) -> Answer:
-    """Solve a program in floats. Here "unbounded" is only said of a feasible one."""
-    P, q, A, b, cones, constant = program
+    """Solve a program in floats."""
+    P, q, A, b, cones, constant, kinds = program
     if not math.isfinite(sum(P.data) + sum(q) + sum(A.data) + sum(b) + constant):
         raise DataError("a coefficient of the problem overflows for these data. Rescale them.")
     require_finite_bounds(max(b, default=0.0))
 
     def matrices() -> Matrices:
         upper = _dense(P)
-        return Matrices(upper + np.triu(upper, 1).T, np.array(q), _dense(A), np.array(b))
+        return Matrices(upper + np.triu(upper, 1).T, np.array(q), _dense(A), np.array(b), kinds)
 
     def run(settings: Any) -> Any:
         return clarabel.DefaultSolver(P, q, A, b, cones, settings).solve()
 
-    answer = best_answer(run, _settings(accurate), matrices)
-    if answer.status == "unbounded":
-        flat = program._replace(P=Columns(P.shape, [], [], [0] * len(P.indptr)), q=[0.0] * len(q))
-        feasibility = solve_sparse(flat)
-        return feasibility if feasibility.status == "infeasible" else answer
-    return answer
+    def run_without_cost(settings: Any) -> Any:
+        flat = Columns(P.shape, [], [], [0] * len(P.indptr))
+        return clarabel.DefaultSolver(flat, [0.0] * len(q), A, b, cones, settings).solve()
+
+    return best_answer(run, run_without_cost, _settings(accurate), matrices)
 
 
 @cache

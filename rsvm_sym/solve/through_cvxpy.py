@@ -10,6 +10,7 @@ from scipy import sparse
 
 from rsvm_sym.calculus.disciplined.problems import DisciplinedProgram
 from rsvm_sym.errors import SolverError
+from rsvm_sym.solve.conic import Cone
 from rsvm_sym.solve.instance import Instance
 from rsvm_sym.solve.interior_point import (
     CAREFUL,
@@ -37,12 +38,16 @@ def solve_through_cvxpy(
     status, accuracy = _solved(model.problem, solver, accurate)
     if status == cp.OPTIMAL:
         return Outcome("optimal", float(model.problem.solution.opt_val), model.values(), accuracy)
-    if status != cp.INFEASIBLE:
-        # A direction of endless descent shows unboundedness only if some point is feasible.
-        nothing = cp.Minimize(0 * model.problem.objective.expr)
-        status = _solved(cp.Problem(nothing, model.problem.constraints), solver, False)[0]
-    feasible = status == cp.OPTIMAL
-    return without_optimum("unbounded" if feasible else "infeasible", source.program.sense)
+    if solver != cp.CLARABEL:
+        # Only Clarabel's rays are checked, so it has to bear the other solver out.
+        claimed, status = status, _solved(model.problem, cp.CLARABEL, accurate)[0]
+        if status == cp.OPTIMAL:
+            raise SolverError(
+                f"{solver} calls the problem {claimed.replace('_', ' ')}, but Clarabel finds an "
+                "optimum. Scale the data to be near 1, or use the default solver."
+            )
+    is_feasible = status == cp.UNBOUNDED
+    return without_optimum("unbounded" if is_feasible else "infeasible", source.program.sense)
 
 
 def _installed(name: Any) -> str:
@@ -80,14 +85,29 @@ def _solved(problem: Any, solver: str, accurate: bool) -> tuple[str, float]:
 def _by_clarabel(problem: Any, accurate: bool) -> tuple[str, float]:
     data, chain, inverse = problem.get_problem_data(cp.CLARABEL, solver_opts={})
 
-    def run(options: Mapping[str, Any]) -> Any:
+    def run(options: Mapping[str, Any], data: Any = data) -> Any:
         return chain.solve_via_data(
             problem, data, False, False, {**tolerances(accurate), **options}
         )
 
+    def run_without_cost(options: Mapping[str, Any]) -> Any:
+        return run(options, {k: v for k, v in data.items() if k != "P"} | {"c": 0 * data["c"]})
+
+    def matrices() -> Matrices:
+        P = data["P"] if "P" in data else sparse.csc_array((len(data["c"]),) * 2)
+        return Matrices(P, data["c"], data["A"], data["b"], _leading_cones(data["dims"]))
+
     require_finite_bounds(data["b"].max(initial=0.0))
-    P = data["P"] if "P" in data else sparse.csc_array((len(data["c"]),) * 2)
-    answer = best_answer(run, CAREFUL, lambda: Matrices(P, data["c"], data["A"], data["b"]))
+    answer = best_answer(run, run_without_cost, CAREFUL, matrices)
     if answer.status == "optimal":
         problem.unpack_results(answer.raw, chain, inverse)
     return answer.status, answer.accuracy
+
+
+def _leading_cones(sizes: Any) -> list[Cone]:
+    """The cones in cvxpy's order, up to the first of a kind that `Cone` lacks."""
+    cones = [Cone("zero", sizes.zero), Cone("nonneg", sizes.nonneg)]
+    cones += [Cone("soc", size) for size in sizes.soc]
+    if not sizes.psd:
+        cones += [Cone("exp", 3)] * sizes.exp + [Cone("power", 3, a) for a in sizes.p3d]
+    return cones

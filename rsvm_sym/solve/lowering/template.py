@@ -187,7 +187,7 @@ class _Template:
         inputs = _inputs(problem)
         conic, self.reader = lower(problem, instance, layout, _SymbolicWeights(instance, inputs))
         self._weights, self._pattern = inputs.weights, to_sparse(conic)
-        P, q, A, b, _, constant = self._pattern
+        P, q, A, b, _, constant, _ = self._pattern
         entries = [*P.data, *q, *A.data, *b, constant]
         self._cuts = np.cumsum([len(P.data), len(q), len(A.data), len(b)]).tolist()
         # Each entry gets a monomial, so that the sums come out with the right length.
@@ -209,10 +209,12 @@ class _Template:
         for factor in self._symbols:
             products = products * numbers[factor]
         entries = np.bincount(self._places, products).tolist()
-        (p, q, a, b), (P, _, A, _, cones, _) = self._cuts, self._pattern
+        (p, q, a, b), (P, _, A, _, cones, _, kinds) = self._cuts, self._pattern
         quadratic = Columns(P.shape, entries[:p], P.indices, P.indptr)
         matrix = Columns(A.shape, entries[q:a], A.indices, A.indptr)
-        return SparseProgram(quadratic, entries[p:q], matrix, entries[a:b], cones, entries[b])
+        return SparseProgram(
+            quadratic, entries[p:q], matrix, entries[a:b], cones, entries[b], kinds
+        )
 
 
 _ONE = np.ones(1)
