@@ -10,7 +10,7 @@ EXAMPLES = sorted((Path(__file__).parents[2] / "shared" / "examples").glob("*.py
 
 
 @pytest.mark.skipif(not EXAMPLES, reason="no folder of reference programs beside the checkout")
-@pytest.mark.parametrize("program", EXAMPLES, ids=lambda program: program.stem)
+@pytest.mark.parametrize("program", EXAMPLES, ids=[program.stem for program in EXAMPLES])
 def test_runs_unchanged(program, tmp_path):
     run = subprocess.run(
         [sys.executable, "-B", program], cwd=tmp_path, capture_output=True, text=True

@@ -76,7 +76,7 @@ hyperplane = rs.holds(
 )
 every_optimum = rs.holds(
     rs.eq(other["b"] * optimum["w"], optimum["b"] * other["w"]),
-    given=[rs.norm(optimum["w"]) > 0, rs.norm(other["w"]) > 0],
+    given=[largest_radius > 0, rs.norm(optimum["w"]) > 0, rs.norm(other["w"]) > 0],
     name="robust.prop1.unique.printed",
     says="(4) and (5) “produce the same optimal hyperplane”, read as: every optimum of (4) does",
     place=PLACE,

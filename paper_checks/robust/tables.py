@@ -75,6 +75,7 @@ support_vector = rs.eq(slack, 0) & (alpha[i] > 0)
 other = optimum.at(margin()) - gamma[i] * dual_norm > 1
 every_sample_has_a_row = rs.holds(
     margin_error | support_vector | other,
+    given=[dual_norm > 0],
     name="robust.table1.printed",
     says="Each sample is a margin error, a margin support vector, or strictly beyond the margin",
     place="Katsumata and Takeda, Table 1",

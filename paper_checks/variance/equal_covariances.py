@@ -5,7 +5,7 @@ The hard variance margin is stated through its cone program: see the claim varia
 
 import rsvm_sym as rs
 from rsvm_sym.models import variance as paper
-from rsvm_sym.models.variance import N, beta, beta_0, p, spread, x, y
+from rsvm_sym.models.variance import N, p, x, y
 
 # Random classes seldom have equal covariances, but a class and its mirror image always do.
 a, shift = rs.data("a", 4, p), rs.data("shift", p)
@@ -22,16 +22,17 @@ def same_hyperplane(svm, instance, given=(), **options):
     return rs.transfer(
         source,
         target,
-        point={beta: optimum["beta"], beta_0: optimum["beta_0"]},
+        point={"beta": optimum["beta"], "beta_0": optimum["beta_0"]},
         given=[optimum.at(condition.subs(instance)) for condition in given],
         **options,
     )
 
 
+S = paper.covariance(1)
 printed = same_hyperplane(
     paper.hard_margin_svm,
-    mirrored,
-    given=[spread(beta, 1) > 0],
+    mirrored | {p: 2},
+    given=[S[0, 0] * S[1, 1] > S[0, 1] ** 2],  # so that σ > 0 in every direction
     name="variance.equal_variances.printed",
     says="With equal class covariances, the classical SVM solves the hard variance margin",
     place="Parker and Parker, abstract and after (23)",

@@ -19,6 +19,7 @@ from rsvm_sym.prove.kernel.facts import Stuck
 from rsvm_sym.prove.smt import OutOfTime
 from rsvm_sym.solve.instance import Instance
 
+_MAX_CORRECTED_SYMBOLS = 3
 _PROOFS_TRIED = 3
 _SCREENED = 24
 
@@ -29,17 +30,17 @@ def correction(claim: Transfer, witness: Instance, deadline: float | None) -> Tr
     A failed proof takes seconds, so a guess must first hold at the witness and a few instances.
     """
     with suppress(Stuck, OutOfTime, Error):
-        plausible = (guess for guess in _guesses(claim, deadline) if _survives(guess, witness))
+        plausible = (guess for guess in _candidates(claim, deadline) if _survives(guess, witness))
         for mended in itertools.islice(plausible, _PROOFS_TRIED):
             if search.attempt(mended, deadline=deadline).verdict.status == "proved":
                 return mended
     return None
 
 
-def _guesses(claim: Transfer, deadline: float | None) -> Iterator[Transfer]:
-    for size in range(1, maps.MAX_CORRECTED_SYMBOLS + 1):
+def _candidates(claim: Transfer, deadline: float | None) -> Iterator[Transfer]:
+    for size in range(1, _MAX_CORRECTED_SYMBOLS + 1):
         choices = itertools.combinations(claim.data, size)
-        guesses = [g for unknown in choices for g in maps._guesses(claim, unknown, deadline)]
+        guesses = [g for unknown in choices for g in maps.guessed_maps(claim, unknown, deadline)]
         for guess in sorted(guesses, key=lambda g: sum(v.node_count for v in g.values())):
             yield replace(claim, data={**claim.data, **guess}, hints=())
 

@@ -3,7 +3,6 @@
 The matching only guesses. A map is returned once the transfer that uses it has been proved.
 """
 
-import contextlib
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -16,7 +15,7 @@ from rsvm_sym.calculus.tidy import tidy
 from rsvm_sym.claims.claim import Transfer
 from rsvm_sym.derive.counterpart import counterpart
 from rsvm_sym.derive.kkt import kkt
-from rsvm_sym.errors import DerivationError, Error
+from rsvm_sym.errors import DerivationError
 from rsvm_sym.language.conditions import Condition, Relation, Subgradient, eq, relation
 from rsvm_sym.language.domain import domain
 from rsvm_sym.language.expression import Expression, constant
@@ -42,9 +41,6 @@ from rsvm_sym.prove.kernel.theorem import Theorem
 from rsvm_sym.prove.multipliers import with_interior_point
 from rsvm_sym.prove.reading import Reader
 from rsvm_sym.prove.search import attempt
-from rsvm_sym.prove.smt import OutOfTime
-
-MAX_CORRECTED_SYMBOLS = 3
 
 
 def find_map(
@@ -58,7 +54,7 @@ def find_map(
     claim = Transfer(source, target, {}, point, {}, given=tuple(given))
     obstacle = "the terms of the two KKT systems do not determine them"
     try:
-        for number, guess in enumerate(_guesses(claim, unknown, None)):
+        for number, guess in enumerate(guessed_maps(claim, unknown, None)):
             defined = (c for value in (*point.values(), *guess.values()) for c in domain(value))
             verdict = attempt(replace(claim, data=guess, given=(*given, *defined))).verdict
             if verdict.status == "proved":
@@ -73,23 +69,10 @@ def find_map(
     )
 
 
-def correction(claim: Transfer, deadline: float | None = None) -> Transfer | None:
-    """A proved transfer with the same point and `given`, which changes as few data as it can."""
-    sizes = range(1, MAX_CORRECTED_SYMBOLS + 1)
-    with contextlib.suppress(Stuck, OutOfTime, Error):
-        for size in sizes:
-            choices = itertools.combinations(claim.data, size)
-            guesses = [guess for unknown in choices for guess in _guesses(claim, unknown, deadline)]
-            for guess in sorted(guesses, key=lambda g: sum(v.node_count for v in g.values())):
-                mended = replace(claim, data={**claim.data, **guess}, hints=())
-                if attempt(mended, deadline=deadline).verdict.status == "proved":
-                    return mended
-    return None
-
-
-def _guesses(
+def guessed_maps(
     claim: Transfer, unknown: Sequence[Symbol], deadline: float | None
 ) -> Iterator[dict[Symbol, Expression]]:
+    """Unproved values for `unknown`, with the rest of the claim's map kept."""
     theorem = Theorem(claim, deadline)
     facts = theorem.stationary(claim.source, with_interior_point(theorem, claim.source, ()))
     source_system = {n: f.statement for n, f in facts.items() if not isinstance(f.statement, str)}

@@ -23,7 +23,6 @@ from rsvm_sym.models.robust import (
     weight,
     zeta,
 )
-from rsvm_sym.prove.maps import correction
 from rsvm_sym.prove.search import attempt
 
 A = rs.sum(paper.c_svm.multiplier("alpha")[i], i)
@@ -69,7 +68,7 @@ def test_the_maps_between_the_elastic_net_and_its_robust_forms(source, target, s
 
 
 optimum = paper.robust_counterpart.optimum()
-tau = 1 / (1 + rs.max(gamma[i], i) * rs.norm(optimum["w"], rs.dual_exponent(q)))
+tau = rs.define("tau", 1 / (1 + rs.max(gamma[i], i) * rs.norm(optimum["w"], rs.dual_exponent(q))))
 scaled = {w: tau * optimum["w"], b: tau * optimum["b"]}
 problems = paper.robust_counterpart, paper.regularised_svm
 
@@ -80,8 +79,9 @@ def test_the_strength_the_power_and_the_costs_follow_from_the_scaling():
     assert is_proved(rs.identity(found[eta_reg][k], eta[k] * tau ** (1 - d[k])))
 
     wrong = found | {eta_reg: rs.stack(eta[k] * tau ** (2 - d[k]), k)}
-    mended = correction(rs.transfer(*problems, data=wrong, point=scaled))
-    assert is_proved(rs.identity(mended.data[eta_reg][k], eta[k] * tau ** (1 - d[k])))
+    verdict = rs.check(rs.transfer(*problems, data=wrong, point=scaled))
+    assert verdict.status == "refuted"
+    assert "τ^(1 − d_k)" in verdict.refutation.correction
 
 
 def test_no_map_is_returned_for_a_wrong_scaling():
