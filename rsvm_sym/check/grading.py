@@ -9,6 +9,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from threadpoolctl import ThreadpoolController
+
 from rsvm_sym.check.findings import Held, Outside, Violated
 from rsvm_sym.check.holding import HoldsTrial
 from rsvm_sym.check.mending import correction
@@ -35,6 +37,7 @@ from rsvm_sym.prove import search
 from rsvm_sym.prove.kernel import theorem
 from rsvm_sym.solve.instance import Instance
 
+_THREAD_POOLS = ThreadpoolController()
 _WEAKEST_FIRST = ("refuted", "unknown", "tested", "certified", "proved")
 _CORRECTION_SECONDS = 60
 _UNTESTABLE = (DerivationError, LimitError, ModelError, NotConvexError)
@@ -66,10 +69,12 @@ def grade(
         return search.attempt(claim, deadline=deadline).verdict if prove else _NOT_TRIED.verdict
     grader = _Grader(claim, seed, examples, deadline, reference, prove)
     verdicts = []
-    for part in _parts(claim):
-        verdicts.append(grader.verdict(part))
-        if verdicts[-1].status == "refuted":
-            break
+    # The matrices are tiny. On a busy machine, BLAS threads made one claim 40 times slower.
+    with _THREAD_POOLS.limit(limits=1):
+        for part in _parts(claim):
+            verdicts.append(grader.verdict(part))
+            if verdicts[-1].status == "refuted":
+                break
     return _together(claim, verdicts) if isinstance(claim, kinds.Together) else verdicts[0]
 
 
