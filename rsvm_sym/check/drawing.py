@@ -66,9 +66,26 @@ def draw(space: Space, recipe: Recipe) -> Instance | None:
     limits = [int(c) for c in space.constants if 5 <= c < LARGEST_SIZE]
     if wanted and limits and random.random() < 0.1:
         wanted[random.choice(space.sizes)] = random.choice(limits) + random.randrange(2)
+    return draw_at(space, wanted, recipe.style, random)
+
+
+class Stretch(NamedTuple):
+    """Most symbols are multiplied by `scale`. With `is_level`, each has all its entries equal."""
+
+    scale: int = 1
+    is_level: bool = False
+
+
+_PLAIN = Stretch()
+
+
+def draw_at(
+    space: Space, wanted: dict[Dim, int], style: int, random: Random, stretch: Stretch = _PLAIN
+) -> Instance | None:
+    """The same, at given sizes or the nearest that the premises allow."""
     sizes, instance = space.fitted_sizes(wanted), None
     for _ in range(_ATTEMPTS):
-        drawn = _Drawing(space, sizes, recipe.style, random).instance()
+        drawn = _Drawing(space, sizes, style, random, stretch).instance()
         if drawn is not None:
             instance = space.pinned(drawn)
             if space.admits(instance):
@@ -94,8 +111,15 @@ def varied(space: Space, instance: Instance, style: int, seed: int) -> Instance:
 
 
 class _Drawing:
-    def __init__(self, space: Space, sizes: dict[Dim, int], style: int, random: Random) -> None:
-        self.space, self.style, self.random = space, style, random
+    def __init__(
+        self,
+        space: Space,
+        sizes: dict[Dim, int],
+        style: int,
+        random: Random,
+        stretch: Stretch = _PLAIN,
+    ) -> None:
+        self.space, self.style, self.random, self.stretch = space, style, random, stretch
         self.result = Instance(sizes, {})
         self.is_scaled = self.chance(0.2 if style else 0)
 
@@ -127,7 +151,9 @@ class _Drawing:
 
     def any(self, declared: Declaration, shape: tuple[int, ...]) -> Any:
         count, table = math.prod(shape), _table(declared, self.style)
-        if count > 1 and self.chance(0.12):
+        if self.stretch.is_level:
+            entries = [self.random.choice(table[1:] or table)] * count
+        elif count > 1 and self.chance(0.12):
             entries = [table[0] if self.chance(0.4) else self.random.choice(table)] * count
         else:
             entries = self.random.choices(table, k=count)
@@ -136,6 +162,10 @@ class _Drawing:
         return np.array(entries, dtype=object).reshape(shape)
 
     def varied(self, entries: list[Any], declared: Declaration) -> list[Any]:
+        if self.stretch != _PLAIN:
+            is_scaled = len(self.space.symbols) == 1 or self.chance(0.7)
+            scale = self.stretch.scale if is_scaled else 1
+            return [e * scale if declared.lower is None or e > 0 else e for e in entries]
         if self.is_scaled and not declared.lower:
             # A solver cannot tell much apart across many orders of magnitude. Arithmetic can.
             widest = 1 if self.space.is_solved else self.random.choice((1, 2, 3, 6))

@@ -206,13 +206,18 @@ class Optimum:
         held = self._held(self.s, A, dual=False, ignored=ignored)
         return _null_space(np.vstack([self.program.P, *held]))
 
-    def extreme(self, basis: Any, heading: Any, *, dual: bool) -> Any:
-        """Follow `heading` within the face to a vertex; an unbounded edge ends at an integer."""
+    def extreme(
+        self, basis: Any, heading: Any, *, dual: bool, reach: float = 0.0
+    ) -> tuple[Any, bool]:
+        """Follow `heading` within the face to a vertex, and tell if an edge seemed unbounded.
+
+        Such an edge ends at an integer, a little more than `reach` along.
+        """
         point, layout = (self.z if dual else self.x), self.layout
         identity = np.eye(len(point))
         image = identity if dual else -self.program.A
         offset = 0.0 if dual else self.program.b
-        reach = 2 + 2 * abs(point).max(initial=0)
+        reach, is_open = reach + 2 + 2 * abs(point).max(initial=0), False
         for _ in range(basis.shape[1]):
             move = basis @ (heading @ basis)
             if abs(move).max(initial=0) < 1e-7:
@@ -230,12 +235,21 @@ class Optimum:
                 allowed = _room_in(cone, vector[rows], rate[rows], step, dual)
                 if allowed < step:
                     step, stop = allowed, image[rows]
-            point = point + step * move
+            point, is_open = point + step * move, is_open or step == abs(end - point[lead])
             for row in stop:
                 normal = row @ basis
                 if (length := math.sqrt(normal @ normal)) > _ZERO:
                     basis = basis - (basis @ normal)[:, None] * (normal / length**2)
-        return point
+        return point, bool(is_open)
+
+    def shares_its_value_with(self, x: Any, z: Any) -> bool:
+        """Whether a pair is as optimal as this one, by tolerances that do not grow with it."""
+        program, other = self.program, Optimum(self.program, self.layout, x, z)
+        along, across = x - self.x, z - self.z
+        changes = (program.P @ along, across @ program.A, other.s[self.layout.equal])
+        change = abs(np.concatenate([*changes, [program.q @ along, self.s @ across]])).max()
+        largest = max(abs(other.s).max(initial=0), abs(z).max(initial=0))
+        return bool(change <= 1e-8) and other.is_in_cones(1e-8 / (1 + largest))
 
 
 def _room_in(cone: Cone, block: Any, rate: Any, step: float, dual: bool) -> float:

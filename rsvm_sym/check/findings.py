@@ -22,6 +22,7 @@ class Violated:
     """The claim fails at `point`. Only a rigorous point makes this a refutation.
 
     `exact` is whether no solver's accuracy is relied on, beyond what the point's balls show.
+    `is_tentative` marks a failure at a far optimum, where floats err now and then.
     """
 
     reason: str
@@ -29,6 +30,7 @@ class Violated:
     values: Mapping[str, Any] = field(default_factory=dict)
     broken: tuple[str, ...] = ()
     exact: bool = True
+    is_tentative: bool = False
 
 
 class Outside(Exception):

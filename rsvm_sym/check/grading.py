@@ -14,6 +14,7 @@ from threadpoolctl import ThreadpoolController
 from rsvm_sym.check.findings import Held, Outside, Violated
 from rsvm_sym.check.holding import HoldsTrial
 from rsvm_sym.check.mending import correction
+from rsvm_sym.check.optimal_set import Depth
 from rsvm_sym.check.sampling import Run
 from rsvm_sym.check.solutions import ConvexTrial, problems_trial, systems_trial
 from rsvm_sym.check.transferring import SameValueTrial, TransferTrial
@@ -33,7 +34,7 @@ from rsvm_sym.errors import (
 from rsvm_sym.language.node import Node, distinct
 from rsvm_sym.language.program import Program, UniqueOptimum, programs_in
 from rsvm_sym.language.system import System
-from rsvm_sym.prove import search
+from rsvm_sym.prove import differences, search
 from rsvm_sym.prove.kernel import theorem
 from rsvm_sym.solve.instance import Instance
 
@@ -46,6 +47,10 @@ _LOCAL = "a problem is not shown to be convex, so only local search could stand 
 _ONE_OPTIMUM = (
     "The bounds are at one exactly feasible point within that gap of optimal. Other optima, and "
     "the premises, were checked in floating point."
+)
+_SAMPLED_OPTIMA = (
+    "The claim speaks of every optimum, and the optimum was not shown to be unique. Only sampled "
+    "optima were visited."
 )
 
 
@@ -84,6 +89,7 @@ def replay(claim: Claim, witness: Mapping[str, Any]) -> Verdict:
     for part in _parts(claim):
         trial = _trial(part, reference=True)
         try:
+            trial.depth = Depth.THOROUGH
             found = trial.judge(instance_from(trial, witness), rigorous=True)
         except DataError as error:
             errors.append(error)
@@ -169,6 +175,8 @@ class _Grader:
         if self.prove and isinstance(trial, TransferTrial) and trial.may_mend(violation):
             assert isinstance(claim, kinds.Transfer)
             return self._corrected(claim, witness, verdict)
+        if self.prove and (self.deadline is None or time.monotonic() < self.deadline):
+            return replace(verdict, notes=(*verdict.notes, *differences.behind(claim)))
         return verdict
 
     def _corrected(self, claim: kinds.Transfer, witness: Instance, verdict: Verdict) -> Verdict:
@@ -214,8 +222,9 @@ def _sampled(run: Run, stuck: str | None) -> Verdict:
         conditions=trial.conditions,
         stuck=stuck,
         sampling=sampling,
-        notes=trial.notes,
+        notes=(*trial.notes, _SAMPLED_OPTIMA) if trial.samples_optima else trial.notes,
     )
+    where = ", at sampled optima only" if trial.samples_optima else ""
     if run.suspects:
         reason = (
             f"it failed in floating point on {run.suspects} of the instances, but by too little, "
@@ -230,13 +239,16 @@ def _sampled(run: Run, stuck: str | None) -> Verdict:
         common = doubts[0][0] if doubts and doubts[0][1] > run.outside else None
         cause = f"mostly, {common}" if common else "too few met the premises"
         reason = f"only {count} of the {run.wanted} needed could be judged: {cause}"
-    elif sampling.certified_gap is None:
-        return replace(verdict, status="tested", reason=f"it held on {count}")
+    elif sampling.certified_gap is None or (run.has_one_instance and trial.samples_optima):
+        # Bounds on a claim's only instance would read as a proof of it.
+        sampling = replace(sampling, certified_gap=None)
+        reason = f"it held on {count}{where}"
+        return replace(verdict, status="tested", reason=reason, sampling=sampling)
     else:
         gap = sampling.certified_gap
         within = f"to within {gap:.1g}" if gap else "exactly"
-        reason = f"rational bounds confirm it on {count}, {within}"
-        notes = (*trial.notes, _ONE_OPTIMUM) if trial.is_about_a_point else trial.notes
+        reason = f"rational bounds confirm it on {count}, {within}{where}"
+        notes = (*verdict.notes, _ONE_OPTIMUM) if trial.is_about_a_point else verdict.notes
         return replace(verdict, status="certified", reason=reason, notes=notes)
     return replace(verdict, reason=reason)
 

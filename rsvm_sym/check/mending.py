@@ -11,6 +11,7 @@ import numpy as np
 
 from rsvm_sym.check.drawing import STYLES, Recipe, draw
 from rsvm_sym.check.findings import Violated
+from rsvm_sym.check.optimal_set import Depth
 from rsvm_sym.check.transferring import TransferTrial
 from rsvm_sym.claims.claim import Transfer
 from rsvm_sym.errors import Error
@@ -47,7 +48,7 @@ def _candidates(claim: Transfer, deadline: float | None) -> Iterator[Transfer]:
 
 def _survives(claim: Transfer, witness: Instance) -> bool:
     trial = TransferTrial(claim, reference=False)
-    space = trial.space
+    space, trial.depth = trial.space, Depth.ENDS
     recipes = (Recipe((4 + k % 8,) * len(space.sizes), k % STYLES, k) for k in range(_SCREENED))
     known = [witness] if set(space.symbols) <= set(witness.values) else []
     with np.errstate(all="ignore"):

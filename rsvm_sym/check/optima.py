@@ -2,52 +2,64 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+import itertools
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
 
 from rsvm_sym.check.balls import RATIONALS, Ball
 from rsvm_sym.check.conic_forms import ConicForm, conic_form
-from rsvm_sym.check.faces import Optimum, polished
 from rsvm_sym.check.findings import Inconclusive, Outside
 from rsvm_sym.check.local_search import local_multipliers, local_optima
 from rsvm_sym.check.model import Model
+from rsvm_sym.check.optimal_set import Depth, Solved, distance
 from rsvm_sym.check.point import MAYBE, NO, YES, Point
-from rsvm_sym.check.settling import Values, nearest_fractions
+from rsvm_sym.check.settling import Values, nearest_fractions, roundings
 from rsvm_sym.check.values import Cost, certified_cost, plain, require_agreement
 from rsvm_sym.errors import CertificateError, SolverError
+from rsvm_sym.language.arithmetic import Plus
 from rsvm_sym.language.program import UniqueOptimum
+from rsvm_sym.language.signs import bounds
 from rsvm_sym.language.symbols import Symbol
 from rsvm_sym.solve.conic import ConicProgram
 from rsvm_sym.solve.exact.certificate import Certificate
 from rsvm_sym.solve.exact.checker import Checker
 from rsvm_sym.solve.exact.search import NoOptimumError, certify
 from rsvm_sym.solve.instance import Instance
-from rsvm_sym.solve.interior_point import solve_conic
 from rsvm_sym.solve.solving import conic_program
 
 # Errors are relative to 1 + the largest entry of a variable or multiplier.
-_POLISHED, _UNPOLISHED, _LOCAL, _USELESS = 1e-10, 1e-7, 1e-5, 2e-3
+_FAR_OUT, _LOCAL, _USELESS = 1e-8, 1e-5, 2e-3
 _RIGOROUS_FACTOR = 100
-_DISTINCT = 1e-6
 _WIDEST_RANGE = 1e6
-_LARGE, _HUGE = 1e3, 1e5
+# Where a segment between two optima is visited. A short visit takes only the first two.
+_SHARES = (
+    Fraction(1, 3),
+    *dict.fromkeys(Fraction(k, n) for n in (2, 4, 10) for k in range(1, n)),
+    Fraction(2, 3),
+)
+# A level set overshoots the optimal set, so its rim is drawn in by these factors.
+_DRAWN_IN = (0.97, 1.0, 0.9, 0.5)
+FAR = "optima far from the solver's"
 _UNSTEADY = "the optimum, or its multipliers, may not exist"
 
 
 @dataclass(frozen=True)
 class Candidate:
-    """One optimum, and what is known of the others. `differences` shows two that differ."""
+    """One optimum, and what is known of the others. `differences` shows two that differ.
+
+    `is_alone` is false if the screen did not show that all optima agree in what is read.
+    """
 
     balls: Mapping[Symbol, Ball]
     kinds: tuple[str, ...] = ()
     uniqueness: Mapping[UniqueOptimum, int] = field(default_factory=dict)
     differences: Mapping[str, Any] = field(default_factory=dict)
+    is_alone: bool = True
 
 
 def optima(
@@ -55,7 +67,7 @@ def optima(
     point: Point,
     read: Sequence[Symbol],
     asked: Sequence[UniqueOptimum],
-    extreme: bool,
+    depth: Depth,
 ) -> list[Candidate]:
     """Optima that differ in the `read` symbols. Raises `Outside` if there is none."""
     if model.obstacle:
@@ -63,11 +75,11 @@ def optima(
     exact: list[Candidate] = []
     if point.rigorous and (instance := model.exact(point)) is not None:
         with suppress(CertificateError):
-            exact, is_complete = _exact_optima(model, point, instance, read, asked)
+            exact, is_complete = _exact_optima(model, point, instance, read, asked, depth)
             if is_complete:
                 return exact
     try:
-        return exact + _approximate(model, point, read, asked, extreme)
+        return exact + _approximate(model, point, read, asked, depth)
     except (Inconclusive, SolverError):
         if exact:
             return exact
@@ -79,7 +91,7 @@ def _approximate(
     point: Point,
     read: Sequence[Symbol],
     asked: Sequence[UniqueOptimum],
-    extreme: bool,
+    depth: Depth,
 ) -> list[Candidate]:
     noise = model.noise(point)
     found = Solved(conic_form(model.program, model.floats(point), by_cvxpy=point.by_cvxpy))
@@ -95,29 +107,60 @@ def _approximate(
         for _ in range(2):
             other = Solved(conic_form(model.program, model.floats(point, jolt), by_cvxpy=False))
             errors = {
-                s: e + 10 * _distance(found.centre, other.centre, [s]) for s, e in errors.items()
+                s: e + 10 * distance(found.centre, other.centre, [s]) for s, e in errors.items()
             }
     if not all(
         errors[s] <= _USELESS * (10 if point.rigorous else 1)
         for s in (*read, *model.stated.variables)
     ):
         raise Inconclusive(_UNSTEADY)
-    extremes = found.extremes(read, 2 if point.rigorous else 1) if is_steady and extreme else ()
     uniqueness = {u: found.uniqueness(_named(model, u), noise) for u in asked}
     differences: dict[str, Any] = {}
     for question in (u for u in asked if uniqueness[u] == NO):
         symbols = _named(model, question)
-        others = [found.form.read(*pair) for pair in found.extremes(symbols, 1)]
+        others = [found.form.read(*pair) for pair in found.extremes(symbols, 1).ends]
         differences = _differences([found.centre, *others], symbols, 1e-4)
         if point.rigorous and not (is_steady and differences):
             uniqueness[question] = MAYBE
-    candidates: list[Candidate] = []
-    for values in (found.centre, *(found.form.read(*pair) for pair in extremes)):
-        balls = {s: _ball(point, values[s], errors[s]) for s in values}
-        candidates.append(
-            Candidate(balls, _kinds(model, values, bool(candidates)), uniqueness, differences)
-        )
+    is_alone = depth < Depth.WIDE or not read or found.uniqueness(read, noise) == YES
+    candidates = []
+    for values, kind in _visits(found, read, depth if is_steady else Depth.CENTRE, point.rigorous):
+        least = _FAR_OUT * (_RIGOROUS_FACTOR if point.rigorous else 1) if FAR in kind else 0
+        balls = {s: _ball(point, values[s], max(errors[s], least)) for s in values}
+        kinds = (*_zeros(model, values), *kind)
+        candidates.append(Candidate(balls, kinds, uniqueness, differences, is_alone))
     return candidates
+
+
+def _visits(
+    found: Solved, read: Sequence[Symbol], depth: Depth, rigorous: bool
+) -> Iterator[tuple[Values, tuple[str, ...]]]:
+    """Optima in floats, each with its kind. Only the screen gets those that are mere guesses."""
+    yield found.centre, ()
+    if depth == Depth.CENTRE:
+        return
+    headings, is_wide = depth.headings(rigorous), depth >= Depth.WIDE
+    ends, far = found.extremes(read, headings, wide=is_wide)
+    yield from ((found.form.read(*pair), ("extreme optima",)) for pair in ends)
+    shares = _SHARES if depth == Depth.THOROUGH else _SHARES[: int(is_wide)]
+    yield from (
+        (found.form.read(*p), ("inner optima",)) for p in _between(ends, map(float, shares))
+    )
+    yield from ((found.form.read(*pair), (FAR,)) for pair in far)
+    if is_wide and not rigorous and found.face is None:
+        for rim in found.level_rims(read, headings):
+            yield _drawn_in(found.centre, rim, _DRAWN_IN[0]), (FAR,)
+
+
+def _between(ends: Sequence[tuple[Any, Any]], shares: Iterable[Any]) -> list[tuple[Any, Any]]:
+    if len(ends) < 2:
+        return []
+    (x, z), (other_x, other_z) = ends[:2]
+    return [(x + share * (other_x - x), z + share * (other_z - z)) for share in shares]
+
+
+def _drawn_in(centre: Values, rim: Values, factor: float) -> Values:
+    return {s: np.asarray(centre[s] + factor * (rim[s] - centre[s])) for s in centre}
 
 
 def _range_of(conic: ConicProgram) -> float:
@@ -134,121 +177,19 @@ def _named(model: Model, question: UniqueOptimum) -> list[Symbol]:
     return [s for s in model.stated.optimum if s.name in question.names]
 
 
-def _distance(first: Values, second: Values, symbols: Sequence[Symbol]) -> Any:
-    return max(
-        (np.max(abs(first[s] - second[s])) / (1 + np.max(abs(first[s]))) for s in symbols),
-        default=0,
-    )
-
-
 def _differences(
     found: Sequence[Values], symbols: Sequence[Symbol], least: float
 ) -> dict[str, Any]:
     for first, second in ((a, b) for a in reversed(found) for b in reversed(found)):
-        if _distance(first, second, symbols) > least:
+        if distance(first, second, symbols) > least:
             pairs = (("one", first), ("another", second))
             return {f"{label} optimal {s.name}": plain(v[s]) for label, v in pairs for s in symbols}
     return {}
 
 
-def _kinds(model: Model, values: Values, is_extreme: bool) -> tuple[str, ...]:
+def _zeros(model: Model, values: Values) -> list[str]:
     vectors = [v for v in model.stated.variables if v.shape]
-    zeros = [f"{v.name} = 0 at the optimum" for v in vectors if abs(values[v]).max() < 1e-7]
-    return (*zeros, "extreme optima") if is_extreme else tuple(zeros)
-
-
-@lru_cache(maxsize=512)
-def _heading(size: int, number: int) -> Any:
-    return np.random.default_rng(number).normal(size=size)
-
-
-class Solved:
-    """A conic program's optimum. `errors` estimates how far off each symbol's value is."""
-
-    def __init__(self, form: ConicForm) -> None:
-        self.form = form
-        self.face: Optimum | None = None
-        self.centre: Values = {}
-        for accurate in (False, True):
-            answer = solve_conic(form.conic, accurate=accurate)
-            if answer.status != "optimal":
-                raise SolverError("the status changes with the tolerance") if accurate else Outside
-            x, z = np.array(answer.raw.x), np.array(answer.raw.z)
-            face = polished(form.conic, x, z)
-            rough, self.centre = self.centre, form.read(*((face.x, face.z) if face else (x, z)))
-            # On the way to an infimum that is not attained, or to a multiplier that does not
-            # exist, the residuals get as small as at an optimum, but the numbers keep growing.
-            sizes = {s: abs(value).max() for s, value in self.centre.items()}
-            drifts = {s: _distance(rough, self.centre, [s]) for s in rough}
-            if accurate:
-                is_steady = all(d < (0.01 if sizes[s] < _HUGE else 0) for s, d in drifts.items())
-            else:
-                is_steady = max(abs(x).max(), abs(z).max(initial=0)) < _LARGE
-            if face and is_steady:
-                self.face, self.errors = face, dict.fromkeys(self.centre, _POLISHED)
-                return
-        floor = _UNPOLISHED + answer.accuracy**0.5
-        self.errors = {s: floor + drift for s, drift in drifts.items()}
-        self.errors |= {s: 1.0 for s, size in sizes.items() if size > _LARGE}
-
-    @cached_property
-    def _primal(self) -> Any:
-        return self.face and self.face.directions(dual=False)
-
-    @cached_property
-    def _dual(self) -> Any:
-        return self.face and self.face.directions(dual=True)
-
-    def _moves(self, basis: Any, symbols: Sequence[Symbol], *, dual: bool) -> bool:
-        assert self.face is not None
-        if not basis.shape[1]:
-            return False
-        x, z, step = self.face.x, self.face.z, basis @ _heading(basis.shape[1], 0)
-        moved = self.form.read(x, z + step) if dual else self.form.read(x + step, z)
-        return any(abs(moved[s] - self.centre[s]).max() > _DISTINCT for s in symbols)
-
-    def _sides(self, symbols: Sequence[Symbol]) -> Iterator[bool]:
-        """False if a symbol is read from x, and True if one is read from z."""
-        assert self.face is not None
-        moved = self.form.read(self.face.x + 1, self.face.z) if symbols else {}
-        yield from sorted({np.array_equal(moved[s], self.centre[s]) for s in symbols})
-
-    def extremes(
-        self, symbols: Sequence[Symbol], headings: int, *, vertices: bool = False
-    ) -> list[tuple[Any, Any]]:
-        """Pairs (x, z) at opposite ends of the optimal faces, if the symbols vary over them.
-
-        With `vertices`, x and z both move even if only one matters: a vertex is rational.
-        """
-        if self.face is None:
-            return []
-        face, found = self.face, []
-        bases = {dual: self._dual if dual else self._primal for dual in self._sides(symbols)}
-        bases = {dual: b for dual, b in bases.items() if self._moves(b, symbols, dual=dual)}
-        if bases and vertices:
-            bases = {False: self._primal, True: self._dual}
-        for number in range(2 * headings if bases else 0):
-            pair = [face.x, face.z]
-            for dual, basis in bases.items():
-                sign = (-1) ** (number + dual * (number // 2))
-                pair[dual] = face.extreme(
-                    basis, sign * _heading(len(basis), number // 2), dual=dual
-                )
-            if Optimum(face.program, face.layout, *pair).is_in_cones(1e-8):
-                found.append((pair[0], pair[1]))
-        return found
-
-    def uniqueness(self, symbols: Sequence[Symbol], noise: float) -> int:
-        """By a rank test. With noisy data, a constraint with a tiny multiplier is not relied on."""
-        if self.face is None or noise > 1e-7:
-            return MAYBE
-        for dual in self._sides(symbols):
-            if self._moves(self._dual if dual else self._primal, symbols, dual=dual):
-                return NO
-        if noise > 1e-13:
-            wider = self.face.directions(dual=False, weakest=1e3 * noise)
-            return MAYBE if self._moves(wider, symbols, dual=False) else YES
-        return YES
+    return [f"{v.name} = 0 at the optimum" for v in vectors if abs(values[v]).max() < 1e-7]
 
 
 def _exact_optima(
@@ -257,6 +198,7 @@ def _exact_optima(
     instance: Instance,
     read: Sequence[Symbol],
     asked: Sequence[UniqueOptimum],
+    depth: Depth,
 ) -> tuple[list[Candidate], bool]:
     """Rational optima and multipliers, each pair shown optimal by a duality gap of exactly 0.
 
@@ -268,23 +210,37 @@ def _exact_optima(
     except NoOptimumError:
         raise Outside from None
     named = [s for question in asked for s in _named(model, question)]
-    solved, guesses = None, []
+    wanted, headings, is_wide = [*read, *named], depth.headings(True), depth >= Depth.WIDE
+    solved = None
+    guesses: list[Any] = []
+    far: list[Any] = []
     with suppress(SolverError, Outside):
         P, q, A, b = (np.asarray(a, dtype=float) for a in (conic.P, conic.q, conic.A, conic.b))
         solved = Solved(ConicForm(ConicProgram(P, q, 0.0, A, b, conic.cones), reader))
-        guesses = solved.extremes([*read, *named], 2, vertices=True)
+        guesses, far = solved.extremes(wanted, headings, vertices=True, wide=is_wide)
         guesses += [(solved.face.x, solved.face.z)] if solved.face and not guesses else []
     own = tuple(np.array(v, dtype=object) for v in (certificate.primal, certificate.dual))
     pairs = [pair for guess in guesses if (pair := _rationalised(certificate, guess))]
     # A polyhedron's vertices are rational, so a guess that is not only seemed optimal.
     is_polyhedral = all(cone.kind in ("zero", "nonneg") for cone in conic.cones)
+    far_pairs = [pair for guess in far if (pair := _rationalised(certificate, guess))]
     is_complete = is_polyhedral or len(guesses) < 2 or len(pairs) == len(guesses)
-    if len(pairs) > 1:
-        pairs.append(((pairs[0][0] + pairs[1][0]) / 2, (pairs[0][1] + pairs[1][1]) / 2))
+    is_complete = is_complete and len(far_pairs) == len(far)
+    shares = _SHARES if depth == Depth.THOROUGH else _SHARES[int(not is_wide) : 2]
+    pairs += _between(pairs, shares) + ([] if certificate.gap else [own])
+    near, further = ([reader(*pair) for pair in group] for group in (pairs, far_pairs))
+    if is_wide and solved and not is_polyhedral and (depth == Depth.THOROUGH or not solved.face):
+        priced = {} if certificate.gap else reader(*own)
+        if set(wanted) <= {*priced, *model.certain.variables}:
+            rims = solved.level_rims(wanted, headings)
+            flat = _flat_optima(model, point, solved.centre, rims, certificate.lower)
+            further += [priced | values for values in flat]
     found: list[Values] = []
-    for values in (reader(*pair) for pair in pairs + ([] if certificate.gap else [own])):
-        if all(_distance(values, other, [*read, *named]) for other in found):
+    kinds: list[tuple[str, ...]] = []
+    for number, values in enumerate(near + further):
+        if all(distance(values, other, wanted) for other in found):
             found.append(values)
+            kinds.append(() if number < len(near) else (FAR,))
     if found and point.by_cvxpy:
         require_agreement(model, point, Cost(certificate.upper, exact=True))
     uniqueness: dict[UniqueOptimum, int] = {}
@@ -296,10 +252,33 @@ def _exact_optima(
         uniqueness[question] = NO if shown else YES if is_unique else MAYBE
         differences = shown or differences
     candidates = [
-        Candidate({s: RATIONALS.ball(v) for s, v in values.items()}, (), uniqueness, differences)
-        for values in found
+        Candidate({s: RATIONALS.ball(v) for s, v in values.items()}, kind, uniqueness, differences)
+        for values, kind in zip(found, kinds, strict=True)
     ]
-    return candidates, is_complete and bool(candidates)
+    return candidates, is_complete and bool(near)
+
+
+def _flat_optima(
+    model: Model, point: Point, centre: Values, rims: Sequence[Values], least: Fraction
+) -> Iterator[Values]:
+    """Rational points near the rims that are feasible, and cost no more than a lower bound."""
+    # At a flat minimum a certificate seldom closes its gap, but each term may be at its own bound.
+    terms = model.cost.args if isinstance(model.cost, Plus) else (model.cost,)
+    moving = [term for term in terms if any(s.role == "variable" for s in term.symbols)]
+    for rim, factor in itertools.product(rims, _DRAWN_IN):
+        guess = _drawn_in(centre, rim, factor)
+        for values in roundings({v: guess[v] for v in model.certain.variables}):
+            there = point.updated({v: RATIONALS.ball(value) for v, value in values.items()})
+            if there.decides(*model.domain, *model.constraints.values()) == YES and (
+                _at_most(there[model.cost], least)
+                or all(_at_most(there[term], bounds(term).lower) for term in moving)
+            ):
+                yield values
+
+
+def _at_most(ball: Ball, bound: Any) -> bool:
+    cost = Cost.of(ball)
+    return bool(cost.value + cost.error <= bound)
 
 
 def _rationalised(certificate: Certificate, guess: Any) -> tuple[Any, Any] | None:

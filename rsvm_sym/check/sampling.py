@@ -13,8 +13,11 @@ from rsvm_sym.check.coverage import kinds
 from rsvm_sym.check.drawing import STYLES, Recipe, draw, varied
 from rsvm_sym.check.exploring import Enough, explore
 from rsvm_sym.check.findings import TOO_CLOSE, Finding, Held, Inconclusive, Outside, Violated
+from rsvm_sym.check.optimal_set import Depth
+from rsvm_sym.check.outliers import at_large_numbers, at_large_sizes
 from rsvm_sym.check.shrinking import complexity, entries, has_one_class, shrunk
 from rsvm_sym.check.trial import Trial
+from rsvm_sym.check.values import NoFiniteValue
 from rsvm_sym.claims.verdict import Sampling
 from rsvm_sym.errors import CertificateError
 from rsvm_sym.language.symbols import Symbol
@@ -29,6 +32,8 @@ _DRAWS_PER_EXAMPLE = 25
 _HOPELESS_AFTER = 600
 _SHRINKING_RECIPES = 8
 _EXAMINED = 40
+_STRAY_FAILURES = 2
+_DOUBTS_PER_LOCAL_EXAMPLE = 3
 _NO_CERTIFICATE = "held in floating point, but no certificate was found"
 
 
@@ -44,12 +49,17 @@ class Run:
     ) -> None:
         self.trial, self.wanted, self.deadline, self.is_proved = trial, wanted, deadline, is_proved
         self.is_certified = trial.is_certifiable and not is_proved
+        self.has_one_instance = not trial.space.symbols and not trial.space.sizes
+        if self.has_one_instance:
+            self.wanted, trial.depth = 1, Depth.THOROUGH
+        elif is_proved:
+            trial.depth = Depth.ENDS
         spot_checks = 1 if is_proved else 4 if trial.space.is_solved else 12
         self._patience = _PATIENCE
         self._kept: list[Instance] = []
         self.refutation: tuple[Instance, Violated] | None = None
         self.timed_out = False
-        self.held = self.outside = self.suspects = 0
+        self.held = self.outside = self.suspects = self._far_failures = 0
         self.inconclusive: Counter[str] = Counter()
         self._covered: Counter[str] = Counter()
         self._uncertified: list[tuple[str, ...]] = []
@@ -75,12 +85,36 @@ class Run:
             for instance in (found for lead in leads for found in self._spread(lead)):
                 if self.refutation is None and not self._is_late():
                     self._refutes(instance, self.trial.judge(instance), certain=True)
-            if not space.symbols and not space.sizes:
-                self.wanted = 1
+            if self.has_one_instance:
+                if self.refutation is None and not self._is_late():
+                    self._try(Instance({}, {}))
+                return
             if self.refutation is None:
                 explore(self._fails, len(space.sizes), seed, self._most_draws)
+            if self.held and not (self.is_proved or self.trial.is_local):
+                self._try_outliers(seed)
             if self.refutation is not None:
                 self._shrink()
+
+    def _try_outliers(self, seed: int) -> None:
+        """These only look for a failure, and do not count among the instances that held."""
+        trial, space = self.trial, self.trial.space
+        for are_huge, instances in (
+            (False, at_large_sizes(space, seed, is_costly=space.is_solved or trial.searches)),
+            (True, at_large_numbers(space, seed)),
+        ):
+            while self.refutation is None and not self._is_late():
+                if (instance := next(instances, None)) is None:
+                    break
+                screened = trial.judge(instance)
+                if not isinstance(screened, Violated):
+                    continue
+                found = trial.judge(instance, rigorous=True)
+                # Among huge numbers, a failure in floats neither refutes nor casts doubt.
+                if isinstance(found, Violated) and (found.exact or not are_huge):
+                    self.refutation = instance, found
+                elif not (are_huge or screened.is_tentative):
+                    self.suspects += isinstance(found, Inconclusive)
 
     @property
     def _most_draws(self) -> int:
@@ -93,6 +127,9 @@ class Run:
     def _is_over(self) -> bool:
         drawn = self.held + self.outside + self.inconclusive.total()
         hopeless = drawn >= _HOPELESS_AFTER and self.held * 2 * _DRAWS_PER_EXAMPLE < drawn
+        if self.trial.is_local and self.trial.met_hypotheses:
+            # Each of these has cost several local searches.
+            hopeless |= self.inconclusive.total() >= _DOUBTS_PER_LOCAL_EXAMPLE * self.wanted
         return self.held >= self.wanted or drawn >= self._most_draws or hopeless or self._is_late()
 
     def _fails(self, recipe: Recipe) -> bool:
@@ -165,7 +202,11 @@ class Run:
             self.refutation = instance, found
             return True
         if isinstance(screened, Violated) and self.refutation is None:
-            self.suspects += not isinstance(found, Held | Outside)
+            if screened.is_tentative:
+                self._far_failures += 1
+                self.suspects += self._far_failures > _STRAY_FAILURES + self.held // 20
+            else:
+                self.suspects += not isinstance(found, Held | Outside)
         return False
 
     def _is_worth_a_spot_check(self, instance: Instance) -> bool:
@@ -197,6 +238,9 @@ class Run:
     def _certifies(self, instance: Instance) -> bool:
         try:
             gap = self.trial.certify(instance)
+        except NoFiniteValue:
+            self._refutes(instance, Inconclusive("the solver's optimum is none"), certain=True)
+            return False
         except CertificateError:
             return False
         if gap > _SUSPICIOUS_GAP:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -19,7 +20,8 @@ from rsvm_sym.check.trial import Trial
 from rsvm_sym.check.values import Cost, least_cost
 from rsvm_sym.claims.claim import Claim, Convex, EquivalentProblems, EquivalentSystems
 from rsvm_sym.derive.counterpart import set_conditions, without_worst_cases
-from rsvm_sym.language.conditions import Condition, Subgradient, eq
+from rsvm_sym.language.abstract import concretised
+from rsvm_sym.language.conditions import Condition, Relation, Subgradient, eq, forall, negation
 from rsvm_sym.language.domain import domain
 from rsvm_sym.language.indexing import root_and_positions
 from rsvm_sym.language.node import Node, distinct
@@ -31,6 +33,7 @@ Named = Mapping[str, Condition]
 
 _SOLVED_WHEN_PAIRED = 4
 _ROUNDINGS_TRIED = 6
+_EDGES_AT_FIRST, _EDGES_EVERY = 4, 32
 
 
 def variables_in(*nodes: Node) -> tuple[Symbol, ...]:
@@ -125,6 +128,9 @@ class Implication:
 class EquivalenceTrial(Trial):
     """Two sets of conditions have the same solutions, at which `equal` holds too.
 
+    Data at which a side is undefined are outside the claim. Values of the variables at which a
+    side is undefined, or at which its `implicit` conditions fail, do not solve that side.
+
     Where every condition is a multiple of one on the other side, that identity is the evidence,
     and only a few instances are solved as well. Otherwise every instance is solved.
     """
@@ -139,26 +145,41 @@ class EquivalenceTrial(Trial):
         sides: tuple[Named, Named],
         reasons: tuple[str, str],
         *,
-        side_conditions: Sequence[Condition],
+        implicit: tuple[Sequence[Condition], Sequence[Condition]],
         free: tuple[Sequence[Symbol], Sequence[Symbol]] = ((), ()),
         equal: Named | None = None,
     ) -> None:
-        stated = [c for named in (*sides, equal or {}) for c in named.values()]
         self._equal = {name: lowered(c) for name, c in (equal or {}).items()}
-        self._defined = distinct((*needs(*stated), *map(lowered, side_conditions)))
         left, right = ({name: lowered(c) for name, c in side.items()} for side in sides)
-        nodes = [*left.values(), *right.values(), *self._equal.values(), *self._defined]
-        fixed = [c for c in self._defined if not variables_in(c)]
-        super().__init__(claim, reference, nodes, premises=fixed)
-        self.conditions = distinct((*(c for s in stated for c in domain(s)), *side_conditions))
-        given = [lowered(c) for c in claim.given if variables_in(c)]
-        defined = (*self._defined, *(c for g in claim.given if variables_in(g) for c in needs(g)))
-        self._directions = [
-            Implication(reason, [*here.values(), *given], {**there, **self._equal}, defined, own)
-            for reason, here, there, own in zip(
-                reasons, (left, right), (right, left), free[::-1], strict=True
-            )
+        needed = [
+            distinct((*needs(*side.values()), *(c for i in own for c in (*needs(i), lowered(i)))))
+            for side, own in zip(sides, implicit, strict=True)
         ]
+        self._domains = [[c for c in own if variables_in(c)] for own in needed]
+        fixed = distinct(c for own in needed for c in own if not variables_in(c))
+        nodes = [*left.values(), *right.values(), *self._equal.values(), *needed[0], *needed[1]]
+        super().__init__(claim, reference, nodes, premises=fixed)
+        stated = [c for side in sides for s in side.values() for c in domain(s)]
+        stated += [c for own in implicit for c in own]
+        self.conditions = distinct(c for c in stated if not variables_in(c))
+        given = [lowered(c) for c in claim.given if variables_in(c)]
+        defined = [c for g in claim.given if variables_in(g) for c in needs(g)]
+        self._directions: list[Implication] = []
+        self._edges: list[Implication] = []
+        for here, there in ((0, 1), (1, 0)):
+            premises = [*self._domains[here], *(left, right)[here].values(), *given]
+            beyond = [c for c in self._domains[there] if c not in self._domains[here]]
+            domains = {f"being defined, which needs {c}": c for c in beyond}
+            conclusions = {**domains, **(left, right)[there], **self._equal}
+            reason, own = reasons[here], free[there]
+            self._directions.append(Implication(reason, premises, conclusions, defined, own))
+            # Where the other side is undefined is often a thin set, which has to be aimed at.
+            self._edges += [
+                Implication(reason, [*premises, _failure_of(c)], {name: c}, defined)
+                for name, c in domains.items()
+                if not set(c.symbols) & set(own)
+            ]
+        self._screened = 0
         self._pairing = Pairing(list(left.values()), list(right.values()), free, self.space)
         self._directions[0].carried = self._pairing.renaming
         self._directions[1].carried = {a: b for b, a in self._pairing.renaming.items()}
@@ -167,10 +188,13 @@ class EquivalenceTrial(Trial):
     def conclude(self, point: Point) -> Held | Violated:
         paired = point.updated({own: point[other] for own, other in self._pairing.renaming.items()})
         settled = [False, False]
-        if paired.decides(*self._defined) == YES:
+        defined = [paired.decides(*conditions) for conditions in self._domains]
+        if found := self._at_an_edge(point):
+            return found
+        if min(defined) == YES:
             if paired.snapping().decides(*self._equal.values()) == YES:
                 settled = self._pairing.implications(paired)
-        elif self._pairing.is_complete:
+        elif max(defined) != YES and self._pairing.is_complete:
             raise Outside
         kinds = ["conditions equal one by one"] if all(settled) else []
         solving = self._solves_left > 0 and not point.rigorous
@@ -189,9 +213,28 @@ class EquivalenceTrial(Trial):
             raise doubt
         return Held(tuple(kinds))
 
+    def _at_an_edge(self, point: Point) -> Violated | None:
+        """A solution of one side at which the other is undefined. Few screens look for one."""
+        self._screened += not point.rigorous
+        is_due = self._screened <= _EDGES_AT_FIRST or self._screened % _EDGES_EVERY == 0
+        for edge in self._edges if point.rigorous or is_due else ():
+            with suppress(Outside, Inconclusive):
+                if found := edge.at_a_solution_near(point, self.searches):
+                    return found
+        return None
+
     def _is_solution(self, point: Point) -> bool:
         floats = point.in_floats()
         return any(floats.decides(*d.equations.conditions) == YES for d in self._directions)
+
+
+def _failure_of(condition: Condition) -> Condition:
+    if isinstance(condition, Relation) and not condition.free_indices:
+        if condition.operator == "!=":
+            return eq(condition.left, condition.right)
+        if condition.operator == ">" and not condition.operand_shape:
+            return condition.left <= condition.right
+    return negation(forall(condition, *condition.free_indices))
 
 
 def systems_trial(claim: EquivalentSystems, reference: bool) -> Trial:
@@ -209,7 +252,10 @@ def systems_trial(claim: EquivalentSystems, reference: bool) -> Trial:
             "a solution of the first system does not solve the second",
             "a solution of the second system does not solve the first",
         ),
-        side_conditions=(*claim.left.side_conditions, *claim.right.side_conditions),
+        implicit=(
+            claim.left.side_conditions,
+            [c.subs(renaming) for c in claim.right.side_conditions],
+        ),
         free=(left_free, list(renaming.values())),
     )
 
@@ -251,9 +297,15 @@ def problems_trial(claim: EquivalentProblems, reference: bool) -> Trial:
             "the second problem differs at a feasible point of the first",
             "the first problem differs at a feasible point of the second",
         ),
-        side_conditions=(*set_conditions(left), *set_conditions(right)),
+        implicit=(_implicit(left), _implicit(right)),
         equal={"equal objectives": objectives},
     )
+
+
+def _implicit(program: Program) -> tuple[Condition, ...]:
+    """What a feasible point must meet besides the constraints."""
+    objective = _certain(program.objective)
+    return distinct((*set_conditions(program), *domain(concretised(objective))))
 
 
 def _certain(node: Node) -> Any:

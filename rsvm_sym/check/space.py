@@ -151,6 +151,17 @@ class Space:
         declared = [c for s in self._continuous for c in declared_conditions(s, s.declaration)]
         return Equations((*self.premises, *declared), self._continuous)
 
+    @cached_property
+    def _axes(self) -> set[tuple[Any, ...]]:
+        parts = (part for node in (*self._nodes, *self.symbols) for part in node.walk())
+        found = {(*(i.size for i in p.free_indices), *getattr(p, "shape", ())) for p in parts}
+        return found | {(*s.shape, s.shape[-1]) for s in self.symbols if s.declaration.psd}
+
+    def work(self, sizes: dict[Dim, int]) -> int:
+        """About the most numbers that one step of drawing or evaluating handles."""
+        counts = ([n if isinstance(n, int) else sizes.get(n, 1) for n in a] for a in self._axes)
+        return max(map(math.prod, counts), default=1)
+
     def fitted_sizes(self, wanted: dict[Dim, int]) -> dict[Dim, int]:
         """The wanted sizes, moved as little as it takes to meet the premises on sizes."""
         sizes = dict(wanted)

@@ -11,7 +11,8 @@ import numpy as np
 from rsvm_sym.check.findings import Finding, Held, Inconclusive, Outside, Violated, assume
 from rsvm_sym.check.lowering import lowered, needs, residuals
 from rsvm_sym.check.model import model_of
-from rsvm_sym.check.optima import Candidate, certified_optimum, optima
+from rsvm_sym.check.optima import FAR, Candidate, certified_optimum, optima
+from rsvm_sym.check.optimal_set import Depth
 from rsvm_sym.check.point import NO, YES, Point
 from rsvm_sym.check.space import Pin, Space, pins_in
 from rsvm_sym.claims.claim import Claim
@@ -39,6 +40,7 @@ class Trial:
     notes: tuple[str, ...] = ()
     can_certify = False
     shrink_budget = 150
+    depth = Depth.WIDE
     # Whether the drawn variables are only where a search for a solution starts.
     searches = False
 
@@ -65,7 +67,10 @@ class Trial:
         self.obstacle = next(filter(None, obstacles), None)
         self.is_local = self.obstacle is not None
         self.met_hypotheses = False
-        self._visits_extremes = True
+        # Whether the claim reads an optimum that was not shown to be the only one.
+        self.samples_optima = False
+        self._depth = self.depth
+        self._solves_for_values = bool(valued)
         self.has_hypotheses = bool(claim.given or self.programs)
 
         inside = [*given, *nodes, *(s for p in self.programs for s in p.data)]
@@ -122,7 +127,7 @@ class Trial:
         self, instance: Instance, *, rigorous: bool = False, extremes: bool = True
     ) -> Finding:
         """Screen the instance in floats, or examine it so that a violation is a refutation."""
-        self._visits_extremes = extremes
+        self._depth = self.depth if extremes else Depth.CENTRE
         found = self._judged(instance, rigorous, self.reference)
         if rigorous and isinstance(found, Violated) and self.space.is_solved and not self.reference:
             return self._judged(instance, rigorous, by_cvxpy=True)
@@ -181,10 +186,13 @@ class Trial:
             if (program, inputs) not in solved:
                 read = [s for s, optimal in program.optimum.items() if optimal in self._read]
                 asked = [u for u in self._uniqueness if u.program == program]
-                solved[program, inputs] = optima(model, point, read, asked, self._visits_extremes)
+                solved[program, inputs] = optima(model, point, read, asked, self._depth)
             for candidate in solved[program, inputs]:
                 moved = _at(point, program, candidate)
-                yield from self._visit(moved, stage + 1, kinds + candidate.kinds, solved)
+                self.samples_optima |= not candidate.is_alone
+                for found in self._visit(moved, stage + 1, kinds + candidate.kinds, solved):
+                    if FAR not in candidate.kinds or not isinstance(found, Inconclusive):
+                        yield found
         except (Outside, Inconclusive) as stop:
             yield stop
         except (SolverError, DataError, np.linalg.LinAlgError):
@@ -215,7 +223,10 @@ class Trial:
         if any(model_of(program).obstacle for program in self.programs):
             raise Inconclusive(LOCAL_PREMISE)
         exact = self._is_rigorous and all(ball.is_exact for ball in found.point.balls.values())
-        return replace(found, exact=found.exact and exact and YES not in point.uniqueness.values())
+        exact = found.exact and exact and YES not in point.uniqueness.values()
+        if FAR in kinds and point.rigorous and self._solves_for_values and not exact:
+            raise Inconclusive("a solver is not trusted that far out")
+        return replace(found, exact=exact, is_tentative=FAR in kinds)
 
     def certify(self, instance: Instance) -> float:
         """The gap to within which rational bounds confirm the conclusion on an instance that held.

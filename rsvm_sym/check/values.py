@@ -17,7 +17,7 @@ from rsvm_sym.check.local_search import local_optima
 from rsvm_sym.check.model import Model
 from rsvm_sym.check.point import Point
 from rsvm_sym.check.settling import Values
-from rsvm_sym.errors import CertificateError
+from rsvm_sym.errors import CertificateError, SolverError
 from rsvm_sym.language.symbols import Symbol
 from rsvm_sym.solve.exact.search import NoOptimumError, certify
 from rsvm_sym.solve.instance import Instance
@@ -28,6 +28,10 @@ _AGREEMENT, _DISAGREEMENT = 5e-7, 5e-6
 # An optimum this far out may be a solver's stop on the way to an infimum that is not attained.
 _REMOTE = 300
 _DISAGREE = "cvxpy and the exact certificate disagree"
+
+
+class NoFiniteValue(CertificateError):
+    """A problem is shown exactly to be infeasible or unbounded, whatever the solver said."""
 
 
 @dataclass(frozen=True)
@@ -98,9 +102,19 @@ def least_cost(
 
 
 def require_agreement(model: Model, point: Point, exact: Cost) -> None:
-    """Go on only if cvxpy, which shares no lowering with the certificate, finds the same value."""
-    solved = _solved(model, model.floats(point), True, 0.0)
-    if solved.is_clearly_above(exact) or exact.is_clearly_above(solved):
+    """Go on unless cvxpy finds another finite value, which would point to a fault in a lowering.
+
+    The two lowerings share the disciplined rewrite, so a fault there goes unseen. A solver's
+    failure, or its word on whether there is an optimum, counts for nothing against a certificate.
+    """
+    if math.isinf(exact.value):
+        return
+    try:
+        solved = _solved(model, model.floats(point), True, 0.0)
+    except SolverError:
+        return
+    differ = solved.is_clearly_above(exact) or exact.is_clearly_above(solved)
+    if differ and math.isfinite(solved.value):
         raise Inconclusive(_DISAGREE)
 
 
@@ -127,7 +141,10 @@ def _solved_carefully(model: Model, point: Point, noise: float) -> Cost:
     if math.isinf(fine.value) or not np.isfinite(others).all():
         if any(other != fine.value for other in others):
             raise Inconclusive("the problem is on the edge of having no optimum")
-        return fine
+        with suppress(CertificateError):
+            if _certified(model, model.rounded(point)).value == fine.value:
+                return fine
+        raise Inconclusive("the solver finds no optimum, but no certificate bears that out")
     spread = max(abs(other - fine.value) for other in others)
     return replace(fine, error=fine.error + spread, doubt=fine.doubt + 10 * spread)
 
@@ -147,7 +164,7 @@ def certified_cost(model: Model, point: Point) -> Cost:
     """Rational bounds on the least cost, for the data as `Model.rounded` gives them."""
     cost = _certified(model, model.rounded(point))
     if cost.best is None:
-        raise CertificateError("the problem has no optimum for the rounded data")
+        raise NoFiniteValue("the problem has no optimum for the rounded data")
     return cost
 
 

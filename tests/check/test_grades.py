@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import rsvm_sym as rs
-from rsvm_sym.check import conic_forms, grading, optima, values
+from rsvm_sym.check import conic_forms, grading, optimal_set, values
 from rsvm_sym.check.grading import grade
 from rsvm_sym.errors import SolverError
 from rsvm_sym.models.variance import C, beta, i, soft_margin_svm
@@ -66,7 +66,7 @@ def test_a_time_limit_and_a_failing_solver_give_unknown(monkeypatch):
     def fail(*arguments, **options):
         raise SolverError("stopped")
 
-    monkeypatch.setattr(optima, "solve_conic", fail)
+    monkeypatch.setattr(optimal_set, "solve_conic", fail)
     verdict = grade(rs.holds(nearest.optimum()["t"] < 0), prove=False, examples=2)
     assert verdict.status == "unknown"
     assert "the solver failed" in verdict.reason

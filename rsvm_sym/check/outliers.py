@@ -1,0 +1,45 @@
+"""A few instances that are larger than the rest, in their sizes or in their numbers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from random import Random
+
+from rsvm_sym.check.drawing import STYLES, Stretch, draw_at
+from rsvm_sym.check.space import LARGEST_SIZE, Space
+from rsvm_sym.language.symbols import Dim
+from rsvm_sym.solve.instance import Instance
+
+_SMALL, _SMALLEST_LARGE, _LARGEST_SOLVED = 3, 13, 30
+_MOST_WORK = 5000
+_SIZES_TRIED = 4
+
+
+def at_large_sizes(space: Space, seed: int, *, is_costly: bool) -> Iterator[Instance]:
+    """Each size large on its own, then all together. Equal entries are the worst case of many."""
+    random = Random(seed)
+    plans = [(LARGEST_SIZE, 1, True), (LARGEST_SIZE, 1, False), (2 * _SMALLEST_LARGE, 3, False)]
+    if is_costly:
+        plans = [(_LARGEST_SOLVED, 1, True), (_LARGEST_SOLVED, 2, False)]
+    draws = [([size], *plan) for size in space.sizes[:_SIZES_TRIED] for plan in plans]
+    if len(space.sizes) > 1:
+        draws.append((list(space.sizes), _SMALLEST_LARGE, 2, False))
+    for large, most, style, is_level in draws:
+        options = (_sizes(space, large, count) for count in range(most, _SMALLEST_LARGE - 1, -1))
+        sizes = next((sizes for sizes in options if space.work(sizes) <= _MOST_WORK), None)
+        if sizes and (found := draw_at(space, sizes, style, random, Stretch(is_level=is_level))):
+            yield found
+
+
+def at_large_numbers(space: Space, seed: int) -> Iterator[Instance]:
+    """Small sizes with numbers up to 10¹², or to 10⁴ where a solver has to cope with them."""
+    random = Random(seed)
+    exponents = (3, 3, 4, 4) if space.is_solved else (4, 6, 9, 9, 12, 12, 12, 12)
+    for number, exponent in enumerate(exponents if space.symbols else ()):
+        sizes, style = dict.fromkeys(space.sizes, 2 + number % 2), STYLES - 1 - number % 2
+        if found := draw_at(space, sizes, style, random, Stretch(10**exponent)):
+            yield found
+
+
+def _sizes(space: Space, large: list[Dim], count: int) -> dict[Dim, int]:
+    return {size: count if size in large else _SMALL for size in space.sizes}
