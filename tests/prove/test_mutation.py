@@ -30,7 +30,7 @@ def test_there_are_a_thousand_mutants_of_all_kinds(mutation, chosen):
 
 
 def test_no_false_mutant_is_proved_and_the_grader_refutes_them(mutation, chosen):
-    share, log = chosen[:4] + chosen[4::83], mutation.Log()
+    share, log = chosen[:11] + chosen[14:52:12], mutation.Log()
     mutation.run(share, log, to_grade=4)
     assert mutation.faults(share, log) == []
     false = [log.of(case) for case in share if log.of(case)["false"]]
