@@ -36,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         if name in ON_DATA_SETS:
             add("--data", type=Path, metavar="DIR", help="the data sets (default: from OpenML)")
             add("--datasets", nargs="+", default=[], metavar="NAME", help="run on these only")
-            add("--seeds", type=whole(1, 1000), default=5, metavar="N", help="fold seeds (5)")
+            add("--seeds", type=whole(1, 1000), default=3, metavar="N", help="fold seeds (3)")
         else:
             add("--repeats", type=whole(2, 10_000), metavar="N", help="samples for each condition")
         add(

@@ -67,6 +67,13 @@ def test_table4_verdicts_follow_the_scores(lead, verdict):
     assert ("rcssvm-l2 vs cssvm, " in text) == (lead > 0)
 
 
+def test_the_committed_table4_report_follows_from_its_scores():
+    scores = saved_scores(RESULTS / "table4.json")
+    assert scores.groupby(["dataset", "method", "protocol", "reading"]).ngroups == 13 * 5 * 4
+    committed = (RESULTS / "table4.md").read_text(encoding="utf-8")
+    assert table4.describe(scores) == committed.rstrip()
+
+
 def test_the_studies_on_data_sets_share_table4_s_fits(table, tmp_path):
     tables, design, runner = {"ecoli": table}, Design((0,), 3, 2), Runner(tmp_path / "kept")
     report = table4.run(tables, design, runner)
