@@ -41,6 +41,7 @@ from rsvm_sym.prove.kernel.theorem import Theorem
 from rsvm_sym.prove.multipliers import with_interior_point
 from rsvm_sym.prove.reading import Reader
 from rsvm_sym.prove.search import attempt
+from rsvm_sym.prove.smt import OutOfTime
 
 
 def find_map(
@@ -61,7 +62,7 @@ def find_map(
                 return guess
             if number == 0:
                 obstacle = f"matching gives {guess}, but the proof stuck {verdict.stuck}"
-    except Stuck as stuck:
+    except (Stuck, OutOfTime) as stuck:
         obstacle = str(stuck)
     raise DerivationError(
         f"no map was found for {list(unknown)}: {obstacle}. Check the point's scaling, list more "

@@ -63,11 +63,9 @@ def attempt(claim: Claim, *, deadline: float | None = None) -> Attempt:
     """Try to prove the claim before `deadline`, a reading of `time.monotonic`."""
     try:
         return Attempt(_prove(claim, deadline))
-    except OutOfTime:
-        stuck, model = "the time limit passed", None
     except Stuck as failure:
         stuck, model = str(failure), failure.model
-    except Error as error:
+    except (Error, OutOfTime) as error:
         stuck, model = str(error), None
     return Attempt(Verdict("unknown", "no proof was found", stuck=stuck), (model,) if model else ())
 

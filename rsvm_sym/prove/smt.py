@@ -22,13 +22,16 @@ from rsvm_sym.prove.encoding import Encoding, Term, call
 # z3's own count of work, not seconds, so that a verdict does not depend on the machine's load.
 QUICK_EFFORT, FULL_EFFORT = 60_000, 600_000
 # Some of z3's algebraic routines do not count their work.
-MAX_SECONDS_A_CALL = 10
+MAX_SECONDS_A_CALL = 5
+# After a call that takes this much CPU time in vain, further ones seldom do better.
+STALLED_SECONDS = 1
+MAX_SCRIPT_LENGTH = 15_000
 MAX_INSTANCES = 400
 MAX_WITNESSES = 6
 
 
 class OutOfTime(Exception):
-    """The deadline has passed."""
+    """The deadline has passed, or z3 has stalled."""
 
 
 @dataclass(frozen=True)
@@ -171,6 +174,8 @@ class Decider:
         self, denial: Term, terms: Sequence[Term], effort: int
     ) -> tuple[str, list[int], dict[str, Fraction]]:
         script = self._script(denial, terms)
+        if len(script) > MAX_SCRIPT_LENGTH:
+            return "unknown", [], {}
         if (script, effort) not in self._answers:
             self._answers[script, effort] = self._run(script, len(terms), effort)
         return self._answers[script, effort]
@@ -187,7 +192,7 @@ class Decider:
         ):
             left = MAX_SECONDS_A_CALL if self.deadline is None else self.deadline - time.monotonic()
             if left <= 0:
-                raise OutOfTime
+                raise OutOfTime("the time limit passed")
             solver.set(
                 rlimit=effort,
                 timeout=int(1000 * min(left, MAX_SECONDS_A_CALL)) + 1,
@@ -195,9 +200,12 @@ class Decider:
                 ctrl_c=False,
             )
             solver.add(denial, *axioms, *map(z3.Implies, labels, assertions))
+            start = time.process_time()
             answer = solver.check(*labels)
             if answer == z3.unsat:
                 return "unsat", sorted(int(str(label)[3:]) for label in solver.unsat_core()), {}
+            if time.process_time() - start > STALLED_SECONDS:
+                raise OutOfTime("z3 stalled on a nonlinear obligation. A hint may split it up")
             if answer == z3.sat:
                 return "sat", [], _rational_values(solver.model())
         return "unknown", [], {}
