@@ -215,7 +215,7 @@ def _problems_differ(claim: EquivalentProblems, instance: Instance, seed: int) -
     for program in programs:
         with suppress(Error, Unusable):
             best = optimum(program, seed)
-            points.append({v: best[v] for v in program.variables})
+            points.append({v: best.get(v, points[0][v]) for v in program.variables})
     for point in points:
         with suppress(Unusable):
             left, right = (cost_at(program, point, instance) for program in programs)
