@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from rsvm_sym.errors import ModelError, ShapeError
-from rsvm_sym.language.conditions import TRUE, Condition, as_condition
+from rsvm_sym.language.conditions import TRUE, Condition, as_condition, exists
 from rsvm_sym.language.expression import (
     Constant,
     Expression,
@@ -157,7 +157,9 @@ def reduce_over(
     if len({checked_index(index, "run over") for index in indices}) != len(indices):
         raise ShapeError(f"an index is listed twice in {list(indices)}. Use different indices.")
     for index in reversed(indices):
-        body, guard = kind.make((body, guard, index)), TRUE
+        body = kind.make((body, guard, index))
+        # An empty sum is 0, but an empty maximum is undefined and must be left out further up.
+        guard = TRUE if kind is Sum or guard == TRUE else exists(guard, index)
     return body
 
 

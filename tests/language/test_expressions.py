@@ -56,6 +56,12 @@ def test_an_array_may_stand_on_the_left():
     assert rs.evaluate(np.ones(2) >= v, v=[1, 0]) and not rs.evaluate(np.ones(2) >= v, v=[2, 0])
 
 
+def test_a_maximum_over_pairs_skips_an_index_that_has_no_partner():
+    assert rs.evaluate(rs.max(a[j] - a[i], i, j, where=i < j), a=[5, 1, 3]) == 2
+    widest = rs.minimize(rs.max(abs(t - a[i] - a[j]), i, j, where=i < j))
+    assert widest.solve(a=[5, 1, 3]).value == pytest.approx(2, abs=1e-6)
+
+
 def test_a_float_is_its_shortest_decimal():
     assert rs.evaluate(0.1 * t + np.float64(0.2) * t, t=Fraction(1)) == Fraction(3, 10)
     assert rs.inf is math.inf
