@@ -122,7 +122,7 @@ def _approximate(
         differences = _differences([found.centre, *others], symbols, 1e-4)
         if point.rigorous and not (is_steady and differences):
             uniqueness[question] = MAYBE
-    is_alone = depth < Depth.WIDE or not read or found.uniqueness(read, noise) == YES
+    is_alone = depth == Depth.CENTRE or not read or found.uniqueness(read, noise) == YES
     candidates = []
     for values, kind in _visits(found, read, depth if is_steady else Depth.CENTRE, point.rigorous):
         least = _FAR_OUT * (_RIGOROUS_FACTOR if point.rigorous else 1) if FAR in kind else 0

@@ -16,7 +16,7 @@ from rsvm_sym.check.findings import TOO_CLOSE, Finding, Held, Inconclusive, Outs
 from rsvm_sym.check.optimal_set import Depth
 from rsvm_sym.check.outliers import at_large_numbers, at_large_sizes
 from rsvm_sym.check.shrinking import complexity, entries, has_one_class, shrunk
-from rsvm_sym.check.trial import Trial
+from rsvm_sym.check.trial import SOLVER_FAILED, Trial
 from rsvm_sym.check.values import NoFiniteValue
 from rsvm_sym.claims.verdict import Sampling
 from rsvm_sym.errors import CertificateError
@@ -33,6 +33,8 @@ _HOPELESS_AFTER = 600
 _SHRINKING_RECIPES = 8
 _EXAMINED = 40
 _STRAY_FAILURES = 2
+_WIDE_AT_FIRST, _WIDE_EVERY = 8, 8
+_SOLVER_FAILURES = 60
 _DOUBTS_PER_LOCAL_EXAMPLE = 3
 _NO_CERTIFICATE = "held in floating point, but no certificate was found"
 
@@ -127,6 +129,7 @@ class Run:
     def _is_over(self) -> bool:
         drawn = self.held + self.outside + self.inconclusive.total()
         hopeless = drawn >= _HOPELESS_AFTER and self.held * 2 * _DRAWS_PER_EXAMPLE < drawn
+        hopeless |= self.inconclusive[SOLVER_FAILED] > _SOLVER_FAILURES + 5 * self.held
         if self.trial.is_local and self.trial.met_hypotheses:
             # Each of these has cost several local searches.
             hopeless |= self.inconclusive.total() >= _DOUBTS_PER_LOCAL_EXAMPLE * self.wanted
@@ -178,7 +181,7 @@ class Run:
         if instance is None:
             self.outside += 1
         elif self.refutation is None:
-            found = self.trial.judge(instance, extremes=not self.is_proved or self.held % 4 == 0)
+            found = self.trial.judge(instance, depth=self._next_depth())
             if not self._refutes(instance, found):
                 self._count(instance, found)
         else:
@@ -187,6 +190,13 @@ class Run:
                 found = self.trial.judge(instance)
                 if isinstance(found, Violated):
                     self._refutes(instance, found)
+
+    def _next_depth(self) -> Depth:
+        """The trial's full depth is slow, so most instances get one less."""
+        if self.is_proved:
+            return Depth.CENTRE if self.held % 4 else self.trial.depth
+        is_due = self.held < _WIDE_AT_FIRST or self.held % _WIDE_EVERY == 0
+        return self.trial.depth if is_due else Depth.ENDS
 
     def _refutes(self, instance: Instance, screened: Finding, *, certain: bool = False) -> bool:
         """Examine the instance rigorously if there is cause to."""

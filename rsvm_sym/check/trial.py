@@ -26,6 +26,7 @@ from rsvm_sym.language.program import Program, UniqueOptimum, programs_in
 from rsvm_sym.language.symbols import Symbol
 from rsvm_sym.solve.instance import Instance
 
+SOLVER_FAILED = "the solver failed"
 LOCAL_PREMISE = "it fails at a local optimum, which may not be a global one"
 
 
@@ -124,10 +125,10 @@ class Trial:
         raise NotImplementedError
 
     def judge(
-        self, instance: Instance, *, rigorous: bool = False, extremes: bool = True
+        self, instance: Instance, *, rigorous: bool = False, depth: Depth | None = None
     ) -> Finding:
         """Screen the instance in floats, or examine it so that a violation is a refutation."""
-        self._depth = self.depth if extremes else Depth.CENTRE
+        self._depth = self.depth if depth is None else depth
         found = self._judged(instance, rigorous, self.reference)
         if rigorous and isinstance(found, Violated) and self.space.is_solved and not self.reference:
             return self._judged(instance, rigorous, by_cvxpy=True)
@@ -196,7 +197,7 @@ class Trial:
         except (Outside, Inconclusive) as stop:
             yield stop
         except (SolverError, DataError, np.linalg.LinAlgError):
-            yield Inconclusive("the solver failed")
+            yield Inconclusive(SOLVER_FAILED)
         except OverflowError:
             yield Inconclusive("a number is too large")
 
