@@ -56,6 +56,8 @@ def check(
     """Prove, certify, test or refute a claim. `timeout` is in seconds."""
     from rsvm_sym.check.grading import grade
 
+    if isinstance(claim, list | tuple | dict):
+        raise ModelError("rs.check takes one claim. Loop over them, or join them with rs.together.")
     if not isinstance(claim, Claim):
         raise ModelError(f"{claim!r} is not a claim. Make one, as in rs.holds(condition).")
     if not isinstance(examples, int) or examples < 1 or not isinstance(seed, int):

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 from rsvm_sym.errors import ModelError
-from rsvm_sym.language.conditions import Condition, Relation, as_condition
+from rsvm_sym.language.conditions import Condition, Or, Relation, as_condition
 from rsvm_sym.language.expression import Expression, finite, scalar
 from rsvm_sym.language.node import Node, distinct
 from rsvm_sym.language.substitution import whole_symbol_mapping
@@ -68,9 +68,14 @@ def constraint(name: str, condition: Any) -> Constraint:
     except ModelError as error:
         raise ModelError(f"constraint {name}: {error}") from None
     if not isinstance(relation, Relation) or relation.operator not in (">=", "<=", "=="):
+        remedy = "Give each comparison a keyword of its own."
+        if isinstance(relation, Or):
+            remedy = (
+                "To impose a <= b only where a condition on data or indices holds, "
+                "write rs.cases((condition, a - b), 0) <= 0."
+            )
         raise ModelError(
-            f"constraint {name} is {relation}, but a constraint is one >=, <= or rs.eq. "
-            "Give each comparison a keyword of its own."
+            f"constraint {name} is {relation}, but a constraint is one >=, <= or rs.eq. {remedy}"
         )
     if relation.left.may_be_infinite or relation.right.may_be_infinite:
         raise ModelError(f"constraint {name} is {relation}. Leave out a bound that is infinite.")

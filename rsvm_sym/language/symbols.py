@@ -135,8 +135,14 @@ def data(
     values: Iterable[Any] | None = None,
     at_least: Any = None,
     psd: bool = False,
+    **options: NoReturn,
 ) -> Symbol:
     """A given array. The options hold for every entry; `psd` is symmetric and semidefinite."""
+    for option in options:
+        raise ModelError(
+            f"the data {name} cannot take {option}=, only nonneg, positive, at_least, values and "
+            f"psd. Put any other assumption in the claim, as in given=[{name} <= 1]."
+        )
     sizes = checked_shape(checked_name(name), shape)
     bounds = [(Fraction(0), bool(positive))] if nonneg or positive else []
     if at_least is not None:

@@ -35,6 +35,7 @@ def test_repeated_calls_denote_one_optimum_but_separate_problems_do_not():
         (lambda: rs.same_value(c_svm, c_svm, given=[zeta[i] >= 0]), "variable"),
         (lambda: rs.same_value(c_svm, 3), "rs.minimize"),
         (lambda: rs.check(cost > 0), "not a claim"),
+        (lambda: rs.check([rs.holds(cost > 0)]), "one claim"),
     ],
 )
 def test_a_malformed_claim_names_the_remedy(write, words):
