@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import islice
 from random import Random
+
+import numpy as np
 
 from rsvm_sym.check.drawing import STYLES, Stretch, draw_at
 from rsvm_sym.check.space import LARGEST_SIZE, Space
@@ -13,6 +16,7 @@ from rsvm_sym.solve.instance import Instance
 _SMALL, _SMALLEST_LARGE, _LARGEST_SOLVED = 3, 13, 30
 _MOST_WORK = 5000
 _SIZES_TRIED = 4
+_NUMBERS_TRIED = 2
 
 
 def at_large_sizes(space: Space, seed: int, *, is_costly: bool) -> Iterator[Instance]:
@@ -20,7 +24,9 @@ def at_large_sizes(space: Space, seed: int, *, is_costly: bool) -> Iterator[Inst
     random = Random(seed)
     plans = [(LARGEST_SIZE, 1, True), (LARGEST_SIZE, 1, False), (2 * _SMALLEST_LARGE, 3, False)]
     if is_costly:
-        plans = [(_LARGEST_SOLVED, 1, True), (_LARGEST_SOLVED, 2, False)]
+        plans = [(_LARGEST_SOLVED, 1, True), (_LARGEST_SOLVED, 3, False)]
+        # One draw may be all zeros. With a single size there is time for another.
+        plans += plans[1:] * (len(space.sizes) == 1)
     draws = [([size], *plan) for size in space.sizes[:_SIZES_TRIED] for plan in plans]
     if len(space.sizes) > 1:
         draws.append((list(space.sizes), _SMALLEST_LARGE, 2, False))
@@ -29,6 +35,14 @@ def at_large_sizes(space: Space, seed: int, *, is_costly: bool) -> Iterator[Inst
         sizes = next((sizes for sizes in options if space.work(sizes) <= _MOST_WORK), None)
         if sizes and (found := draw_at(space, sizes, style, random, Stretch(is_level=is_level))):
             yield found
+            yield from () if is_level else _at_the_claims_own_numbers(space, found)
+
+
+def _at_the_claims_own_numbers(space: Space, instance: Instance) -> Iterator[Instance]:
+    """With a scalar at a number that the claim mentions: a share of 5% bites from 21 entries."""
+    pairs = ((s, c) for s in space.symbols if not s.shape for c in space.constants)
+    moved = (instance.extended({s: np.array(c, dtype=object)}) for s, c in pairs)
+    return islice((i for i in moved if space.is_declared(i) and space.admits(i)), _NUMBERS_TRIED)
 
 
 def at_large_numbers(space: Space, seed: int) -> Iterator[Instance]:

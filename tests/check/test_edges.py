@@ -140,3 +140,13 @@ def test_a_refuted_equivalence_names_the_term_that_differs():
     verdict = grade(claim)
     assert verdict.status == "refuted"
     assert any("stationarity in t" in note for note in verdict.notes)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_share_that_only_bites_from_21_entries_is_met(seed):
+    (size,) = rs.dims("size")
+    losses, share = rs.data("losses", size), rs.data("share", positive=True)
+    level = rs.variable("level")
+    at_risk = rs.minimize(level + rs.sum(rs.pos(losses - level)) / (share * size))
+    claim = rs.identity(at_risk.optimum().value, rs.max(losses), given=[share <= 0.05])
+    assert rs.check(claim, seed=seed, examples=10).status == "refuted"
