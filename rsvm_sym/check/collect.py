@@ -29,7 +29,7 @@ _SKIPPED_FILES = {"conftest.py", "setup.py"}
 
 # For each folder, its modules, which are in sys.modules only while a file of that folder is in use.
 _shelved: dict[Path, dict[str, ModuleType]] = {}
-_loaded: dict[Path, ModuleType] = {}
+loaded_files: dict[Path, ModuleType] = {}
 
 
 def built_in_checks() -> Path:
@@ -144,15 +144,15 @@ def describe_failure(error: BaseException, file: Path | None = None) -> str:
 def load(path: Path) -> ModuleType:
     """Run a file once, as an import does. A failure is a `DataError` that gives the line."""
     file = path.resolve()
-    if file not in _loaded:
+    if file not in loaded_files:
         # Loaded first, so that a file named like one of the language's imports cannot replace it.
         importlib.import_module("rsvm_sym.claims.claim")
         try:
             with beside(file):
-                _loaded[file] = _execute(file)
+                loaded_files[file] = _execute(file)
         except (Exception, SystemExit) as error:
             raise DataError(describe_failure(error, file)) from error
-    return _loaded[file]
+    return loaded_files[file]
 
 
 class Member(NamedTuple):

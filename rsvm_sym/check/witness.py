@@ -89,7 +89,7 @@ def _identifier(claim: Claim) -> str | None:
 
     if claim.origin is None:
         return None
-    modules = [collect._loaded.get(claim.origin), *reversed(list(sys.modules.values()))]
+    modules = [collect.loaded_files.get(claim.origin), *reversed(list(sys.modules.values()))]
     for namespace in (getattr(module, "__dict__", {}) for module in modules):
         if str(namespace.get("__file__", "")).endswith(claim.origin.name):
             for member in members(namespace, Claim):

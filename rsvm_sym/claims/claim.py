@@ -109,10 +109,6 @@ class Transfer(Claim):
     point: Mapping[Symbol, Expression]
     multipliers: Mapping[Symbol, Expression]
 
-    @property
-    def mapped_target(self) -> Program:
-        return self.target.subs(self.data)
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Together(Claim):

@@ -28,7 +28,7 @@ from rsvm_sym.derive.dual import dual
 from rsvm_sym.errors import DerivationError, Error
 from rsvm_sym.language.conditions import Condition, Relation
 from rsvm_sym.language.expression import ONE, Expression
-from rsvm_sym.language.program import Program
+from rsvm_sym.language.program import Program, programs_in
 from rsvm_sym.language.symbols import Symbol
 from rsvm_sym.language.system import System
 from rsvm_sym.prove.completion import (
@@ -140,15 +140,8 @@ class _Search:
         return theorem.compare(program, {**slacks, **point})
 
     def attains(self, theorem: Theorem, hint: Attains) -> None:
-        sources = [
-            p
-            for p in self.systems
-            if p != hint.program
-            and any(
-                getattr(s, "program", None) == p for v in hint.point.values() for s in v.symbols
-            )
-        ]
-        guesses = kkt_points(theorem, [*sources, hint.program][0], hint.program, {}, hint.point)
+        source = (*programs_in(*hint.point.values()), hint.program)[0]
+        guesses = kkt_points(theorem, source, hint.program, {}, hint.point)
         first_success(partial(theorem.optimal_value, hint.program, guess) for guess in guesses)
 
     def with_identities(self, theorem: Theorem) -> Theorem:

@@ -58,7 +58,6 @@ class Decider:
         self.algebra, self.deadline = algebra, deadline
         self.encoding = Encoding(algebra)
         self._context = z3.Context()
-        self._witnesses: dict[Atom, list[Slot]] = {}
         self._answers: dict[tuple[str, int], tuple[str, list[int], dict[str, Fraction]]] = {}
 
     def entails(self, facts: Sequence[Polynomial], goal: Polynomial, effort: int) -> Decision:
