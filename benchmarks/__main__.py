@@ -35,7 +35,6 @@ def lines(part: str, data: Path | None, quick: bool) -> list[str]:
         return [
             command("--help", runs=5),
             command("check", "-k", "robust.", "-k", "variance."),
-            command("check"),
         ]
     rows = {
         "tiny": lambda: tiny_instances.rows(quick),
