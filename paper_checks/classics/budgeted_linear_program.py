@@ -27,12 +27,14 @@ counterpart = rs.same_value(
     robust,
     by_hand(deviation[k] * abs(x[k])),
     name="classics.budgeted_lp",
+    place="Gallery",
     says="The budgeted robust LP has the counterpart with z + p_k ≥ deviation_k |x_k|",
 )
 slip = rs.same_value(
     robust,
     by_hand(deviation[k] * x[k]),
     name="classics.budgeted_lp.slip",
+    place="Gallery, a planted slip",
     says="The budgeted robust LP has the counterpart with z + p_k ≥ deviation_k x_k",
     expect="refuted",
 )

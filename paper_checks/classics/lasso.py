@@ -13,6 +13,7 @@ dual = rs.same_value(
     lasso,
     rs.maximize(gain, correlations=rs.norm(X.T @ nu, rs.inf) <= lam),
     name="classics.lasso",
+    place="Gallery",
     says="The lasso's dual bounds the ∞-norm of Xᵀν by λ",
     expect="proved",
 )
@@ -20,6 +21,7 @@ slip = rs.same_value(
     lasso,
     rs.maximize(gain, correlations=rs.norm(X.T @ nu, 1) <= lam),
     name="classics.lasso.slip",
+    place="Gallery, a planted slip",
     says="The lasso's dual bounds the 1-norm of Xᵀν by λ",
     expect="refuted",
 )

@@ -15,6 +15,7 @@ dual = rs.same_value(
     rs.maximize(rs.dot(b, u), prices=A.T @ u <= c, sign=u >= 0),
     given=feasible,
     name="classics.lp",
+    place="Gallery",
     says="A feasible linear program has the value of its dual",
     expect="proved",
 )
@@ -23,6 +24,7 @@ slip = rs.same_value(
     rs.maximize(rs.dot(b, u), prices=A.T @ u <= c),
     given=feasible,
     name="classics.lp.slip",
+    place="Gallery, a planted slip",
     says="The dual of a linear program needs no sign on the multipliers of Ax ≥ b",
     expect="refuted",
 )

@@ -19,6 +19,7 @@ dual = rs.same_value(
     regression,
     by_hand(rs.entropy(alpha[i]) + rs.entropy(1 - alpha[i])),
     name="classics.logistic",
+    place="Gallery",
     says="The dual of logistic regression has the entropy −α log α − (1 − α) log(1 − α)",
     expect="proved",
 )
@@ -26,6 +27,7 @@ slip = rs.same_value(
     regression,
     by_hand(rs.entropy(alpha[i])),
     name="classics.logistic.slip",
+    place="Gallery, a planted slip",
     says="The dual of logistic regression has the entropy −α log α",
     expect="refuted",
 )

@@ -24,12 +24,14 @@ def separates(threshold, **options):
 threshold = separates(
     rs.dot(w, mean_a) - kappa * spread_a,
     name="classics.minimax_probability",
+    place="Gallery",
     says="The threshold w·mean_a − κ spread_a is κ spreads from both means",
     expect="proved",
 )
 slip = separates(
     rs.dot(w, mean_a + mean_b) / 2,
     name="classics.minimax_probability.slip",
+    place="Gallery, a planted slip",
     says="The midpoint of the means is κ spreads from both",
     expect="refuted",
 )

@@ -30,6 +30,7 @@ dual = rs.same_value(
     svm,
     by_hand(1 / m),
     name="classics.nu_svm",
+    place="Gallery",
     says="The dual of the ν-SVM has 0 ≤ α ≤ 1/m and Σα ≥ ν",
     expect="proved",
 )
@@ -37,6 +38,7 @@ slip = rs.same_value(
     svm,
     by_hand(1),
     name="classics.nu_svm.slip",
+    place="Gallery, a planted slip",
     says="The dual of the ν-SVM has 0 ≤ α ≤ 1 and Σα ≥ ν",
     expect="refuted",
 )

@@ -29,6 +29,7 @@ dual = rs.same_value(
     by_hand(1),
     given=[nu <= 1],
     name="classics.one_class_svm",
+    place="Gallery",
     says="The dual of the one-class SVM has Σα = 1",
     expect="proved",
 )
@@ -37,6 +38,7 @@ slip = rs.same_value(
     by_hand(nu),
     given=[nu <= 1],
     name="classics.one_class_svm.slip",
+    place="Gallery, a planted slip",
     says="The dual of the one-class SVM has Σα = ν",
     expect="refuted",
 )

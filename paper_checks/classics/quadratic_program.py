@@ -23,9 +23,14 @@ def dorn(weight, **options):
 dual = dorn(
     0.5,
     name="classics.qp",
+    place="Gallery",
     says="A feasible convex QP has the value of Dorn's dual",
     expect="proved",
 )
 slip = dorn(
-    1, name="classics.qp.slip", says="Dorn's dual has zᵀQz without the factor ½", expect="refuted"
+    1,
+    name="classics.qp.slip",
+    place="Gallery, a planted slip",
+    says="Dorn's dual has zᵀQz without the factor ½",
+    expect="refuted",
 )

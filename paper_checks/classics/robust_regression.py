@@ -15,6 +15,7 @@ lasso = rs.equivalent(
     robust,
     rs.minimize(rs.norm(t - X @ w) + penalty),
     name="classics.robust_regression",
+    place="Gallery",
     says="Regression that is robust to noise in each feature is the square-root lasso",
     expect="proved",
 )
@@ -22,6 +23,7 @@ slip = rs.same_value(
     robust,
     rs.minimize(rs.norm(t - X @ w) + rs.norm(rs.hadamard(c, w))),
     name="classics.robust_regression.slip",
+    place="Gallery, a planted slip",
     says="Regression that is robust to noise in each feature has a 2-norm penalty",
     expect="refuted",
 )

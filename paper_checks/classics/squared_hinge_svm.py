@@ -26,6 +26,7 @@ dual = rs.same_value(
     svm,
     by_hand(1 / (2 * C)),
     name="classics.squared_hinge",
+    place="Gallery",
     says="The dual of the squared-hinge SVM adds 1/(2C) to the diagonal",
     expect="proved",
 )
@@ -33,6 +34,7 @@ slip = rs.same_value(
     svm,
     by_hand(1 / C),
     name="classics.squared_hinge.slip",
+    place="Gallery, a planted slip",
     says="The dual of the squared-hinge SVM adds 1/C to the diagonal",
     expect="refuted",
 )

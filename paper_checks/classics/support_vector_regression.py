@@ -36,6 +36,7 @@ dual = rs.same_value(
     regression,
     by_hand(alpha + beta),
     name="classics.svr",
+    place="Gallery",
     says="The dual of ε-SVR pays ε Σ(α_i + β_i) for the tube",
     expect="proved",
 )
@@ -43,6 +44,7 @@ slip = rs.same_value(
     regression,
     by_hand(alpha - beta),
     name="classics.svr.slip",
+    place="Gallery, a planted slip",
     says="The dual of ε-SVR pays ε Σ(α_i − β_i) for the tube",
     expect="refuted",
 )
