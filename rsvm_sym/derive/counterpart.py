@@ -23,6 +23,7 @@ from rsvm_sym.language.conditions import (
 from rsvm_sym.language.domain import is_evident
 from rsvm_sym.language.expression import Expression, constant
 from rsvm_sym.language.indexing import Binder, stack
+from rsvm_sym.language.linear import sum_over
 from rsvm_sym.language.node import Node, distinct
 from rsvm_sym.language.piecewise import Cases
 from rsvm_sym.language.program import Constraint, Program
@@ -71,6 +72,11 @@ def _counterpart(program: Program, notes: tuple[str, ...]) -> Program:
     for family in program.constraints:
         robust = _for_every_case(family.relation, extra)
         constraints.append(Constraint(family.name, robust, family.indices))
+    # A variable that cancels is still one of the problem's, and its solutions must name it.
+    parts = (objective, *(c.relation for c in (*constraints, *extra.constraints)))
+    kept = {symbol for part in parts for symbol in part.symbols}
+    for v in (v for v in program.variables if v not in kept):
+        objective += multiply(0, sum_over(v) if v.shape else v)
     for part in distinct(part for node in program.parts for part in node.walk()):
         if isinstance(part, Polyhedron | Intersection):
             notes += (f"The set {part} is taken to be bounded and not empty.",)

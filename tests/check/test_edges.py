@@ -150,3 +150,14 @@ def test_a_share_that_only_bites_from_21_entries_is_met(seed):
     at_risk = rs.minimize(level + rs.sum(rs.pos(losses - level)) / (share * size))
     claim = rs.identity(at_risk.optimum().value, rs.max(losses), given=[share <= 0.05])
     assert rs.check(claim, seed=seed, examples=10).status == "refuted"
+
+
+@pytest.mark.parametrize(("shift", "is_true"), [(0, True), (1, False)])
+def test_a_mapped_variable_may_cancel_out_of_the_counterpart(shift, is_true):
+    idle, used, aim = rs.variable("idle"), rs.variable("used"), rs.data("aim")
+    noise = rs.uncertain("noise", within=rs.ball(2, 1))
+    source = rs.minimize((used - aim) ** 2)
+    target = rs.minimize((used - aim) ** 2 + rs.worst_case(0 * idle * noise, noise))
+    point = {idle: 0, used: source.optimum()["used"] + shift}
+    verdict = rs.check(rs.transfer(source, target, point=point), examples=10)
+    assert verdict.meets("tested" if is_true else "refuted")
