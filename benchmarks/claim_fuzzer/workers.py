@@ -1,5 +1,6 @@
 """Judging claims in processes that can be stopped, so that one hung claim does not hang the run."""
 
+import faulthandler
 import multiprocessing
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -14,6 +15,7 @@ Judge = Callable[[Case, Settings], Outcome]
 
 
 def _serve(pipe: Connection, settings: Settings, judged: Judge) -> None:
+    faulthandler.enable()
     pipe.send(None)
     while True:
         try:

@@ -13,7 +13,7 @@ import numpy as np
 import z3
 
 from rsvm_sym.atoms.norm import NORM, Norm
-from rsvm_sym.deadline import check_time, seconds_left
+from rsvm_sym.deadline import check_time
 from rsvm_sym.language.arithmetic import Power
 from rsvm_sym.language.atoms import Application, Atom
 from rsvm_sym.language.conditions import Condition, Relation, Subgradient
@@ -26,10 +26,11 @@ from rsvm_sym.numbers.arithmetic import YES, Arithmetic
 from rsvm_sym.numbers.elementary import Probed
 from rsvm_sym.numbers.evaluation import EXACT, Evaluator
 from rsvm_sym.numbers.instance import Instance
+from rsvm_sym.smt.client import SmtAnswer, ask
 
 # z3's own count of work, so that an answer does not depend on the machine's load. Some of its
 # algebra escapes that count, which is what the seconds are for.
-_EFFORT, _MOST_SECONDS = 200_000, 1.0
+_EFFORT, _MOST_SECONDS = 200_000, 2.0
 _HIGHEST_DEGREE = 12
 # In bits. z3 takes a number as text, and Python writes at most 4,300 digits.
 _LONGEST_NUMBER = 14_000
@@ -208,18 +209,12 @@ class SmtTerms(Evaluator):
         **dict.fromkeys((DualExponent, Subgradient, UniqueOptimum), _not_algebraic),
     }
 
-    def model(self, conditions: Sequence[Condition]) -> tuple[z3.CheckSatResult, Any]:
-        """z3's answer on whether all can hold, for all their free indices, and a model if so."""
+    def model(self, conditions: Sequence[Condition]) -> SmtAnswer:
+        """z3's answer on whether all can hold, for all their free indices."""
         formulas = [formula for c in conditions for formula in self.value(c).flat]
-        context = self.arithmetic.context
-        for solver in (z3.SimpleSolver(context), z3.Tactic("qfnra-nlsat", context).solver()):
-            check_time()
-            seconds = min(_MOST_SECONDS, max(seconds_left(), 0))
-            solver.set(rlimit=_EFFORT, timeout=int(1000 * seconds) + 1, ctrl_c=False)
-            solver.add(*formulas, *self.arithmetic.definitions)
-            if (answer := solver.check()) != z3.unknown:
-                return answer, solver.model() if answer == z3.sat else None
-        return z3.unknown, None
+        written = z3.SimpleSolver(self.arithmetic.context)
+        written.add(*formulas, *self.arithmetic.definitions)
+        return ask(written.sexpr(), _EFFORT, _MOST_SECONDS)
 
 
 def has_a_solution(conditions: Sequence[Condition], numbers: Instance) -> bool | None:
@@ -228,7 +223,7 @@ def has_a_solution(conditions: Sequence[Condition], numbers: Instance) -> bool |
     if is_probed or not is_algebraic(conditions):
         return None
     try:
-        answer = SmtTerms(numbers).model(conditions)[0]
+        answer = SmtTerms(numbers).model(conditions)
     except NotAlgebraic:
         return None
-    return None if answer == z3.unknown else bool(answer == z3.sat)
+    return True if answer.model is not None else False if answer.core is not None else None

@@ -4,7 +4,6 @@ from contextlib import suppress
 
 import numpy as np
 import pytest
-import z3
 
 import rsvm_sym as rs
 from rsvm_sym.check.smt_terms import NotAlgebraic, SmtTerms
@@ -55,9 +54,9 @@ def test_every_arithmetic_and_z3_give_one_truth_value(trees, seeds):
             assert (rough == sharp).all(), tree
             compared += 1
             with suppress(NotAlgebraic):
-                answer, _ = SmtTerms(instance.exact()).model([lowered(tree)])
-                assert answer != (z3.unsat if (sharp == YES).all() else z3.sat), tree
-                by_z3 += answer != z3.unknown
+                core, model, _ = SmtTerms(instance.exact()).model([lowered(tree)])
+                assert (core if (sharp == YES).all() else model) is None, tree
+                by_z3 += core is not None or model is not None
     assert compared > 100
     assert by_z3 > 70
 

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from random import Random
 from typing import Any
 
 import numpy as np
-import z3
 
 from rsvm_sym.check.findings import Finding, Violated
 from rsvm_sym.check.instances.random_instances import draw_at
@@ -52,10 +51,10 @@ def proposed_by_z3(trial: Trial, random: Random, patience: int) -> Iterator[Inst
             numbers = {s: value for s, value in drawn.values.items() if s in fixed}
             formulas = SmtTerms(Instance(drawn.sizes, numbers))
             with suppress(NotAlgebraic):
-                answer, model = formulas.model(conditions)
-                if answer == z3.sat:
+                core, model, _ = formulas.model(conditions)
+                if model is not None:
                     yield drawn.extended(_values(model, formulas, space.symbols))
-                patience -= answer == z3.unknown
+                patience -= core is None and model is None
             if patience <= 0:
                 return
 
@@ -77,7 +76,7 @@ def _small_sizes(trial: Trial) -> list[dict[Dim, int]]:
     return list(fitted.values())[:_MOST_SHAPES]
 
 
-def _values(model: z3.ModelRef, formulas: SmtTerms, drawn: Sequence[Symbol]) -> Values:
+def _values(model: Mapping[str, Any], formulas: SmtTerms, drawn: Sequence[Symbol]) -> Values:
     """The drawn symbols, and those optima that are rational."""
     found = {s: _numbers(model, terms) for s, terms in formulas.unknowns.items() if s in drawn}
     for optimal in (s for s in formulas.unknowns if s.role == "optimal"):
@@ -87,14 +86,13 @@ def _values(model: z3.ModelRef, formulas: SmtTerms, drawn: Sequence[Symbol]) -> 
     return found
 
 
-def _numbers(model: z3.ModelRef, terms: np.ndarray) -> np.ndarray:
+def _numbers(model: Mapping[str, Any], terms: np.ndarray) -> np.ndarray:
     def number(term: Any) -> Fraction | Root:
-        value = model.eval(term, model_completion=True)
-        if z3.is_rational_value(value):
-            return value.as_fraction()
-        if not z3.is_algebraic_value(value) or len(value.poly()) > MAX_DEGREE + 1:
+        if isinstance(value := model.get(term.decl().name(), Fraction(0)), Fraction):
+            return value
+        if len(value[0]) > MAX_DEGREE + 1:
             raise NotAlgebraic
-        return Root(tuple(c.as_long() for c in value.poly()), value.index())
+        return Root(*value)
 
     return np.asarray(np.frompyfunc(number, 1, 1)(terms), dtype=object)
 

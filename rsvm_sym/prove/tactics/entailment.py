@@ -21,8 +21,9 @@ from rsvm_sym.prove.tactics import atom_facts
 from rsvm_sym.prove.tactics.case_splits import evident_sign
 from rsvm_sym.prove.tactics.encoding import Encoding, SmtTerm, call
 from rsvm_sym.prove.tactics.logic import assume, part, specialise
-from rsvm_sym.prove.tactics.smt import Smt, SmtAnswer
+from rsvm_sym.prove.tactics.smt import Smt
 from rsvm_sym.prove.tactics.spelling import atom_term, slot_term
+from rsvm_sym.smt.client import SmtAnswer
 
 MAX_INSTANCES = 400
 MAX_WITNESSES = 6
@@ -254,7 +255,7 @@ class Entailment:
         """For each array, the model's value of its first entry."""
         named = self._encoding.names.items()
         arrays = {n: e.atom.positions[0] for n, e in named if e.atom and e.atom.kind == "entry"}
-        values = answer.values(arrays)
+        values = {n: v for n, v in (answer.model or {}).items() if isinstance(v, Fraction)}
         return {slot_term(arrays[n]): values[n] for n in reversed(arrays) if n in values}
 
 
