@@ -24,11 +24,12 @@ from rsvm_sym.derive.counterpart import counterpart
 from rsvm_sym.errors import Error, NotConvexError
 from rsvm_sym.language.abstract import concretised
 from rsvm_sym.language.conditions import And, ForAll, Not, Or, Relation, Subgradient, eq
+from rsvm_sym.language.declaring import data
 from rsvm_sym.language.domain import declared_conditions, domain
 from rsvm_sym.language.indexing import root_and_positions
 from rsvm_sym.language.node import Node
 from rsvm_sym.language.program import Program, programs_in
-from rsvm_sym.language.symbols import Symbol, data, sizes_in
+from rsvm_sym.language.symbols import Symbol, sizes_in
 from rsvm_sym.numbers.evaluation import evaluate
 from rsvm_sym.numbers.instance import Instance
 from rsvm_sym.solve.dispatch import solve_program

@@ -17,6 +17,7 @@ from rsvm_sym.claims.claim import (
     EquivalentSystems,
     Expectation,
     Holds,
+    IsDual,
     SameValue,
     Together,
     Transfer,
@@ -28,8 +29,9 @@ from rsvm_sym.derive.counterpart import refuse_guarded_bounds
 from rsvm_sym.errors import ModelError
 from rsvm_sym.language.abstract import require_one_class_each
 from rsvm_sym.language.conditions import Condition, as_condition, eq
+from rsvm_sym.language.constraints import cone_conditions
 from rsvm_sym.language.expression import Expression, ExpressionLike
-from rsvm_sym.language.node import Node
+from rsvm_sym.language.node import Node, distinct
 from rsvm_sym.language.program import (
     Program,
     UniqueOptimum,
@@ -38,6 +40,7 @@ from rsvm_sym.language.program import (
 )
 from rsvm_sym.language.substitution import whole_symbol_mapping
 from rsvm_sym.language.symbols import Symbol
+from rsvm_sym.language.symmetry import are_symmetric
 from rsvm_sym.language.system import System
 
 
@@ -63,7 +66,8 @@ def identity(a: ExpressionLike, b: ExpressionLike, **options: Unpack[Options]) -
 
 def holds(condition: Condition, **options: Unpack[Options]) -> Claim:
     """The condition holds, for all its free indices, wherever its expressions are defined."""
-    return Holds(as_condition(condition), **_settings(options, free=[condition]))
+    checked = as_condition(condition)
+    return Holds(checked, **_settings(_within_cones(options, [checked]), free=[checked]))
 
 
 def equivalent(a: Any, b: Any, **options: Unpack[Options]) -> Claim:
@@ -79,6 +83,7 @@ def equivalent(a: Any, b: Any, **options: Unpack[Options]) -> Claim:
         refuse_guarded_bounds([*system.values()])
     conditions = [*first.values(), *second.values()]
     hidden = {*first.subgradients, *second.subgradients}
+    options = _within_cones(options, conditions, unless_in=(first, second))
     return EquivalentSystems(first, second, **_settings(options, free=conditions, hidden=hidden))
 
 
@@ -107,6 +112,15 @@ def same_value(p: Problem, q: Problem, **options: Unpack[Options]) -> Claim:
     return SameValue(*programs, **_settings(options, programs=programs))
 
 
+def is_dual(primal: Problem, written: Problem, **options: Unpack[Options]) -> Claim:
+    """For all data, `written` has the value of the Lagrange dual of `primal`.
+
+    Neither need be feasible, and `primal` need not be convex if it is quadratic.
+    """
+    programs = [program_of(primal, "the primal"), program_of(written, "the written dual")]
+    return IsDual(*programs, **_settings(options, programs=programs))
+
+
 def transfer(
     source: Problem,
     target: Problem,
@@ -128,6 +142,12 @@ def transfer(
         closed_map(point, end.variables, "the target's variables"),
         closed_map(multipliers or {}, end.multipliers, "the target's multipliers"),
     ]
+    for key, value in (*maps[1].items(), *maps[2].items()):
+        if key.declaration.is_symmetric and not are_symmetric(value):
+            raise ModelError(
+                f"{key} is symmetric, and {value} is not shown to be. Take its symmetric part, "
+                "(M + M.T) / 2."
+            )
     # A mapped symbol that neither the source nor the data's values mention has only one meaning.
     free = start.dependencies.union(*({*v.symbols, *v.under_optima} for v in maps[0].values()))
     settled = {key: value for key, value in maps[0].items() if key not in free}
@@ -191,6 +211,20 @@ def as_hypotheses(given: Any) -> tuple[Condition, ...]:
         else as_condition(c)
         for c in listed
     )
+
+
+def _within_cones(
+    options: Options, nodes: Sequence[Node], unless_in: Sequence[System] = ()
+) -> Options:
+    """A free variable that is declared psd or nonneg ranges over such values only.
+
+    In a KKT system that declaration is a constraint, which the other system must state too.
+    """
+    given = as_hypotheses(options.get("given", ()))
+    constrained = {v for s in unless_in if s.program is not None for v in s.program.variables}
+    free = distinct(s for node in (*nodes, *given) for s in node.symbols if s not in constrained)
+    inside = (c for variable in free for c in cone_conditions(variable).values())
+    return {**options, "given": distinct((*given, *inside))}
 
 
 def _refuse_variables(nodes: Iterable[Node], role: str) -> None:

@@ -6,9 +6,10 @@ from typing import Any
 from rsvm_sym.atoms.huber import HUBER
 from rsvm_sym.errors import ModelError
 from rsvm_sym.language.abstract import Abstract
+from rsvm_sym.language.declaring import data
 from rsvm_sym.language.expression import Constant, Expression, ExpressionLike, Size, finite, scalar
 from rsvm_sym.language.indexing import broadcast
-from rsvm_sym.language.symbols import checked_name, data, dims
+from rsvm_sym.language.symbols import checked_name, dims
 
 
 @dataclass(frozen=True)

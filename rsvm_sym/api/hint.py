@@ -8,8 +8,8 @@ from rsvm_sym.api.problem import Problem, program_of
 from rsvm_sym.claims.claim import Claim, symbols_of
 from rsvm_sym.claims.hints import Attains, Compare, Hint, Interior, Show, Try, Use
 from rsvm_sym.errors import ModelError
+from rsvm_sym.language.binders import checked_index
 from rsvm_sym.language.conditions import Condition, as_condition
-from rsvm_sym.language.indexing import checked_index
 from rsvm_sym.language.symbols import Index
 
 __all__ = ["compare", "interior", "optimal", "show", "use", "values"]

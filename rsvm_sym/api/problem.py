@@ -11,17 +11,12 @@ from rsvm_sym.derive.dual import dual
 from rsvm_sym.derive.kkt import kkt
 from rsvm_sym.derive.lagrangian import lagrangian
 from rsvm_sym.errors import DataError, LimitError, ModelError
+from rsvm_sym.language.constraints import constraint
 from rsvm_sym.language.expression import Expression, ExpressionLike, as_expression
 from rsvm_sym.language.indexing import root_and_positions
 from rsvm_sym.language.node import Node, distinct
 from rsvm_sym.language.printing import to_latex, to_text
-from rsvm_sym.language.program import (
-    MAX_CONSTRAINTS,
-    Derivation,
-    Program,
-    constraint,
-    serial_of_statement,
-)
+from rsvm_sym.language.program import MAX_CONSTRAINTS, Derivation, Program, serial_of_statement
 from rsvm_sym.language.symbols import Symbol, checked_name
 from rsvm_sym.language.system import System
 
@@ -130,7 +125,8 @@ class Problem:
         replacements = keyed_by(mapping, choices, "the problem's symbols")
         keys = ", ".join(distinct(str(root_and_positions(key)[0]) for key in replacements))
         name = f"{self.program.name} with {keys} replaced"
-        return self._derived(oriented(self.program.subs(replacements)), name)
+        replaced = self.program.subs(replacements).with_declared_constraints()
+        return self._derived(oriented(replaced), name)
 
     def multiplier(self, name: str) -> Symbol:
         """The variable that stands for the multiplier of this name."""
@@ -192,7 +188,7 @@ def _stated(
         )
     families = tuple(constraint(checked_name(name), c) for name, c in constraints.items())
     program = Program(sense, as_expression(objective), families, serial_of_statement())
-    return Problem(oriented(program))
+    return Problem(oriented(program.with_declared_constraints()))
 
 
 def minimize(objective: ExpressionLike, /, *unnamed: Any, **constraints: Any) -> Problem:

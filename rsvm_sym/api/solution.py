@@ -132,7 +132,7 @@ class Solution:
 
 def _rounded_text(array: np.ndarray, start: str) -> str:
     """Six digits, with what is only a solver's noise beside the other entries shown as 0."""
-    noise = 1e-7 * np.abs(array).max()
+    noise = 1e-7 * np.abs(array).max(initial=0)
     return np.array2string(
         np.where(np.abs(array) <= noise, 0.0, array),
         separator=", ",

@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from rsvm_sym.atoms.frobenius_norm import FROBENIUS
+from rsvm_sym.atoms.singular_values import NUCLEAR, SPECTRAL
 from rsvm_sym.errors import DerivationError, ShapeError
 from rsvm_sym.language.annotations import provided
 from rsvm_sym.language.arithmetic import as_ratio, multiply
@@ -21,10 +23,13 @@ from rsvm_sym.language.expression import (
 )
 from rsvm_sym.language.indexing import fresh_indices
 from rsvm_sym.language.linear import checked_order, dot, dual_exponent, sum_over
-from rsvm_sym.language.piecewise import maximum, pos
+from rsvm_sym.language.matrices import never_empty
+from rsvm_sym.language.piecewise import choose, maximum, pos
 from rsvm_sym.language.signs import bounds
+from rsvm_sym.language.sizes import has_entries, may_be_empty
 
 _INFINITY = constant(math.inf)
+_OF_MATRICES = {"fro": FROBENIUS, "nuc": NUCLEAR, "spectral": SPECTRAL}
 # cvxpy's own p-norm takes one vector at a time, and writes its power as a tree of cones.
 _SEPARATE_NORMS, _LARGEST_TREE = 16, 64
 
@@ -43,15 +48,20 @@ class Norm(ApplyToArray):
 
 
 def norm(v: ExpressionLike, p: ExpressionLike = 2) -> Expression:
-    """The p-norm of a vector, for any p from 1 to `inf`, or symbolic."""
-    operand, order = finite(v), checked_order(p)
+    """The p-norm of a vector, for any p from 1 to `inf`, or symbolic.
+
+    The norm of a matrix is named: "fro", "nuc" or "spectral".
+    """
+    operand = finite(v)
+    if len(operand.shape) == 2 and isinstance(p, str) and p in _OF_MATRICES:
+        return _OF_MATRICES[p](operand if p == "fro" else never_empty(operand, "this norm"))
     if len(operand.shape) != 1:
         raise ShapeError(
             f"rs.norm takes a vector, but {operand} is {describe_shape(operand.shape)}. Use abs "
-            "for a scalar. For a matrix A, the norm of a row is rs.norm(A[i]) and the Frobenius "
-            "norm is rs.sqrt(rs.sum(A**2)). There is no spectral or nuclear norm."
+            'for a scalar. For a matrix A, name the norm, as in rs.norm(A, "fro"), "nuc" or '
+            '"spectral", or take that of a row, rs.norm(A[i]).'
         )
-    return Norm.make((operand, order), (NORM,))
+    return Norm.make((operand, checked_order(p)), (NORM,))
 
 
 def _value(vectors: np.ndarray, order: np.ndarray) -> np.ndarray:
@@ -59,7 +69,7 @@ def _value(vectors: np.ndarray, order: np.ndarray) -> np.ndarray:
     if order.size == 1 and order.item() == 1:
         return magnitudes.sum(axis=-1)
     # Dividing by the largest entry keeps high powers in range, and makes ∞ no special case.
-    top = magnitudes.max(axis=-1)
+    top = magnitudes.max(axis=-1, initial=0)
     ratios = magnitudes / np.where(top > 0, top, 1.0)[..., None]
     norms = top * (ratios ** order[..., None]).sum(axis=-1) ** (1 / order)
     return np.where(order >= 1, norms, np.nan)
@@ -67,6 +77,8 @@ def _value(vectors: np.ndarray, order: np.ndarray) -> np.ndarray:
 
 def _formula(v: Expression, p: Expression) -> Expression | None:
     if p.may_be_infinite:
+        if p == _INFINITY and may_be_empty(*v.shape):
+            return choose(has_entries(v.shape[0]), maximum(abs(v)), 0)
         return maximum(abs(v)) if p == _INFINITY else None
     return sum_over(abs(v) ** p) ** (1 / p)
 

@@ -12,6 +12,7 @@ from typing import Any, NoReturn
 
 from rsvm_sym.atoms.log import log
 from rsvm_sym.atoms.norm import Norm
+from rsvm_sym.calculus.matrix_shares import shares_of, unit
 from rsvm_sym.calculus.scope import Scope
 from rsvm_sym.calculus.terms import mentions, positive_part_operand, split_factors, unnamed
 from rsvm_sym.calculus.tidy import simplified
@@ -41,6 +42,7 @@ from rsvm_sym.language.domain import domain, is_evident
 from rsvm_sym.language.expression import ONE, ZERO, Constant, Expression, Vector, constant, finite
 from rsvm_sym.language.indexing import (
     Entry,
+    Lookup,
     Stack,
     Transpose,
     broadcast,
@@ -49,18 +51,22 @@ from rsvm_sym.language.indexing import (
     root_and_positions,
     stack,
 )
-from rsvm_sym.language.linear import Dot, Sum, dot, sum_over
+from rsvm_sym.language.linear import Dot, Sum, dot
+from rsvm_sym.language.matrices import Inverse, inner_product
 from rsvm_sym.language.node import Node
 from rsvm_sym.language.piecewise import Abs, Cases, Maximum, MaxOver, choose
+from rsvm_sym.language.shorthand import Shorthand
 from rsvm_sym.language.signs import bounds, is_integer, is_nonneg, is_nonpos, is_nonzero
-from rsvm_sym.language.symbols import Index, Symbol, fresh_index, symbol
+from rsvm_sym.language.symbols import Index, Symbol, fresh_index, stand_in
+from rsvm_sym.language.symmetry import symmetric_part
 
 TWO = constant(2)
 
 
 def is_inside_bounds(moving: Symbol) -> bool:
     declared = moving.declaration
-    return not (declared.values or declared.psd or any("=" in sign for sign, _ in declared.limits))
+    is_on_an_edge = declared.is_discrete or declared.psd > declared.pd
+    return not (is_on_an_edge or any("=" in sign for sign, _ in declared.limits))
 
 
 def _renamed(node: Node, part: Expression, named: Expression) -> Any:
@@ -68,13 +74,6 @@ def _renamed(node: Node, part: Expression, named: Expression) -> Any:
     if node == part or named is part or node.bound_index in part.free_indices:
         return named if node == part else node
     return node.map(lambda child: _renamed(child, part, named))
-
-
-def inner_product(left: Expression, right: Expression) -> Expression:
-    """The sum of the products of the entries of two arrays of one shape."""
-    if len(left.shape) == 1:
-        return dot(left, right)
-    return sum_over(multiply(left, right)) if left.shape else multiply(left, right)
 
 
 @dataclass(frozen=True)
@@ -118,6 +117,19 @@ class ChainRule:
     def derivative(self, target: Expression) -> Expression:
         """The derivative so far in a symbol, or in an entry or a row of one."""
         root, given = root_and_positions(target)
+        if not root.declaration.is_symmetric:
+            return self._entry_by_entry(target)
+        # Mirrored entries move together, so the gradient is taken among symmetric matrices.
+        outer, inner = given[: len(root.shape) - 2], given[len(root.shape) - 2 :]
+        rest = fresh_indices(root.shape[len(outer) : -2], target, *self._indices_in_use())
+        matrix = symmetric_part(self._entry_by_entry(root[(*outer, *rest)]))
+        return simplified(stack(matrix[inner], *rest))
+
+    def _indices_in_use(self) -> list[Index]:
+        return [i for found in self._occurrences.values() for o in found for i in o.scope.free]
+
+    def _entry_by_entry(self, target: Expression) -> Expression:
+        root, given = root_and_positions(target)
         shares = []
         for occurrence in self._occurrences[root]:
             rank = max(len(given), len(occurrence.positions))
@@ -132,6 +144,7 @@ class ChainRule:
         occurrences = self._occurrences[symbol]
         written = min((o.positions for o in occurrences), key=len, default=())
         indices: list[Index] = []
+        written = written[: len(symbol.shape) - 2] if symbol.declaration.is_symmetric else written
         for size, position in zip(symbol.shape, written, strict=False):
             like = position if isinstance(position, Index) else None
             indices.append(fresh_index(size, symbol, *indices, like=like))
@@ -160,8 +173,11 @@ class ChainRule:
             return
         value = node if name is None else name
         match node:
-            case Symbol() | Entry():
+            case Symbol() | Entry() | Lookup():
                 self._entry(node, weight, scope)
+            case Shorthand() | Inverse():
+                for operand, share in shares_of(node, weight):
+                    self.pull(operand, share, scope)
             case Annotated():
                 self.pull(node.body, weight, scope, value if isinstance(value, Named) else None)
             case Plus():
@@ -219,7 +235,7 @@ class ChainRule:
         A symbol that moves can cross its declared bound, unless the bound is strict.
         """
         crossing = [s for s in e.symbols if s in self.symbols and not is_inside_bounds(s)]
-        free = e.subs({s: symbol(s.name, s.shape, "variable") for s in crossing})
+        free = e.subs({s: stand_in(s, s.name, "variable") for s in crossing})
         return 1 if is_nonneg(free) else -1 if is_nonpos(free) else 0
 
     def _refuse(self, node: Node, remedy: str) -> NoReturn:
@@ -243,6 +259,15 @@ class ChainRule:
             if root not in self.symbols:
                 self._refuse(root, "Its set depends on that symbol, so take the counterpart first")
             self._occurrences[root].append(_Occurrence(positions, weight, scope))
+        elif isinstance(root, Lookup):
+            if self.moves(root.position):
+                self._refuse(root, "A subscript is an integer, so differentiate in another symbol")
+            (k,) = scope.over_entries(root.base.shape[:1], node, weight)[1]
+            self.pull(root.base[k][positions], weight, scope.under(eq(k, root.position), k))
+        elif isinstance(root, Inverse):
+            inside, at = scope.over_entries(node.shape, node, weight)
+            row, column = (unit(p, root.shape[0], weight, *inside.bound) for p in (*positions, *at))
+            self.pull(root, weight[at] * outer(row, column), inside)
         elif isinstance(root, Annotated):
             self.pull(root.body[positions], weight, scope)
         elif isinstance(root, Transpose):
@@ -315,7 +340,9 @@ class ChainRule:
         operand, atom = node.operand[indices], node.atom
         # On the edge of its domain a function has more subgradients than its one-sided slope.
         for condition in atom.domain(operand, *node.parameters) if atom.domain else ():
-            if isinstance(condition, Relation) and condition.operator in (">=", "<="):
+            if isinstance(condition, Relation) and condition.is_loewner:
+                self.require(relation("≻", condition.gap, 0), inside)
+            elif isinstance(condition, Relation) and condition.operator in (">=", "<="):
                 if self.moves(condition):
                     self.require(relation(condition.operator[0], *condition.args), inside)
             elif not isinstance(condition, Relation) or condition.operator == "==":
@@ -342,7 +369,7 @@ class ChainRule:
         """Require that the condition keeps its truth value near the point."""
         if not self.moves(condition):
             return
-        if isinstance(condition, Relation):
+        if isinstance(condition, Relation) and not condition.is_loewner:
             if any(side.may_be_infinite for side in condition.args):
                 self._refuse(condition, "Compare finite values")
             inside, indices = scope.over_entries(condition.operand_shape, condition)

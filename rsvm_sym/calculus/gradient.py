@@ -1,16 +1,16 @@
 """Gradients for every size."""
 
 from rsvm_sym.calculus.chain_rule import ChainRule, is_inside_bounds
-from rsvm_sym.calculus.terms import likeness
 from rsvm_sym.calculus.tidy import restricted
 from rsvm_sym.errors import DerivationError, ModelError
 from rsvm_sym.language.annotations import unannotated
 from rsvm_sym.language.domain import domain
 from rsvm_sym.language.expression import Expression, ExpressionLike, finite, scalar
-from rsvm_sym.language.indexing import root_and_positions
+from rsvm_sym.language.indexing import Lookup, root_and_positions, subscripts_of
+from rsvm_sym.language.likeness import likeness
 from rsvm_sym.language.node import Gradient
 from rsvm_sym.language.program import programs_in
-from rsvm_sym.language.symbols import Symbol, symbol
+from rsvm_sym.language.symbols import Symbol, stand_in
 
 
 def checked_arguments(expr: ExpressionLike, v: Expression) -> tuple[Expression, Symbol]:
@@ -35,7 +35,7 @@ def checked_arguments(expr: ExpressionLike, v: Expression) -> tuple[Expression, 
 def _refuse_if_simplified_by(root: Symbol, inner: Gradient) -> None:
     """A gradient may use a declaration, as y² = 1 for a label, which a change in y then breaks."""
     if root in inner.function.symbols and not is_inside_bounds(root):
-        free = symbol(root.name, root.shape, root.role)
+        free = stand_in(root, root.name, root.role)
         function, at = (part.subs({root: free}) for part in (inner.function, inner.at))
         rule = ChainRule([root_and_positions(at)[0]])
         rule.differentiate(function)
@@ -53,6 +53,9 @@ def grad(expr: ExpressionLike, v: Expression) -> Expression:
 
     It is defined only where `expr` is, and only away from kinks and the edges of cases.
     """
+    if isinstance(v, Expression) and isinstance(root_and_positions(v)[0], Lookup):
+        whole, steps = subscripts_of(v)
+        return grad(expr, whole)[tuple(step.args[1] for step in steps)]
     function, root = checked_arguments(expr, v)
     rule = ChainRule([root])
     rule.differentiate(function)

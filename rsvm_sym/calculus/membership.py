@@ -9,11 +9,11 @@ from rsvm_sym.atoms.norm import norm
 from rsvm_sym.calculus.terms import unused_name
 from rsvm_sym.language.arithmetic import multiply
 from rsvm_sym.language.conditions import Condition, eq
+from rsvm_sym.language.constraints import Constraint, constraint
 from rsvm_sym.language.expression import Expression, Shape
 from rsvm_sym.language.indexing import fresh_indices
 from rsvm_sym.language.linear import dot, sum_over
 from rsvm_sym.language.node import distinct, unknown
-from rsvm_sym.language.program import Constraint, constraint
 from rsvm_sym.language.symbols import Index, symbol
 from rsvm_sym.language.uncertainty import (
     Box,

@@ -6,17 +6,19 @@ from rsvm_sym.language.arithmetic import Plus, Power, Times, multiply
 from rsvm_sym.language.atoms import Application
 from rsvm_sym.language.conditions import And, ForAll, Not, Or, Relation, Subgradient
 from rsvm_sym.language.expression import Expression, Vector
-from rsvm_sym.language.indexing import Entry, Stack, Transpose
+from rsvm_sym.language.indexing import Entry, Lookup, Stack, Transpose
 from rsvm_sym.language.linear import Dot, DualExponent, Sum
+from rsvm_sym.language.matrices import Inverse, Invertible
 from rsvm_sym.language.node import Computed, Node, unknown
 from rsvm_sym.language.piecewise import Abs, Cases, Maximum, MaxOver
+from rsvm_sym.language.shorthand import Shorthand
 from rsvm_sym.language.signs import is_nonneg, is_nonpos, is_positive
 from rsvm_sym.language.uncertainty import WorstCase
 
 # In their first child.
-_RISING = Annotated | Entry | Stack | Transpose | Sum | MaxOver | WorstCase | ForAll
-_UNORDERED = (
-    Power | Application | OfAClass | DualExponent | Computed | Relation | Or | Not | Subgradient
+_RISING = Annotated | Entry | Lookup | Stack | Transpose | Sum | MaxOver | WorstCase | ForAll
+_UNORDERED = (Power | Application | OfAClass | DualExponent | Computed | Shorthand | Inverse) | (
+    Relation | Or | Not | Subgradient | Invertible
 )
 
 
@@ -38,7 +40,7 @@ def trend(node: Node, position: int) -> int:
         case Times() | Dot():
             others = node.args[:position] + node.args[position + 1 :]
             return sign_of(multiply(*others))
-        case Relation() if node.operator not in ("==", "!="):
+        case Relation() if not node.is_loewner and node.operator not in ("==", "!="):
             return 1 if (position == 0) == node.operator.startswith("<") else -1
         case _ if isinstance(node, _RISING):
             return int(position == 0)

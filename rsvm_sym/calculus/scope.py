@@ -5,10 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
+from rsvm_sym.language.binders import Binder
 from rsvm_sym.language.conditions import TRUE, Condition, implies
 from rsvm_sym.language.domain import wherever
 from rsvm_sym.language.expression import ZERO, Expression, Shape
-from rsvm_sym.language.indexing import Binder, fresh_indices
+from rsvm_sym.language.indexing import fresh_indices
 from rsvm_sym.language.linear import Reduction, sum_over
 from rsvm_sym.language.node import Node
 from rsvm_sym.language.piecewise import choose

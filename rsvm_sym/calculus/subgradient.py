@@ -10,7 +10,7 @@ from rsvm_sym.atoms.norm import Norm
 from rsvm_sym.calculus.chain_rule import TWO, ChainRule
 from rsvm_sym.calculus.gradient import checked_arguments
 from rsvm_sym.calculus.scope import Scope
-from rsvm_sym.calculus.terms import likeness, positive_part_operand, unused_name, up_to_indices
+from rsvm_sym.calculus.terms import positive_part_operand, unused_name
 from rsvm_sym.calculus.tidy import without_repeats
 from rsvm_sym.language.abstract import Abstract
 from rsvm_sym.language.atoms import Application
@@ -27,11 +27,12 @@ from rsvm_sym.language.conditions import (
 from rsvm_sym.language.domain import domain
 from rsvm_sym.language.expression import Expression, ExpressionLike, vector
 from rsvm_sym.language.indexing import stack
+from rsvm_sym.language.likeness import likeness, up_to_indices
 from rsvm_sym.language.linear import dot, sum_over
 from rsvm_sym.language.node import Node, distinct
 from rsvm_sym.language.piecewise import Abs, Maximum, MaxOver, choose, maximum, pos
 from rsvm_sym.language.signs import is_nonneg, is_nonpos
-from rsvm_sym.language.symbols import Symbol, symbol
+from rsvm_sym.language.symbols import SYMMETRIC, Symbol, symbol
 
 
 class SubgradientRule(ChainRule):
@@ -100,7 +101,9 @@ class SubgradientRule(ChainRule):
         if key not in self._slopes:
             name = unused_name(self._taken, "g", "h")
             self._taken.add(name)
-            slope = symbol(name, (*(i.size for i in indices), *point.shape), "variable")
+            is_symmetric = isinstance(kink, Application) and kink.atom.takes_symmetric
+            shape = (*(i.size for i in indices), *point.shape)
+            slope = symbol(name, shape, "variable", SYMMETRIC if is_symmetric else None)
             self._slopes[key] = slope
             self.memberships[slope] = Subgradient.make((slope[indices], function, point))
         return self._slopes[key][indices]

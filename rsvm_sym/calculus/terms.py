@@ -1,19 +1,21 @@
 """Reading an expression as a sum of products, and telling when two are written alike."""
 
 import itertools
-from collections import Counter
-from collections.abc import Callable, Collection, Hashable
-from functools import lru_cache
+from collections.abc import Callable, Collection
 
 from rsvm_sym.language.annotations import Annotated, Named
 from rsvm_sym.language.arithmetic import Plus, Times, multiply
 from rsvm_sym.language.expression import ZERO, Expression, Vector
-from rsvm_sym.language.indexing import Entry, Stack, Transpose
+from rsvm_sym.language.indexing import Entry, Lookup, Stack, Transpose
+from rsvm_sym.language.likeness import likeness
 from rsvm_sym.language.linear import Dot, Sum
+from rsvm_sym.language.matrices import Diagonal, Inverse
 from rsvm_sym.language.node import Node
 from rsvm_sym.language.piecewise import Cases, Maximum
+from rsvm_sym.language.shorthand import Shorthand
 from rsvm_sym.language.signs import is_psd
-from rsvm_sym.language.symbols import Index, Symbol
+from rsvm_sym.language.symbols import Symbol
+from rsvm_sym.language.symmetry import definiteness
 
 
 def terms_of(expression: Expression) -> tuple[Expression, ...]:
@@ -61,13 +63,17 @@ def quadratic_form(e: Expression) -> tuple[Expression, Expression] | None:
     """Q and v, for vᵀQv with a semidefinite Q."""
     if isinstance(e, Dot) and not e.shape:
         for v, image in (e.args, e.args[::-1]):
-            if (
-                isinstance(image, Dot)
-                and is_psd(image.left)
-                and likeness(image.right) == likeness(v)
-            ):
-                return image.left, v
+            for matrix, other in (image.args, image.args[::-1]) if isinstance(image, Dot) else ():
+                if _is_a_kernel(matrix) and likeness(other) == likeness(v):
+                    return matrix, v
     return None
+
+
+def _is_a_kernel(matrix: Expression) -> bool:
+    """Any other semidefinite formula, such as AᵀA, shows its squares entry by entry."""
+    is_opaque = any(isinstance(part, Diagonal | Inverse) for part in matrix.walk())
+    is_fixed = not any(getattr(p, "role", "") in ("variable", "argument") for p in matrix.walk())
+    return is_psd(matrix) or (is_opaque and is_fixed and definiteness(matrix) > 0)
 
 
 def is_affine(expression: Expression, symbols: Collection[Symbol]) -> bool:
@@ -75,6 +81,10 @@ def is_affine(expression: Expression, symbols: Collection[Symbol]) -> bool:
     moving = [child for child in expression.args if mentions(child, symbols)]
     if not moving:
         return True
+    if isinstance(expression, Shorthand):
+        return is_affine(expression.body, symbols)
+    if isinstance(expression, Lookup):
+        return moving == [expression.base] and is_affine(expression.base, symbols)
     if isinstance(expression, Annotated):
         return moving == [expression.body] and is_affine(expression.body, symbols)
     linear = isinstance(expression, Plus | Entry | Stack | Vector | Transpose | Sum | Cases) or (
@@ -83,35 +93,15 @@ def is_affine(expression: Expression, symbols: Collection[Symbol]) -> bool:
     return linear and all(isinstance(c, Expression) and is_affine(c, symbols) for c in moving)
 
 
-@lru_cache(maxsize=100_000)
-def likeness(node: Node, bound: tuple[Index, ...] = ()) -> Hashable:
-    """A key that ignores names of bound indices and the order of terms and factors.
-
-    Nodes with equal keys have equal values. `bound` lists enclosing indices, innermost first.
-    """
-    if isinstance(node, Index) and node in bound:
-        return bound.index(node), node.size
-    if not node.args:
-        return node
-    if isinstance(node, Named):
-        return likeness(node.body, bound)
-    if node.bound_index is not None:
-        bound = (node.bound_index, *bound)
-    if isinstance(node, Entry) and isinstance(node.base, Entry) and is_psd(node.base.base):
-        pair = frozenset(likeness(i, bound) for i in (node.index, node.base.index))
-        return Entry, likeness(node.base.base, bound), pair
-    children = tuple(likeness(child, bound) for child in node.args)
-    if isinstance(node, Plus | Times | Maximum) or (isinstance(node, Dot) and not node.shape):
-        return type(node).__name__, frozenset(Counter(children).items())
-    return type(node).__name__, node.attributes, children
-
-
-def up_to_indices(node: Node) -> Hashable:
-    """`likeness` that ignores the names of the free indices too."""
-    return likeness(node, node.free_indices)
-
-
 def unused_name(taken: Collection[str], *preferred: str) -> str:
     """The first preferred name that is not taken, or else the very first with a number."""
     numbered = (f"{preferred[0]}_{number}" for number in itertools.count(2))
     return next(name for name in itertools.chain(preferred, numbered) if name not in taken)
+
+
+def unbroadcast(array: Expression) -> Expression:
+    """The scalar that an array repeats, or else the array."""
+    inner = array
+    while isinstance(inner, Stack) and inner.bound_index not in inner.body.free_indices:
+        inner = inner.body
+    return array if inner.shape else inner

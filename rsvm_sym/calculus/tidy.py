@@ -8,25 +8,53 @@ from fractions import Fraction
 from functools import lru_cache
 
 from rsvm_sym.atoms.norm import Norm, norm
+from rsvm_sym.calculus.kronecker import kronecker_partner, shifted_partner
 from rsvm_sym.calculus.terms import (
     factors_of,
-    likeness,
     positive_part_operand,
     quadratic_form,
     split_factors,
     terms_of,
+    unbroadcast,
 )
 from rsvm_sym.language.abstract import OfAClass
 from rsvm_sym.language.annotations import Named, OfKnownSign, Provided, provided
 from rsvm_sym.language.arithmetic import Plus, Power, Times, add, multiply, power, split_coefficient
+from rsvm_sym.language.atoms import ApplyToArray
 from rsvm_sym.language.conditions import TRUE, Condition, ForAll, Relation, ne
 from rsvm_sym.language.domain import domain, wherever
 from rsvm_sym.language.expression import ONE, ZERO, Constant, Expression, as_expression, constant
-from rsvm_sym.language.indexing import Entry, Stack, Transpose, broadcast, root_and_positions, stack
+from rsvm_sym.language.indexing import (
+    Entry,
+    Lookup,
+    Stack,
+    Transpose,
+    broadcast,
+    outer,
+    root_and_positions,
+    stack,
+)
+from rsvm_sym.language.likeness import likeness
 from rsvm_sym.language.linear import Dot, Sum, dot, sum_over
+from rsvm_sym.language.matrices import (
+    Diagonal,
+    DiagonalOf,
+    Inner,
+    Inverse,
+    Ones,
+    Trace,
+    diag,
+    eye,
+    inner_product,
+    trace,
+)
+from rsvm_sym.language.node import Node
+from rsvm_sym.language.padding import entry_or_zero
 from rsvm_sym.language.piecewise import Abs, Cases, Maximum, absolute, choose
+from rsvm_sym.language.shorthand import Shorthand
 from rsvm_sym.language.signs import is_nonneg, is_nonpos, is_psd
 from rsvm_sym.language.symbols import Index, Symbol, fresh_index
+from rsvm_sym.language.symmetry import is_symmetric_matrix, outer_factors
 
 
 def tidy(expr: Expression) -> Expression:
@@ -54,7 +82,7 @@ def without_repeats(conditions: Iterable[Condition]) -> tuple[Condition, ...]:
 def _weakened(condition: Condition) -> Condition:
     if isinstance(condition, ForAll):
         return condition.rebuild((_weakened(condition.args[0]), condition.bound_index))
-    is_strict = isinstance(condition, Relation) and condition.operator == ">"
+    is_strict = isinstance(condition, Relation) and condition.sign == ">"
     return ne(*condition.args) if is_strict else condition
 
 
@@ -88,6 +116,21 @@ def _rewritten(e: Expression) -> Expression:
             return _transposed(simplified(e.args[0]))
         case Norm():
             return _norm(simplified(e.operand), e.order)
+        case ApplyToArray() if e.atom.is_built_in and e.atom.brackets == "norm":
+            scalar, rest = _scalar_and_array(simplified(e.operand))
+            return _product(_absolute(scalar), e.atom(rest))
+        case Lookup() if e.is_padded:
+            moved = entry_or_zero(simplified(e.base), e.position)
+            return moved if isinstance(moved, Lookup) else simplified(moved)
+        case Ones():
+            return ONE
+        case Inner():
+            return _inner(*map(simplified, e.args))
+        case Trace() | Diagonal() | DiagonalOf():
+            terms = terms_of(_entries(e.args[0]))
+            return _gathered(_along_diagonal(e, broadcast(t, e.args[0].shape)) for t in terms)
+        case Inverse() if isinstance(e.args[0], Inverse):
+            return simplified(e.args[0].args[0])
         case OfAClass():
             # The tables, as they are written, say which function it is.
             return e.rebuild((simplified(e.operand), *e.tables))
@@ -96,7 +139,7 @@ def _rewritten(e: Expression) -> Expression:
         case Cases():
             return _chosen(e.condition, _entries(e.then), _entries(e.otherwise))
     rebuilt = e.map(lambda child: simplified(child) if isinstance(child, Expression) else child)
-    if isinstance(e, Entry) and not isinstance(rebuilt, Entry):
+    if e.is_subscripted and not rebuilt.is_subscripted:
         return simplified(rebuilt)
     if isinstance(rebuilt, Maximum) and (operand := positive_part_operand(rebuilt)) is not None:
         return operand if is_nonneg(operand) else ZERO if is_nonpos(operand) else rebuilt
@@ -105,14 +148,6 @@ def _rewritten(e: Expression) -> Expression:
 
 def _entries(expression: Expression) -> Expression:
     return unbroadcast(simplified(expression))
-
-
-def unbroadcast(array: Expression) -> Expression:
-    """The scalar that an array repeats, or else the array."""
-    inner = array
-    while isinstance(inner, Stack) and inner.bound_index not in inner.body.free_indices:
-        inner = inner.body
-    return array if inner.shape else inner
 
 
 def _gathered(parts: Iterable[Expression]) -> Expression:
@@ -181,6 +216,9 @@ def _dot(left: Expression, right: Expression) -> Expression:
     (a, left), (b, right) = _scalar_and_array(left), _scalar_and_array(right)
     if ZERO in (a, b):
         return ZERO
+    for side, other in ((left, right), (right, left)):
+        if isinstance(side, Diagonal) and side.is_identity:
+            return _product(a, b, unbroadcast(other))
     if len(left.shape) == 1 and is_psd(right):
         left, right = right, left
     product = dot(left, right)
@@ -194,23 +232,33 @@ def _dot(left: Expression, right: Expression) -> Expression:
     return _product(a, b, unbroadcast(product))
 
 
-def _kronecker_partner(factor: Expression, index: Index) -> Expression | None:
-    """The j of a factor that is 0 unless index = j, if j is sure to be in the index's range."""
-    if not isinstance(factor, Cases) or unbroadcast(factor.otherwise) != ZERO:
-        return None
-    test = factor.condition
-    if not isinstance(test, Relation) or test.operator != "==" or index not in test.args:
-        return None
-    other = test.args[test.left == index]
-    if isinstance(other, Constant):
-        least_size = index.size if isinstance(index.size, int) else 1
-        return other if 0 <= other.value < least_size and other.value % 1 == 0 else None
-    return other if isinstance(other, Index) and other.size == index.size else None
+def _inner(left: Expression, right: Expression) -> Expression:
+    (a, left), (b, right) = _scalar_and_array(left), _scalar_and_array(right)
+    for side, other in ((left, right), (right, left)):
+        if isinstance(side, Diagonal) and side.is_identity:
+            return _product(a, b, simplified(trace(other)))
+        if not unbroadcast(side).shape:
+            return _product(a, b, simplified(sum_over(other)))
+    return _product(a, b, inner_product(left, right))
+
+
+def _along_diagonal(e: Shorthand, term: Expression) -> Expression:
+    """The trace, the diagonal or the diagonal matrix, as `e` is, of one term."""
+    scalar, rest = _scalar_and_array(term)
+    if isinstance(e, Diagonal):
+        return _product(scalar, diag(rest) if unbroadcast(rest).shape else eye(e.shape[0]))
+    if isinstance(rest, Diagonal | Stack):
+        return _product(scalar, unbroadcast(simplified(e.make((rest,)).body.map(_spelt_out))))
+    return _product(scalar, e.make((rest,)))
+
+
+def _spelt_out(node: Node) -> Node:
+    return node.body if isinstance(node, Shorthand) else node
 
 
 def _summed(term: Expression, where: Condition, index: Index) -> Expression:
     inside, outside = split_factors(term, lambda factor: index in factor.free_indices)
-    if where != TRUE and any(wherever(where, index, c) != c for c in domain(outside)):
+    if any(wherever(where, index, c) != c for c in domain(outside)):
         # Outside an empty sum, such a factor would have to be defined.
         partial, outside = split_factors(outside, domain)
         inside = multiply(partial, inside)
@@ -219,8 +267,13 @@ def _summed(term: Expression, where: Condition, index: Index) -> Expression:
     if isinstance(inside, Plus):
         return _product(outside, _gathered(_summed(part, where, index) for part in inside.args))
     for factor in factors_of(inside):
-        if (partner := _kronecker_partner(factor, index)) is not None:
+        if (partner := kronecker_partner(factor, index)) is not None:
             return _entries(choose(where, term, ZERO).subs({index: partner}))
+    for factor in factors_of(inside):
+        if (partner := shifted_partner(factor, index)) is not None:
+            others = (other for other in factors_of(inside) if other is not factor)
+            terms = stack(choose(where, multiply(factor.then, *others), ZERO), index)
+            return _product(outside, _entries(entry_or_zero(simplified(terms), partner)))
     return _product(outside, sum_over(inside, index, where=where))
 
 
@@ -228,6 +281,9 @@ def _stacked(body: Expression, index: Index) -> Expression:
     if index not in body.free_indices:
         return stack(body, index)
     whole = _without_index(unbroadcast(body), index, body.shape)
+    if whole is None and len(body.shape) == 1 and (pair := outer_factors(stack(body, index))):
+        (a, left), (b, right) = (_scalar_and_array(simplified(side)) for side in pair)
+        return _product(a, b, outer(left, right))
     return stack(body, index) if whole is None else whole
 
 
@@ -238,6 +294,12 @@ def _without_index(part: Expression, index: Index, row_shape: tuple) -> Expressi
     if isinstance(part, Entry):
         whole = stack(part, index)
         return whole if part.shape == row_shape and not isinstance(whole, Stack) else None
+    if isinstance(part, Stack) and row_shape == (index.size,):
+        return _as_diagonal(part, index)
+    if isinstance(part, Dot) and part.shape == row_shape and len(row_shape) == 1:
+        row, matrix = part.args if len(part.left.shape) == 1 else (part.right, part.left.T)
+        rows = _without_index(row, index, row.shape) if index not in matrix.free_indices else None
+        return None if rows is None or len(rows.shape) != 2 else _dot(rows, simplified(matrix))
     if isinstance(part, Plus | Times):
         wholes = [_without_index(child, index, row_shape) for child in part.args]
         found = [whole for whole in wholes if whole is not None]
@@ -250,9 +312,22 @@ def _without_index(part: Expression, index: Index, row_shape: tuple) -> Expressi
     return None
 
 
+def _as_diagonal(row: Stack, index: Index) -> Expression | None:
+    """The matrix of these rows, if each is 0 except at its own index."""
+    k = row.bound_index
+    for factor in factors_of(row.body):
+        if k != index and kronecker_partner(factor, k) == index:
+            return simplified(diag(stack(row.body.subs({k: index}), index)))
+    return None
+
+
 def _transposed(matrix: Expression) -> Expression:
-    if is_psd(matrix):
+    if is_symmetric_matrix(matrix):
         return matrix
+    if isinstance(matrix, Plus):
+        return simplified(add(*(term.T for term in matrix.args)))
+    if isinstance(matrix, Dot):
+        return simplified(dot(matrix.right.T, matrix.left.T))
     if isinstance(matrix, Stack):
         row = fresh_index(matrix.shape[0], matrix)
         column = fresh_index(matrix.shape[1], matrix, row)
@@ -265,7 +340,7 @@ def _norm(operand: Expression, order: Expression) -> Expression:
     scalar, rest = _scalar_and_array(operand)
     if isinstance(rest, Stack):
         k = rest.bound_index
-        partners = (_kronecker_partner(factor, k) for factor in factors_of(rest.body))
+        partners = (kronecker_partner(factor, k) for factor in factors_of(rest.body))
         if (only := next((p for p in partners if p is not None and p != k), None)) is not None:
             return simplified(absolute(scalar * rest[only]))
         varying, fixed = split_factors(rest.body, lambda factor: k in factor.free_indices)
@@ -286,7 +361,7 @@ def _absolute(operand: Expression) -> Expression:
 def _chosen(condition: Condition, then: Expression, otherwise: Expression) -> Expression:
     if then == otherwise:
         return then
-    if isinstance(condition, Relation) and condition.operator in ("==", "!="):
+    if isinstance(condition, Relation) and condition.sign in ("==", "!="):
         same = condition.left == condition.right
         if same or all(isinstance(side, Constant) for side in condition.args):
             return then if same == (condition.operator == "==") else otherwise

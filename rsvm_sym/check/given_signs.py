@@ -13,7 +13,7 @@ from typing import Any
 
 from rsvm_sym.calculus.disciplined.rules import some_entry
 from rsvm_sym.calculus.monotonicity import sign_of
-from rsvm_sym.calculus.terms import likeness, terms_of
+from rsvm_sym.calculus.terms import terms_of
 from rsvm_sym.calculus.tidy import simplified
 from rsvm_sym.check.problems.tested_problem import obstacle_in
 from rsvm_sym.claims.claim import Claim, Transfer
@@ -26,6 +26,7 @@ from rsvm_sym.language.arithmetic import Power, split_coefficient
 from rsvm_sym.language.atoms import Application
 from rsvm_sym.language.conditions import And, Condition, ForAll, Relation, relation
 from rsvm_sym.language.expression import Expression
+from rsvm_sym.language.likeness import likeness
 from rsvm_sym.language.node import Node
 from rsvm_sym.language.printing.marks import current_marks
 from rsvm_sym.language.program import Optimal, Program, UniqueOptimum
@@ -56,7 +57,7 @@ def _gaps(premise: Condition) -> Iterator[tuple[Expression, bool]]:
     if isinstance(premise, And | ForAll):
         parts = (part for part in premise.args if isinstance(part, Condition))
         yield from (gap for part in parts for gap in _gaps(part))
-    elif isinstance(premise, Relation) and _is_of_data(premise):
+    elif isinstance(premise, Relation) and _is_of_data(premise) and not premise.is_loewner:
         is_finite = not any(side.may_be_infinite for side in premise.args)
         for sign in (1, -1) if is_finite else ():
             if premise.operator in ("==", *((">", ">=") if sign > 0 else ("<", "<="))):

@@ -19,6 +19,7 @@ from rsvm_sym.check.leads.smt_models import examined
 from rsvm_sym.check.problems.optimal_value import NOT_SHOWN_FEASIBLE
 from rsvm_sym.check.sample import Sample
 from rsvm_sym.check.trials.convex import ConvexTrial
+from rsvm_sym.check.trials.dual_value import DualValueTrial
 from rsvm_sym.check.trials.equivalent import problems_trial, systems_trial
 from rsvm_sym.check.trials.holds import HoldsTrial
 from rsvm_sym.check.trials.same_value import SameValueTrial
@@ -27,6 +28,7 @@ from rsvm_sym.check.trials.trial import SOLVER_FAILED, Trial
 from rsvm_sym.check.witness import instance_from, refuted
 from rsvm_sym.claims import claim as kinds
 from rsvm_sym.claims.claim import Claim, leaves_of, nodes_of
+from rsvm_sym.claims.derived_dual import with_derived_dual
 from rsvm_sym.claims.side_conditions import side_conditions
 from rsvm_sym.claims.statement import with_the_claims_marks
 from rsvm_sym.claims.verdict import Sampling, Verdict
@@ -111,7 +113,7 @@ def replay(claim: Claim, witness: Mapping[str, Any]) -> Verdict:
     """The verdict on one instance: `refuted`, or `unknown` with what was seen there."""
     reasons, errors = [], []
     for part in leaves_of(claim):
-        trial = _trial(with_given_signs(part), reference=True)
+        trial = _trial(with_derived_dual(with_given_signs(part)), reference=True)
         try:
             trial.depth = Depth.THOROUGH
             found = examined(trial, instance_from(trial, witness))
@@ -142,6 +144,8 @@ def _trial(claim: Claim, reference: bool) -> Trial:
             )
         case kinds.Transfer():
             return TransferTrial(claim, reference)
+        case kinds.DualValue():
+            return DualValueTrial(claim, reference)
         case kinds.SameValue():
             return SameValueTrial(claim, reference)
         case kinds.EquivalentSystems():
@@ -169,7 +173,11 @@ class _Grader:
 
     def verdict(self, claim: Claim) -> Verdict:
         """The grade of one claim, with all that narrows it."""
-        verdict = self._graded(with_given_signs(claim))
+        try:
+            ready = with_derived_dual(with_given_signs(claim))
+        except DerivationError as error:
+            return Verdict("unknown", f"its Lagrange dual cannot be derived: {error}")
+        verdict = self._graded(ready)
         try:
             narrowing = side_conditions(claim, has_multipliers=verdict.status == "proved")
         except _UNTESTABLE as error:

@@ -18,7 +18,9 @@ from rsvm_sym.language.arithmetic import Power
 from rsvm_sym.language.atoms import Application, Atom
 from rsvm_sym.language.conditions import Condition, Relation, Subgradient
 from rsvm_sym.language.expression import COMPARISONS, bits_of
+from rsvm_sym.language.indexing import Lookup
 from rsvm_sym.language.linear import DualExponent
+from rsvm_sym.language.matrices import Inverse, Spectrum
 from rsvm_sym.language.node import Node
 from rsvm_sym.language.program import UniqueOptimum
 from rsvm_sym.language.symbols import Index, Symbol
@@ -26,6 +28,7 @@ from rsvm_sym.numbers.arithmetic import YES, Arithmetic
 from rsvm_sym.numbers.elementary import Probed
 from rsvm_sym.numbers.evaluation import EXACT, Evaluator
 from rsvm_sym.numbers.instance import Instance
+from rsvm_sym.numbers.matrix_functions import mirrored
 from rsvm_sym.smt.client import SmtAnswer, ask
 
 # z3's own count of work, so that an answer does not depend on the machine's load. Some of its
@@ -43,14 +46,18 @@ class NotAlgebraic(Exception):
 def is_algebraic(nodes: Iterable[Node]) -> bool:
     """False if the nodes evidently have no form for z3."""
     parts = (part for node in nodes for part in node.walk() if not isinstance(part, Norm))
-    return not any(isinstance(part, Application | UniqueOptimum) for part in parts)
+    return not any(
+        isinstance(part, Application | UniqueOptimum | Spectrum | Inverse) for part in parts
+    )
 
 
 def must_be_numbers(nodes: Iterable[Node]) -> set[Symbol]:
-    """The symbols in exponents and in orders of norms, which z3 cannot choose."""
+    """Labels, and the symbols in exponents, orders and subscripts, which z3 cannot choose."""
     parts = [part for node in nodes for part in node.walk()]
-    found = {s for part in parts if isinstance(part, Power | Norm) for s in part.args[1].symbols}
-    return found | {part for part in parts if isinstance(part, Symbol) and part.may_be_infinite}
+    leads = (part for part in parts if isinstance(part, Power | Norm | Lookup))
+    symbols = (part for part in parts if isinstance(part, Symbol))
+    found = {s for s in symbols if s.may_be_infinite or s.declaration.classes}
+    return found | {s for part in leads for s in part.args[1].symbols}
 
 
 def _each(function: Callable[..., Any], *arrays: Any) -> np.ndarray:
@@ -108,13 +115,17 @@ class _Reals(Arithmetic):
         return _each(lambda a: _larger(a, -a), array)
 
     def total(self, terms: np.ndarray, axis: int) -> np.ndarray:
-        return _along_last(z3.Sum, np.moveaxis(terms, axis, -1))
+        return _along_last(
+            lambda *row: z3.Sum(row or [self._term(0)]), np.moveaxis(terms, axis, -1)
+        )
 
     def maximum(self, *operands: np.ndarray) -> np.ndarray:
         return reduce(lambda left, right: _each(_larger, left, right), operands)
 
     def largest(self, terms: np.ndarray, axis: int, members: Any = None) -> np.ndarray:
         rows = list(np.moveaxis(terms, axis, 0))
+        if not rows:
+            return self.total(terms, axis)
         if members is not None:
             # A term that is left out stands in as one that is not.
             guards = np.moveaxis(np.broadcast_to(members, terms.shape), axis, 0)
@@ -122,6 +133,9 @@ class _Reals(Arithmetic):
             some = reduce(lambda other, pair: _each(z3.If, *pair, other), pairs[1:], rows[0])
             rows = [_each(z3.If, *pair, some) for pair in pairs]
         return self.maximum(*rows)
+
+    def contract(self, subscripts: str, operands: Sequence[np.ndarray]) -> np.ndarray:
+        return self.load(super().contract(subscripts, operands))
 
     def power(self, base: np.ndarray, exponent: np.ndarray) -> np.ndarray:
         return _each(self._power, base, exponent)
@@ -150,7 +164,7 @@ class _Reals(Arithmetic):
         return _joined(z3.Or, truths)
 
     def every(self, truth: np.ndarray) -> np.ndarray:
-        return _along_last(z3.And, truth)
+        return _along_last(lambda *row: z3.And(*row, self.context), truth)
 
     def _power(self, base: Any, degree: Any) -> Any:
         if not isinstance(degree, Fraction | int):
@@ -168,6 +182,8 @@ class _Reals(Arithmetic):
 
     def _norm(self, order: Any, entries: Sequence[Any]) -> Any:
         sizes = entries if order == 2 else [_larger(entry, -entry) for entry in entries]
+        if not entries:
+            return self._term(0)
         if order == math.inf:
             return reduce(_larger, sizes)
         if not order >= 1:
@@ -192,7 +208,8 @@ class SmtTerms(Evaluator):
         check_time()
         if isinstance(node, Symbol) and node not in self.instance.values:
             empty = np.empty(self.instance.shape(node.shape), dtype=object)
-            self.unknowns[node] = _each(lambda _: self.arithmetic.unknown(), empty)
+            array = _each(lambda _: self.arithmetic.unknown(), empty)
+            self.unknowns[node] = mirrored(array) if node.declaration.is_symmetric else array
             self.instance.values[node] = self.unknowns[node]
         if type(node) is Relation and any(side.may_be_infinite for side in node.args):
             return self.arithmetic.truth(self.parameter(node, node.free_indices) == YES)
@@ -206,7 +223,9 @@ class SmtTerms(Evaluator):
 
     rules: ClassVar = Evaluator.rules | {
         Probed: lambda terms, node: terms._as(node, node.sufficient),
-        **dict.fromkeys((DualExponent, Subgradient, UniqueOptimum), _not_algebraic),
+        **dict.fromkeys(
+            (DualExponent, Subgradient, UniqueOptimum, Spectrum, Inverse), _not_algebraic
+        ),
     }
 
     def model(self, conditions: Sequence[Condition]) -> SmtAnswer:

@@ -88,6 +88,21 @@ class SameValue(Claim):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
+class IsDual(Claim):
+    """`written` has the value of the Lagrange dual of `primal`, in the extended reals."""
+
+    primal: Program
+    written: Program
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class DualValue(SameValue):
+    """An `IsDual` once the dual is derived: `left` is that of `primal`."""
+
+    primal: Program
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Transfer(Claim):
     """At every optimum of `source`, `point` is optimal in `target` with its data set by `data`.
 

@@ -9,6 +9,7 @@ from rsvm_sym.claims.claim import (
     EquivalentProblems,
     EquivalentSystems,
     Holds,
+    IsDual,
     SameValue,
     Transfer,
     Unique,
@@ -54,6 +55,9 @@ def _subjects(claim: Claim) -> tuple[list[Node], list[Program], list[Condition]]
             return [], [claim.program], well_posedness(claim.program)
         case SameValue() | EquivalentProblems():
             both = [claim.left, claim.right]
+            return [], both, [c for program in both for c in well_posedness(program)]
+        case IsDual():
+            both = [claim.primal, claim.written]
             return [], both, [c for program in both for c in well_posedness(program)]
         case EquivalentSystems():
             sides = (claim.left, claim.right)

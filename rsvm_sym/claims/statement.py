@@ -12,6 +12,7 @@ from rsvm_sym.claims.claim import (
     EquivalentProblems,
     EquivalentSystems,
     Holds,
+    IsDual,
     SameValue,
     Together,
     Transfer,
@@ -29,7 +30,8 @@ from rsvm_sym.language.printing.marks import Marks, marked_as
 from rsvm_sym.language.printing.notation import TEXT, Notation, Row
 from rsvm_sym.language.printing.page import Page, Printable, nodes_of
 from rsvm_sym.language.program import Optimal, Program, programs_in
-from rsvm_sym.language.symbols import Dim, Index, Symbol, sizes_in
+from rsvm_sym.language.sizes import Dim
+from rsvm_sym.language.symbols import Index, Symbol, sizes_in
 
 Options = ParamSpec("Options")
 
@@ -40,6 +42,8 @@ def _subjects(claim: Claim) -> Iterator[Printable]:
             yield claim.condition
         case EquivalentSystems() | EquivalentProblems() | SameValue():
             yield from (claim.left, claim.right)
+        case IsDual():
+            yield from (claim.primal, claim.written)
         case Convex() | Unique():
             yield claim.program
         case Transfer():
@@ -126,6 +130,10 @@ def with_the_claims_marks(
     return marked
 
 
+def _is_declared(symbol: Symbol) -> bool:
+    return symbol.role == "data" or (symbol.role == "variable" and symbol.declaration.symmetric)
+
+
 class Statement:
     """A claim on a page of its own. A proof that is laid out on `page` keeps the claim's marks."""
 
@@ -134,7 +142,7 @@ class Statement:
         self.claim = claim
         self.programs = distinct(problems_of(claim))
         self._functions = [p for node in nodes for p in node.walk() if isinstance(p, OfAClass)]
-        self._data = distinct(s for node in nodes for s in node.symbols if s.role == "data")
+        self._data = distinct(s for node in nodes for s in node.symbols if _is_declared(s))
         if verdict is not None:
             steps = [step.statement for step in verdict.proof.steps] if verdict.proof else []
             nodes += [*verdict.conditions, *(step for step in steps if isinstance(step, Node))]
@@ -180,6 +188,9 @@ class Statement:
             case SameValue():
                 both = f"{title(claim.left)} and {title(claim.right)}"
                 return self._sentence(f"{both} have the same optimal value")
+            case IsDual():
+                dual = f"the Lagrange dual of {title(claim.primal)}"
+                return self._sentence(f"{title(claim.written)} has the value of {dual}")
             case Convex():
                 return self._sentence(f"{title(claim.program)} is convex")
             case Unique():

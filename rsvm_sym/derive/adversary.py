@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 from rsvm_sym.atoms.norm import Norm, norm
 from rsvm_sym.calculus.chain_rule import TWO, ChainRule
@@ -15,8 +15,9 @@ from rsvm_sym.calculus.curvature import curvature
 from rsvm_sym.calculus.membership import Auxiliaries, projection
 from rsvm_sym.calculus.monotonicity import trend
 from rsvm_sym.calculus.scope import Scope
-from rsvm_sym.calculus.terms import is_affine, likeness, split_factors
+from rsvm_sym.calculus.terms import is_affine, split_factors
 from rsvm_sym.calculus.tidy import simplified, tidy
+from rsvm_sym.derive.s_lemma import largest_over_ellipsoid
 from rsvm_sym.derive.support_function import (
     INFINITY,
     has_projection,
@@ -33,6 +34,7 @@ from rsvm_sym.language.conditions import all_of, eq, ne, negation
 from rsvm_sym.language.domain import domain
 from rsvm_sym.language.expression import ONE, ZERO, Constant, Expression
 from rsvm_sym.language.indexing import Entry, broadcast, stack
+from rsvm_sym.language.likeness import likeness
 from rsvm_sym.language.linear import Dot, Sum, sum_over
 from rsvm_sym.language.node import Node
 from rsvm_sym.language.piecewise import (
@@ -95,6 +97,17 @@ class Adversary:
 
     def extreme(self, e: Expression, sign: int) -> Extreme:
         """The largest value of a scalar if `sign` is 1, and the smallest if it is −1."""
+        try:
+            return self._in_closed_form(e, sign)
+        except DerivationError:
+            if self.extra is None:
+                raise
+            found = largest_over_ellipsoid(multiply(sign, e), self.delta, self.region, self.extra)
+            if found is None:
+                raise
+        return Extreme(multiply(sign, found), _without_a_formula)
+
+    def _in_closed_form(self, e: Expression, sign: int) -> Extreme:
         if self.delta not in e.symbols:
             return Extreme(e, lambda: broadcast(0, self.delta.shape))
         if (position := self.only_row(e)) is not None:
@@ -134,7 +147,8 @@ class Adversary:
         return DerivationError(
             f"the {'largest' if sign > 0 else 'smallest'} value of {e} over {self.delta.name} has "
             "no exact counterpart. It has one if it is affine in the uncertain symbol, or a "
-            "maximum or a monotone function of such terms. A row of its own for each term of a "
+            "maximum or a monotone function of such terms, and in a problem if it is quadratic and "
+            "the set is an ellipsoid. A row of its own for each term of a "
             "sum gives a different, more cautious problem."
         )
 
@@ -295,6 +309,13 @@ class Adversary:
         return Extreme(
             norm(nominal, order) + gain, lambda: stack(scale * _outward(nominal, order), *rows)
         )
+
+
+def _without_a_formula() -> NoReturn:
+    raise DerivationError(
+        "the worst point of a quadratic over an ellipsoid has no formula. It solves a trust-region "
+        "problem, whose value the counterpart has as its level."
+    )
 
 
 def _larger(candidates: list[Extreme]) -> Extreme:

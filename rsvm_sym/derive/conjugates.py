@@ -14,20 +14,13 @@ from typing import NamedTuple
 from rsvm_sym.atoms.geometric_mean import geometric_mean
 from rsvm_sym.atoms.log import log
 from rsvm_sym.atoms.norm import Norm
-from rsvm_sym.calculus.chain_rule import inner_product
 from rsvm_sym.calculus.disciplined.forms import TWO, Form, Function, Undisciplined, WeightedOperand
 from rsvm_sym.calculus.disciplined.problems import sign_test
 from rsvm_sym.calculus.disciplined.rules import TRENDS, Rewriter
 from rsvm_sym.calculus.disciplined.squares import through_kernels
 from rsvm_sym.calculus.monotonicity import trend
 from rsvm_sym.calculus.scope import Scope
-from rsvm_sym.calculus.terms import (
-    has_variables,
-    is_affine,
-    likeness,
-    positive_part_operand,
-    terms_of,
-)
+from rsvm_sym.calculus.terms import has_variables, is_affine, positive_part_operand, terms_of
 from rsvm_sym.calculus.tidy import simplified
 from rsvm_sym.derive.perspective import Perspective, rotated_cone
 from rsvm_sym.derive.supremum import (
@@ -41,14 +34,19 @@ from rsvm_sym.derive.supremum import (
 from rsvm_sym.errors import DerivationError
 from rsvm_sym.language.arithmetic import add, sqrt
 from rsvm_sym.language.atoms import Apply
-from rsvm_sym.language.conditions import TRUE, Condition, Relation, eq, exists, relation
+from rsvm_sym.language.conditions import CONES, TRUE, Condition, Relation, eq, exists, relation
 from rsvm_sym.language.domain import domain
 from rsvm_sym.language.expression import ONE, ZERO, Constant, Expression, constant, finite
 from rsvm_sym.language.indexing import broadcast
+from rsvm_sym.language.likeness import likeness
+from rsvm_sym.language.linear import dot
+from rsvm_sym.language.matrices import inner_product, inv
 from rsvm_sym.language.node import Node
 from rsvm_sym.language.piecewise import Abs, choose, pos
 from rsvm_sym.language.signs import bounds, is_positive
-from rsvm_sym.language.symbols import symbol
+from rsvm_sym.language.sizes import may_be_empty
+from rsvm_sym.language.symbols import NONNEGATIVE, SYMMETRIC, symbol
+from rsvm_sym.language.symmetry import definiteness
 
 NOT_JOINTLY_CONVEX = (
     "It multiplies a conjugate by a variable, since that conjugate has no perspective in convex "
@@ -120,7 +118,7 @@ class Linearisation(Supremum):
                 needed |= set(guard.free_indices)
             else:
                 weight = Scope((), ((index, guard),)).total(weight)
-                if guard != TRUE and domain(function.source):
+                if (guard != TRUE or may_be_empty(index.size)) and domain(function.source):
                     # Where the sum is empty, the function need not be defined.
                     kept.append((None, exists(guard, index)))
                     needed |= set(guard.free_indices)
@@ -158,7 +156,7 @@ class Linearisation(Supremum):
                 self.affine.append(scope.total(inner_product(scale * slope, simplified(operand))))
 
     def _slope(self, operand: Form, scope: Scope, rank: int, *, signed: bool) -> Expression:
-        u = self.new(scope, rank, nonneg=signed and not operand.is_affine)
+        u = self.new(scope, rank, (), NONNEGATIVE if signed and not operand.is_affine else None)
         if signed:
             self.bound("nonneg", u >= 0, scope)
         return u
@@ -169,7 +167,8 @@ class Linearisation(Supremum):
         """A slope for an atom's operand. With a `direction`, it is a variable ≥ 0 times that."""
         operand, sign = f.source.args[0], constant(direction or 1)
         curved = [not piece.operand.is_affine for piece in f.pieces]
-        u = self.new(scope, rank, operand.shape, nonneg=all(curved))
+        declared = SYMMETRIC if f.atom and f.atom.takes_symmetric else None
+        u = self.new(scope, rank, operand.shape, NONNEGATIVE if all(curved) else declared)
         if direction or all(curved):
             self.bound("nonneg", u >= 0, scope)
         if u.shape and is_affine(operand, [s for s in operand.symbols if has_variables(s)]):
@@ -198,6 +197,8 @@ class Linearisation(Supremum):
         if f.metric:
             v, matrices = f.metric
             u = self.new(scope, rank, v.shape)
+            if len(matrices) == 1 and definiteness(matrices[0]) == 2:
+                return Gauge(sqrt(dot(u, dot(inv(matrices[0]), u))), [SlopeTerm(u, v, scope)])
             size = sqrt(inner_product(u, through_kernels(u, matrices)))
             return Gauge(size, [SlopeTerm(u, through_kernels(v, matrices), scope)], True)
         if f.kind != "root":
@@ -305,7 +306,9 @@ class Linearisation(Supremum):
         is_flat = all(piece.operand.is_affine for piece in f.pieces)
         # Slopes of one sign would extend the function past an edge of its domain on that side.
         direction = 0 if f.domain and is_flat else f.bend * TRENDS[atom.monotonicity]
-        s = symbol("s", f.source.args[0].shape, "variable")
+        s = symbol(
+            "s", f.source.args[0].shape, "variable", SYMMETRIC if atom.takes_symmetric else None
+        )
         if {s < 0, s <= 0} & set(atom.conjugate(s, *f.parameters)[1]):
             direction = -1
         slope, pairings = self._slopes(f, scope, 1, direction)
@@ -354,7 +357,7 @@ class Linearisation(Supremum):
         self.costs += [scope.total(c * part) for part in terms_of(simplified(value))]
         for condition in conditions:
             sides = (_distributed(unit, side) for side in condition.args)
-            self.bound(kind, relation(condition.operator, *sides), scope, f.source)
+            self.bound(kind, relation(condition.sign, *sides), scope, f.source)
         # With u scaled by the weight, nothing is divided by it.
         return self._pair(pairings, ONE if unit == c else c)
 
@@ -363,7 +366,7 @@ class Linearisation(Supremum):
     ) -> bool:
         source, scope = term.function.source, term.scope
         before = len(self.slopes), len(self.bounds), len(self.notes)
-        margins = (c.left - c.right if c.operator == ">=" else c.right - c.left for c in conditions)
+        margins = (c.gap for c in conditions if not c.is_loewner)
         perspective = self._perspective(term.weight, [simplified(e) >= 0 for e in margins])
         try:
             for condition in conditions:
@@ -396,14 +399,14 @@ def _closed(condition: Condition, conjugate: Expression, whole: Expression) -> R
     """A constraint for a condition. It may be strict only where the formula fails at the edge."""
 
     def edges(r: Node) -> set[Hashable]:
-        if not isinstance(r, Relation) or r.operator not in ("<", ">", "!="):
+        if not isinstance(r, Relation) or r.sign not in ("<", ">", "!="):
             return set()
         signs = {">": (1,), "<": (-1,), "!=": (1, -1)}[r.operator]
         return {likeness(simplified((r.left - r.right) * sign)) for sign in signs}
 
-    if isinstance(condition, Relation) and condition.operator in ("<=", ">=", "=="):
+    if isinstance(condition, Relation) and condition.sign in CONES:
         return condition
-    is_strict = isinstance(condition, Relation) and condition.operator in ("<", ">")
+    is_strict = isinstance(condition, Relation) and condition.sign in ("<", ">")
     if is_strict and any(edges(condition) & edges(needed) for needed in domain(conjugate)):
         return relation(condition.operator + "=", *condition.args)
     raise in_the_way(whole, "has a conjugate with a condition that is not >=, <= or rs.eq")

@@ -9,7 +9,7 @@ from typing import Any
 from rsvm_sym.calculus.membership import Auxiliaries
 from rsvm_sym.calculus.monotonicity import trend
 from rsvm_sym.calculus.scope import Scope
-from rsvm_sym.calculus.terms import has_variables, up_to_indices
+from rsvm_sym.calculus.terms import has_variables
 from rsvm_sym.calculus.tidy import restricted, tidy
 from rsvm_sym.derive.adversary import facing
 from rsvm_sym.derive.support_function import own_conditions
@@ -17,6 +17,7 @@ from rsvm_sym.errors import DerivationError, ModelError
 from rsvm_sym.language.annotations import provided
 from rsvm_sym.language.arithmetic import Times, multiply
 from rsvm_sym.language.assumptions import IsCompact, doubtful_sets
+from rsvm_sym.language.binders import Binder
 from rsvm_sym.language.conditions import (
     TRUE,
     And,
@@ -28,13 +29,15 @@ from rsvm_sym.language.conditions import (
     negation,
     relation,
 )
+from rsvm_sym.language.constraints import within_ranges
 from rsvm_sym.language.domain import domain, is_evident
 from rsvm_sym.language.expression import Expression, constant
-from rsvm_sym.language.indexing import Binder, stack
+from rsvm_sym.language.indexing import stack
+from rsvm_sym.language.likeness import up_to_indices
 from rsvm_sym.language.linear import Reduction, sum_over
 from rsvm_sym.language.node import Node, distinct
 from rsvm_sym.language.piecewise import Cases
-from rsvm_sym.language.program import Constraint, Program
+from rsvm_sym.language.program import Program
 from rsvm_sym.language.uncertainty import Uncertain, UncertaintySet, WorstCase
 
 
@@ -80,7 +83,7 @@ def _counterpart(program: Program, notes: tuple[str, ...]) -> Program:
     constraints = []
     for family in program.constraints:
         robust = for_every_case(family.relation, extra)
-        constraints.append(Constraint(family.name, robust, family.indices))
+        constraints.append(replace(family, relation=robust))
     # A variable that cancels is still one of the problem's, and its solutions must name it.
     parts = (objective, *(c.relation for c in (*constraints, *extra.constraints)))
     kept = {symbol for part in parts for symbol in part.symbols}
@@ -177,6 +180,11 @@ def for_every_case(stated: Relation, extra: Auxiliaries | None) -> Relation:
     robust = resolved(stated, 1, extra, scope)
     for delta in uncertain_symbols(robust):
         sign, (left, right) = trend(robust, 0), robust.args
+        if robust.is_loewner:
+            raise DerivationError(
+                f"{stated} would have to hold for every value of {delta.name}, and a matrix "
+                "inequality has no exact counterpart here. State it at each vertex of the set."
+            )
         if not sign:
             raise DerivationError(
                 f"{stated} would have to hold for every value of {delta.name}. For exactly that, "
@@ -189,7 +197,7 @@ def for_every_case(stated: Relation, extra: Auxiliaries | None) -> Relation:
                 left, right = left - right, 0
             left = extreme_entries(left, delta, sign, extra, scope)
         robust = relation(robust.operator, left, right)
-    return robust
+    return within_ranges(robust, stated)
 
 
 def open_in(node: Node) -> tuple[Uncertain, ...]:

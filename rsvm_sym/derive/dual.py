@@ -7,43 +7,51 @@ multipliers that are only slacks.
 
 import itertools
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any, Literal
 
-from rsvm_sym.calculus.chain_rule import ChainRule, inner_product
+from rsvm_sym.calculus.chain_rule import ChainRule
 from rsvm_sym.calculus.disciplined.problems import required_form, sign_test
 from rsvm_sym.calculus.disciplined.rules import Rewriter
-from rsvm_sym.calculus.monotonicity import sign_of
 from rsvm_sym.calculus.scope import Scope
 from rsvm_sym.calculus.terms import (
     has_variables,
     is_affine,
-    likeness,
     mentions,
-    split_factors,
     terms_of,
+    unbroadcast,
     unused_name,
 )
-from rsvm_sym.calculus.tidy import simplified, tidy, unbroadcast
-from rsvm_sym.derive.conjugates import Linearisation
+from rsvm_sym.calculus.tidy import simplified, tidy
+from rsvm_sym.derive.conjugates import NOT_JOINTLY_CONVEX, Linearisation
 from rsvm_sym.derive.counterpart import counterpart
+from rsvm_sym.derive.dual_draft import SEMIDEFINITE, Draft, eliminate, signed_bases
 from rsvm_sym.derive.gram_form import in_gram_form
+from rsvm_sym.derive.quadratic_dual import by_schur_complement
 from rsvm_sym.derive.set_parameters import with_signs_checked
-from rsvm_sym.derive.supremum import Slope
+from rsvm_sym.derive.supremum import Supremum
 from rsvm_sym.errors import DerivationError, ModelError, NotConvexError
 from rsvm_sym.language.annotations import Named, Provided
-from rsvm_sym.language.arithmetic import Plus, Power, add, split_coefficient
+from rsvm_sym.language.arithmetic import Plus, add, split_coefficient
 from rsvm_sym.language.conditions import TRUE, Relation, eq, relation
-from rsvm_sym.language.domain import domain
-from rsvm_sym.language.expression import ONE, ZERO, Constant, Expression
-from rsvm_sym.language.indexing import broadcast, root_and_positions, stack
+from rsvm_sym.language.constraints import constraint, within_ranges
+from rsvm_sym.language.expression import ONE, ZERO, Expression
+from rsvm_sym.language.indexing import root_and_positions
+from rsvm_sym.language.likeness import likeness
+from rsvm_sym.language.matrices import inner_product
 from rsvm_sym.language.node import Node, distinct
-from rsvm_sym.language.piecewise import pos
-from rsvm_sym.language.program import Program, constraint
-from rsvm_sym.language.signs import is_nonneg, is_nonzero, is_positive
-from rsvm_sym.language.symbols import NONNEGATIVE, Declaration, Symbol, checked_name, symbol
+from rsvm_sym.language.program import Program
+from rsvm_sym.language.signs import is_nonneg
+from rsvm_sym.language.symbols import (
+    NONNEGATIVE,
+    Declaration,
+    Symbol,
+    checked_name,
+    stand_in,
+    symbol,
+)
 
 STRONG_DUALITY = (
     "Its value equals the primal's under strong duality, for instance if the primal is convex and "
@@ -78,118 +86,48 @@ def _name(value: Any) -> str:
     return value.name if isinstance(value, Symbol) else checked_name(value)
 
 
-def _is_evident(bound: Relation) -> bool:
-    high, low = bound.args[:: -1 if bound.operator == "<=" else 1]
-    return bound.operator != "==" and is_nonneg(high - low) and not _limits(bound)
-
-
-def _limits(part: Node) -> set[Symbol]:
-    """The variables that must meet a condition for the part to be defined."""
-    return {s for condition in domain(part) for s in condition.symbols if s.role == "variable"}
-
-
-def _signed_bases(part: Node) -> list[Expression]:
-    """The affine bases of powers such as 1/t and t³, which are convex only where t ≥ 0."""
-
-    def needs_sign(degree: Expression) -> bool:
-        if not isinstance(degree, Constant):
-            return True
-        return degree.value < 0 or degree.value % 2 == 1
-
-    powers = (p for p in part.walk() if isinstance(p, Power) and has_variables(p.base))
-    return [
-        p.base
-        for p in powers
-        if needs_sign(p.exponent) and is_affine(p.base, list(filter(has_variables, p.symbols)))
-    ]
-
-
-@dataclass
-class _Draft:
-    """Maximise `gain` − `cost` subject to `bounds` and to each of `balances` = 0.
-
-    A bound has the variable that it is named after, and a word for its kind. A balance is keyed by
-    the entry of a primal variable whose coefficient it is.
-    """
-
-    gain: Expression
-    cost: Expression
-    bounds: list[tuple[Symbol, str, Relation]]
-    balances: dict[Expression, Expression]
-
-    def remove(self, variable: Symbol, value: Expression, heir: Symbol) -> None:
-        """Put the value in the variable's place. Its bounds are then named after `heir`."""
-
-        def replaced(e: Expression) -> Expression:
-            return simplified(e.subs({variable: value})) if variable in e.symbols else e
-
-        self.gain, self.cost = replaced(self.gain), replaced(self.cost)
-        self.balances = {entry: replaced(e) for entry, e in self.balances.items()}
-        self.bounds = [
-            (heir if owner == variable else owner, kind, new)
-            for owner, kind, old in self.bounds
-            if (new := old.map(replaced)) is old or not _is_evident(new)
-        ]
-
-    def admits(self, variable: Symbol, value: Expression) -> bool:
-        """Whether the dual stays defined, and is still seen to be convex, with the value put in."""
-        parts = [p for p in (self.cost, *(r for *_, r in self.bounds)) if variable in p.symbols]
-        if not has_variables(value) and any(variable in _limits(part) for part in parts):
-            # Data that make the dual infeasible would make it undefined instead.
-            return False
-        bases = [base for part in parts for base in _signed_bases(part) if variable in base.symbols]
-        if not bases or (is_nonneg(value) and is_positive(split_factors(value, has_variables)[1])):
-            return True
-        # The variable's own bound then gives the sign.
-        return isinstance(value, Plus) and all(root_and_positions(b)[0] == variable for b in bases)
-
-    def stands_alone(self, variable: Symbol) -> bool:
-        """Whether the variable is in one balance only, and not in the gain."""
-        return sum(variable in e.symbols for e in (self.gain, *self.balances.values())) == 1
-
-    def is_slack(self, multiplier: Symbol) -> bool:
-        """Whether it has one balance and its own sign, and no other part in the dual."""
-        uses = sum(multiplier in e.symbols for e in (self.cost, *(r for *_, r in self.bounds)))
-        return multiplier.declaration == NONNEGATIVE and uses == 1 and self.stands_alone(multiplier)
-
-
 @lru_cache(maxsize=256)
 def _dual(
     program: Program, wanted: tuple[tuple[str | None, str], ...], data: tuple[Symbol, ...]
 ) -> Program:
+    declarations = {"zero": None, "nonnegative": NONNEGATIVE, "psd": SEMIDEFINITE}
     multipliers = [
-        symbol(c.name, c.multiplier.shape, "variable", None if c.is_equality else NONNEGATIVE)
+        symbol(c.name, c.multiplier.shape, "variable", declarations[c.cone])
         for c in program.constraints
     ]
     linear = _linearised(program, multipliers)
-    rule = ChainRule(program.variables)
+    free = [v for v in program.variables if v not in linear.minimised]
+    rule = ChainRule(free)
     for term in linear.affine:
         rule.differentiate(term)
-    origin = dict.fromkeys(program.variables, 0)
+    origin = dict.fromkeys(free, 0)
     signs = [
-        (multiplier, "nonneg", multiplier[family.indices] >= 0)
+        (multiplier, "psd" if family.cone == "psd" else "nonneg", family.is_priced_by(multiplier))
         for family, multiplier in zip(program.constraints, multipliers, strict=True)
         if not family.is_equality
     ]
-    draft = _Draft(
+    draft = Draft(
         simplified(add(*(term.subs(origin) for term in linear.affine))),
         simplified(add(*linear.costs)),
         [*signs, *linear.bounds],
-        {entry: rule.derivative(entry) for entry in map(rule.natural_entry, program.variables)},
+        {entry: rule.derivative(entry) for entry in map(rule.natural_entry, free)},
     )
+    if any(v.declaration.symmetric for v in free) and NOT_JOINTLY_CONVEX not in linear.notes:
+        multipliers = [*map(draft.symmetrised, multipliers)]
+        linear.slopes = [replace(s, symbol=draft.symmetrised(s.symbol)) for s in linear.slopes]
     # A slope that stands elsewhere too may be worth more than its own cost.
     slopes = [
         slope if draft.stands_alone(slope.symbol) else replace(slope, growth=None)
         for slope in sorted(linear.slopes, key=lambda slope: slope.rank)
     ]
     for entry in list(draft.balances):
-        _eliminate(draft, entry, multipliers, slopes)
+        eliminate(draft, entry, multipliers, slopes)
     variables = [*multipliers, *(s.symbol for s in linear.slopes)]
     noted = replace(program, notes=(*program.notes, *linear.notes))
     return _stated(draft, noted, variables, wanted, data)
 
 
-def _linearised(program: Program, multipliers: Sequence[Symbol]) -> Linearisation:
+def _linearised(program: Program, multipliers: Sequence[Symbol]) -> Supremum:
     """The Lagrangian from the first reading that shows it convex. The last is that of `solve`."""
     signs = sign_test(c.relation for c in program.constraints)
     for known, reading in itertools.product((is_nonneg, signs), (_tidied, _as_written)):
@@ -201,8 +139,11 @@ def _linearised(program: Program, multipliers: Sequence[Symbol]) -> Linearisatio
         linear.notes += [SIGNS_FROM_CONSTRAINTS] if known is signs else []
         linear.finish()
         return linear
+    if (quadratic := by_schur_complement(program, multipliers)) is not None:
+        return quadratic
     raise DerivationError(
-        f"a dual is derived only for a problem that is shown to be convex, and {obstacle}. "
+        "a dual is derived only for a problem that is shown to be convex, or is quadratic in "
+        f"numbers and vectors, and {obstacle}. "
         "Restate it in convex form."
     )
 
@@ -237,69 +178,21 @@ def _lagrangian(
             continue
         # If the excess is bounded below, the dual function loses little when the multiplier rises.
         moving = [term for term in terms_of(excess) if mentions(term, unknowns)]
-        if not family.is_equality and all(map(is_nonneg, moving)):
+        if family.cone == "nonnegative" and all(map(is_nonneg, moving)):
             linear.raisable[multiplier] = symbol("·", multiplier.shape, "variable", POSITIVE)
         scope, entries = scope.over_entries(excess.shape, excess)
         entry = reading(excess[entries]) if entries else excess
         form = required_form(
-            rewriter, entry, int(not family.is_equality), f"constraint {family.name}"
+            rewriter, entry, int(family.cone == "nonnegative"), f"constraint {family.name}"
         )
         linear.absorb(form, multiplier[(*family.indices, *entries)], scope)
     return linear
 
 
-def _isolated(
-    balance: Expression, entry: Expression, variable: Symbol
-) -> tuple[Expression, Expression] | None:
-    """The data k ≠ 0 and the rest r of a balance that reads k·variable + r, entry for entry."""
-    root, indices = root_and_positions(entry)
-    terms = [term for term in terms_of(balance) if variable in term.symbols]
-    if variable.shape != root.shape or len(terms) != 1:
-        return None
-    own, k = split_factors(terms[0], has_variables)
-    if own != variable[indices] or not is_nonzero(k):
-        return None
-    return k, add(*(term for term in terms_of(balance) if term is not terms[0]))
-
-
-def _eliminate(
-    draft: _Draft, entry: Expression, multipliers: Sequence[Symbol], slopes: Sequence[Slope]
-) -> None:
-    root, indices = root_and_positions(entry)
-    balance, side = draft.balances[entry], 0
-    present = set(balance.symbols)
-    for multiplier in (candidate for candidate in multipliers if candidate in present):
-        found = _isolated(balance, entry, multiplier)
-        if found and sign_of(found[0]) and draft.is_slack(multiplier):
-            # Without its slack the balance is an inequality: side·balance ≥ 0.
-            balance, side = found[1], -sign_of(found[0])
-            draft.bounds = [bound for bound in draft.bounds if bound[0] != multiplier]
-            break
-    for slope in (candidate for candidate in slopes if candidate.symbol in present):
-        if not (found := _isolated(balance, entry, slope.symbol)):
-            continue
-        value = simplified(-found[1] / found[0])
-        if not draft.admits(slope.symbol, value):
-            continue
-        if side:
-            # The variable is then only bounded on one side, and it takes its cheapest value.
-            above = side * sign_of(found[0])
-            if not above:
-                continue
-            if slope.growth == "with magnitude":
-                value = simplified(above * pos(above * value))
-            elif slope.growth != "with value" or above < 0:
-                continue
-        del draft.balances[entry]
-        draft.remove(slope.symbol, stack(broadcast(value, entry.shape), *indices), root)
-        return
-    if side:
-        del draft.balances[entry]
-        draft.bounds.append((root, "", broadcast(simplified(side * balance), entry.shape) >= 0))
-
-
 def _two_sided(condition: Relation) -> Relation:
     """The constraint with its terms spread over both sides, so that few are subtracted."""
+    if condition.is_loewner:
+        return relation(">>", simplified(condition.gap), 0)
     excess = unbroadcast(simplified(condition.left - condition.right))
     left = add(*(term for term in terms_of(excess) if split_coefficient(term)[0] > 0))
     right, operator = unbroadcast(simplified(left - excess)), condition.operator
@@ -312,29 +205,30 @@ def _two_sided(condition: Relation) -> Relation:
 
 
 def _stated(
-    draft: _Draft,
+    draft: Draft,
     primal: Program,
     variables: Sequence[Symbol],
     wanted: tuple[tuple[str | None, str], ...],
     data: tuple[Symbol, ...],
 ) -> Program:
     bounds = draft.bounds + [
-        (root_and_positions(entry)[0], "", eq(-balance, 0))
+        (root_and_positions(entry)[0], "", within_ranges(eq(-balance, 0), entry))
         for entry, balance in draft.balances.items()
     ]
     objective = draft.gain - draft.cost
     present = {s for part in (objective, *(r for *_, r in bounds)) for s in part.symbols}
     names = _variable_names([v for v in variables if v in present], primal, wanted)
-    plain = {old: symbol(name, old.shape, "variable") for old, name in names.items()}
+    plain = {old: stand_in(old, name, "variable") for old, name in names.items()}
 
     taken = {*names.values(), *(s.name for s in data)}
-    shows_signs = any(map(_signed_bases, (draft.cost, *(r for *_, r in bounds))))
+    shows_signs = any(map(signed_bases, (draft.cost, *(r for *_, r in bounds))))
     families: dict[Hashable, Any] = {}
     for owner, kind, condition in bounds:
         stated = condition.map(simplified).subs(plain)
         # That such a base is not negative must show, or the dual is not seen to be convex.
         if not (kind == "nonneg" and shows_signs and isinstance(stated.left, Plus)):
             stated = _two_sided(stated)
+        stated = within_ranges(stated, condition)
         key = likeness(stated, stated.free_indices)
         if key not in families and stated.args != (ZERO, ZERO):
             stem = names.get(owner, owner.name)

@@ -8,8 +8,10 @@ from rsvm_sym.derive.counterpart import counterpart, set_conditions
 from rsvm_sym.derive.lagrangian import difference, lagrangian, penalty
 from rsvm_sym.language.annotations import provided
 from rsvm_sym.language.arithmetic import multiply
-from rsvm_sym.language.conditions import Condition, eq, forall
+from rsvm_sym.language.conditions import TRUE, Condition, eq, forall
+from rsvm_sym.language.constraints import within_ranges
 from rsvm_sym.language.domain import domain
+from rsvm_sym.language.matrices import inner_product
 from rsvm_sym.language.node import Gradient
 from rsvm_sym.language.program import Program
 from rsvm_sym.language.system import KktKey, KktKind, System
@@ -38,16 +40,18 @@ def kkt(program: Program) -> System:
     for v, gradient in gradients.items():
         derived = Gradient(lagrangian(program), rule.natural_entry(v), provided(gradient, *closed))
         is_smooth = rule.memberships.keys().isdisjoint(derived.formula.symbols)
-        found[KktKey(KktKind.STATIONARITY, v)] = eq(gradient, 0).noting([derived] * is_smooth)
+        stationary = within_ranges(eq(gradient, 0), derived.at)
+        found[KktKey(KktKind.STATIONARITY, v)] = stationary.noting([derived] * is_smooth)
     found |= {KktKey(KktKind.SUBGRADIENT, g): member for g, member in rule.memberships.items()}
     found |= {KktKey(KktKind.SUBGRADIENT_SIGN, g): sign for g, sign in rule.signs.items()}
     for family in certain.constraints:
         found[KktKey(KktKind.PRIMAL_FEASIBILITY, family)] = family.relation
         if not family.is_equality:
-            multiplier = family.multiplier[family.indices]
-            slackness = eq(multiply(multiplier, difference(family)), 0)
-            found[KktKey(KktKind.DUAL_FEASIBILITY, family)] = multiplier >= 0
+            product = inner_product if family.cone == "psd" else multiply
+            slackness = eq(product(family.multiplier[family.indices], difference(family)), 0)
+            found[KktKey(KktKind.DUAL_FEASIBILITY, family)] = family.is_priced_by(family.multiplier)
             found[KktKey(KktKind.SLACKNESS, family)] = slackness
-
+        if family.where != TRUE:
+            found[KktKey(KktKind.IDLE, family)] = family.is_idle_off_its_subset(family.multiplier)
     named = tuple((key.name, condition) for key, condition in found.items())
     return System(named, tuple(rule.memberships), closed, tuple(found), program)

@@ -1,11 +1,12 @@
 """The Lagrangian of a problem."""
 
-from rsvm_sym.calculus.chain_rule import inner_product
 from rsvm_sym.derive.counterpart import counterpart
 from rsvm_sym.language.arithmetic import add
+from rsvm_sym.language.constraints import Constraint
 from rsvm_sym.language.expression import ZERO, Expression
 from rsvm_sym.language.linear import sum_over
-from rsvm_sym.language.program import Constraint, Program
+from rsvm_sym.language.matrices import inner_product
+from rsvm_sym.language.program import Program
 
 
 def difference(family: Constraint) -> Expression:
@@ -18,7 +19,7 @@ def penalty(family: Constraint, multiplier: Expression) -> Expression:
     """What a family adds: Σ α(a − b) for a ≤ b or a = b, and −Σ α(a − b) for a ≥ b."""
     term = inner_product(multiplier[family.indices], difference(family))
     total = sum_over(term, *family.indices) if family.indices else term
-    return -total if family.relation.operator == ">=" else total
+    return -total if family.is_lower_bound else total
 
 
 def lagrangian(program: Program) -> Expression:

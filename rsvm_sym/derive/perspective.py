@@ -13,7 +13,6 @@ from rsvm_sym.atoms.geometric_mean import geometric_mean
 from rsvm_sym.atoms.log import log
 from rsvm_sym.atoms.norm import norm
 from rsvm_sym.atoms.relative_entropy import relative_entropy
-from rsvm_sym.calculus.chain_rule import inner_product
 from rsvm_sym.calculus.disciplined.forms import TWO, Form, Function, Undisciplined, moves
 from rsvm_sym.calculus.disciplined.rules import Rewriter, some_entry
 from rsvm_sym.calculus.disciplined.squares import through_kernels
@@ -26,6 +25,7 @@ from rsvm_sym.language.atoms import Application
 from rsvm_sym.language.conditions import Relation, relation
 from rsvm_sym.language.expression import ZERO, Expression, Vector, finite, vector
 from rsvm_sym.language.indexing import stack
+from rsvm_sym.language.matrices import inner_product
 from rsvm_sym.language.piecewise import Abs, largest, maximum, pos
 from rsvm_sym.language.signs import bounds, is_nonneg, is_positive
 
@@ -52,13 +52,13 @@ class Perspective:
         return self._form(self.rewriter.bent(e, direction, e), scope)
 
     def of_condition(self, condition: Relation, scope: Scope) -> Relation:
-        sides, direction = condition.args, {"<=": 1, ">=": -1, "==": 0}[condition.operator]
+        sides, direction = condition.args, {"<=": 1, ">=": -1}.get(condition.sign, 0)
         excess = condition.left - condition.right
         if excess.shape and not is_affine(excess, [s for s in excess.symbols if moves(s)]):
             sides = some_entry(excess), ZERO
             scope = spanning(scope, sides[0].free_indices)
         left, right = self.of(sides[0], scope, direction), self.of(sides[1], scope, -direction)
-        return relation(condition.operator, left, right)
+        return relation(condition.sign, left, right)
 
     def of_power(self, base: Expression, degree: Expression, scope: Scope) -> Expression:
         """That of base^degree, where the base is not negative or the degree is above 1."""
@@ -158,6 +158,8 @@ class Perspective:
         if not isinstance(e, Application):
             raise Undisciplined(e, "has no perspective")
         conjugate = e.atom.conjugate
+        if e.atom.takes_symmetric and e.atom.domain:
+            raise Undisciplined(e, "has no perspective")
         if conjugate is None or finite(conjugate(e.operand, *e.parameters)[0]) != ZERO:
             if (formula := e.unfolded()) is None or not f.is_total:
                 raise Undisciplined(e, "has no perspective")

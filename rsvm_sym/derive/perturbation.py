@@ -2,7 +2,6 @@
 
 from typing import Any, NamedTuple
 
-from rsvm_sym.calculus.chain_rule import inner_product
 from rsvm_sym.calculus.membership import Auxiliaries, require_member
 from rsvm_sym.calculus.scope import Scope
 from rsvm_sym.derive.adversary import facing
@@ -12,9 +11,10 @@ from rsvm_sym.language.arithmetic import add
 from rsvm_sym.language.expression import Expression
 from rsvm_sym.language.indexing import broadcast, stack
 from rsvm_sym.language.linear import sum_over
+from rsvm_sym.language.matrices import inner_product
 from rsvm_sym.language.node import Node, distinct
 from rsvm_sym.language.program import Program
-from rsvm_sym.language.symbols import Index, Symbol, symbol
+from rsvm_sym.language.symbols import Index, Symbol, stand_in, symbol
 from rsvm_sym.language.uncertainty import Uncertain, WorstCase
 
 
@@ -40,7 +40,7 @@ def worst_perturbation(program: Program, wanted: Any, place: str | None) -> Pert
     Where the expression depends on one row only, such as delta[i], that row is what is sought.
     """
     body, delta, indices = _located(program, getattr(wanted, "name", wanted), place)
-    frozen = {v: symbol(f"{v.name} there", v.shape, "data") for v in program.variables}
+    frozen = {v: stand_in(v, f"{v.name} there", "data") for v in program.variables}
     body, delta = body.subs(frozen), delta.subs(frozen)
     extra = Auxiliaries({s.name for s in program.symbols})
     scope, entries = Scope(indices).over_entries(body.shape, body, delta)

@@ -5,17 +5,17 @@ from __future__ import annotations
 import math
 
 from rsvm_sym.atoms.norm import norm
-from rsvm_sym.calculus.chain_rule import inner_product
 from rsvm_sym.calculus.membership import Auxiliaries, length_of, projection, total_of
 from rsvm_sym.calculus.scope import Scope
-from rsvm_sym.calculus.terms import likeness
 from rsvm_sym.calculus.tidy import simplified
 from rsvm_sym.errors import DerivationError
 from rsvm_sym.language.arithmetic import multiply
 from rsvm_sym.language.conditions import Condition, all_of, eq
 from rsvm_sym.language.expression import Expression, constant
 from rsvm_sym.language.indexing import broadcast
+from rsvm_sym.language.likeness import likeness
 from rsvm_sym.language.linear import dot, dual_exponent, sum_over
+from rsvm_sym.language.matrices import inner_product
 from rsvm_sym.language.node import unknown
 from rsvm_sym.language.piecewise import choose, largest, maximum, pos
 from rsvm_sym.language.signs import is_nonneg

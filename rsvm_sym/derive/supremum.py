@@ -12,7 +12,7 @@ from rsvm_sym.language.domain import domain
 from rsvm_sym.language.expression import ZERO, Expression, Shape
 from rsvm_sym.language.node import Node
 from rsvm_sym.language.piecewise import Cases, choose
-from rsvm_sym.language.symbols import NONNEGATIVE, Index, Symbol, fresh_index, symbol
+from rsvm_sym.language.symbols import Declaration, Index, Symbol, fresh_index, symbol
 
 
 @dataclass
@@ -32,6 +32,7 @@ class Supremum:
     """The sum of `affine` less the sum of `costs`, maximised over `slopes` subject to `bounds`.
 
     `raisable` maps each multiplier that can be taken to be above 0 to a symbol declared so.
+    The primal variables in `minimised` are gone already.
     """
 
     raisable: dict[Symbol, Symbol] = field(default_factory=dict)
@@ -40,13 +41,14 @@ class Supremum:
     slopes: list[Slope] = field(default_factory=list)
     bounds: list[tuple[Symbol, str, Relation]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    minimised: list[Symbol] = field(default_factory=list)
 
     def new(
-        self, scope: Scope, rank: int, shape: Shape = (), *, nonneg: bool = False
+        self, scope: Scope, rank: int, shape: Shape = (), declared: Declaration | None = None
     ) -> Expression:
-        """The entry of a new variable at the scope's indices. `nonneg` only declares a sign."""
+        """The entry of a new variable at the scope's indices. A declared sign is no constraint."""
         sizes = (*(index.size for index in scope.bound), *shape)
-        u = symbol(f"·{len(self.slopes)}", sizes, "variable", NONNEGATIVE if nonneg else None)
+        u = symbol(f"·{len(self.slopes)}", sizes, "variable", declared)
         self.slopes.append(Slope(u, rank))
         return u[scope.bound]
 
@@ -59,7 +61,7 @@ class Supremum:
         guard = guard_of(scope)
         if guard != TRUE and any(map(domain, (condition, *origins))):
             sides = (choose(guard, side, 0) for side in condition.args)
-            condition = relation(condition.operator, *sides)
+            condition = relation(condition.sign, *sides)
         self.bounds.append((self.slopes[-1].symbol, kind, with_plain_indices(condition)))
 
 

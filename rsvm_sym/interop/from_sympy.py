@@ -22,11 +22,12 @@ from rsvm_sym.language.conditions import (
     negation,
     relation,
 )
+from rsvm_sym.language.declaring import data
 from rsvm_sym.language.expression import ZERO, Expression, constant
 from rsvm_sym.language.node import Node
 from rsvm_sym.language.piecewise import absolute, cases, choose, largest
 from rsvm_sym.language.signs import is_integer, is_nonneg
-from rsvm_sym.language.symbols import Symbol, data
+from rsvm_sym.language.symbols import Symbol
 
 
 def _piecewise(*branches: tuple[Expression, Condition]) -> Expression:

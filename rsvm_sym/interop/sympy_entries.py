@@ -7,6 +7,7 @@ import itertools
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from enum import Enum, auto
+from functools import partial
 from typing import Any, NoReturn
 
 import sympy
@@ -26,11 +27,13 @@ from rsvm_sym.interop.sympy_guards import (
     total_log,
     total_power,
 )
+from rsvm_sym.interop.sympy_matrices import determinant, entry_of_inverse, signs_of_minors
 from rsvm_sym.interop.sympy_symbols import Position, entry_symbol
 from rsvm_sym.language.abstract import Abstract, AbstractGradient
 from rsvm_sym.language.annotations import Named, OfKnownSign, Provided
 from rsvm_sym.language.arithmetic import Plus, Power, Times
 from rsvm_sym.language.atoms import Application, Apply, ApplyToArray, Atom
+from rsvm_sym.language.binders import Binder
 from rsvm_sym.language.conditions import (
     And,
     Condition,
@@ -42,14 +45,25 @@ from rsvm_sym.language.conditions import (
     Truth,
 )
 from rsvm_sym.language.domain import is_true
-from rsvm_sym.language.expression import Constant, Size, Vector
-from rsvm_sym.language.indexing import Binder, Entry, Stack, Transpose
+from rsvm_sym.language.expression import Constant, Expression, Size, Vector
+from rsvm_sym.language.indexing import Entry, Lookup, Stack, Transpose
 from rsvm_sym.language.linear import Dot, DualExponent, Reduction, Sum
+from rsvm_sym.language.matrices import (
+    Block,
+    Diagonal,
+    DiagonalOf,
+    Inner,
+    Inverse,
+    Invertible,
+    Ones,
+    Trace,
+)
 from rsvm_sym.language.node import Node
-from rsvm_sym.language.piecewise import Abs, Cases, Maximum, MaxOver
+from rsvm_sym.language.piecewise import Abs, Cases, Maximum, MaxOver, Sign
 from rsvm_sym.language.program import Optimal, UniqueOptimum
 from rsvm_sym.language.signs import is_integer
-from rsvm_sym.language.symbols import Dim, Index, Symbol
+from rsvm_sym.language.sizes import Dim, Extent, dims_of
+from rsvm_sym.language.symbols import Index, Symbol
 
 Indices = Mapping[Index, int]
 
@@ -98,6 +112,8 @@ class Entries:
         """The number that a size stands for."""
         if isinstance(size, int):
             return size
+        if isinstance(size, Extent):
+            return size.at({d: self.size(d) for d in dims_of(size)})
         if size.name not in self._sizes:
             raise DataError(
                 f"sympy needs a number for the size {size.name}. Give one, as in "
@@ -129,6 +145,8 @@ class Entries:
         """Truths that together mean the condition: one for each part and entry, in order."""
         if isinstance(node, And | ForAll | Subgradient):
             return [c for part, at in self._parts(node, indices) for c in self.clauses(part, at)]
+        if isinstance(node, Relation) and node.is_loewner:
+            return self._minors(node, indices)
         if isinstance(node, Relation) and node.operator != "!=":
             return self._compared(node.operator, node, indices)
         return [self.truth(node, indices)]
@@ -179,8 +197,8 @@ class Entries:
         return joined(sympy.Or if isinstance(node, Or) else sympy.And, truths)
 
     def _relation(self, node: Relation, indices: Indices, position: Position) -> Any:
-        if node.operator != "!=":
-            return strictly(sympy.And, self._compared(node.operator, node, indices))
+        if node.sign != "!=":
+            return strictly(sympy.And, self.clauses(node, indices))
         equal = self._compared("==", node, indices)
         return strictly(sympy.Or, (strictly(sympy.Not, [truth]) for truth in equal))
 
@@ -207,6 +225,33 @@ class Entries:
         if first >= self.size(node.base.shape[0]):
             return UNDEFINED
         return self.value(node.base, indices, (first, *position))
+
+    def _lookup(self, node: Lookup, indices: Indices, position: Position) -> Any:
+        place, outside = (
+            self.value(node.position, indices),
+            sympy.S.Zero if node.is_padded else UNDEFINED,
+        )
+        found = outside
+        for k in reversed(range(self.size(node.base.shape[0]))):
+            if (truth := sympy.Eq(place, k)) is not sympy.false:
+                entry = self.value(node.base, indices, (k, *position))
+                found = entry if found is UNDEFINED else self._chosen(truth, entry, found)
+        return found
+
+    def of_matrix(
+        self, function: Callable[[Any], Any], matrix: Expression, indices: Indices
+    ) -> Any:
+        """A function of sympy's whole matrix, unless an entry is undefined."""
+        entries = [self.value(matrix, indices, at) for at in self.positions(matrix.shape)]
+        return strictly(
+            lambda *e: function(sympy.Matrix(*map(self.size, matrix.shape), e)), entries
+        )
+
+    def _minors(self, node: Relation, indices: Indices) -> list[Any]:
+        found = self.of_matrix(
+            partial(signs_of_minors, is_strict=node.is_strict), node.gap, indices
+        )
+        return [UNDEFINED] if found is UNDEFINED else found
 
     def _dot(self, node: Dot, indices: Indices, position: Position) -> Any:
         rank = len(node.left.shape) - 1
@@ -257,7 +302,7 @@ class Entries:
             return UNDEFINED
         sizes = entries if order.is_even else [magnitude(entry) for entry in entries]
         if order is sympy.oo:
-            return sympy.Max(*sizes)
+            return sympy.Max(*sizes or [0])
         may_be_infinite = not order.is_finite and not all(s.is_finite for s in order.free_symbols)
         degree = order
         if self._place is Place.TOTAL:
@@ -277,6 +322,10 @@ class Entries:
 
     def _apply(self, node: Application, indices: Indices, position: Position) -> Any:
         atom = node.atom
+        if atom.of_spectrum:
+            if atom.sympy is None or self._place is Place.TOTAL:
+                return _without_rule(self, node)
+            return self.of_matrix(atom.sympy, node.operand, indices)
         if atom.sympy is None or atom.rank:
             if (unfolded := node.unfolded()) is None:
                 raise ModelError(
@@ -343,6 +392,17 @@ _RULES: dict[type, Rule] = {
     Index: lambda e, node, indices, at: sympy.Integer(indices[node]),
     Symbol: lambda e, node, indices, at: entry_symbol(node, at),
     Entry: Entries._entry,
+    Lookup: Entries._lookup,
+    **dict.fromkeys(
+        (Inner, Trace, Diagonal, DiagonalOf, Ones, Block, Sign),
+        lambda e, node, indices, at: e.value(node.body, indices, at),
+    ),
+    Inverse: lambda e, node, indices, at: e.of_matrix(
+        partial(entry_of_inverse, at, e._place is Place.TOTAL), node.args[0], indices
+    ),
+    Invertible: lambda e, node, indices, at: e.of_matrix(
+        lambda matrix: sympy.Ne(determinant(matrix), 0), node.args[0], indices
+    ),
     Stack: lambda e, node, indices, at: e.value(
         node.body, {**indices, node.bound_index: at[0]}, at[1:]
     ),

@@ -17,7 +17,7 @@ def _assumptions(declaration: Declaration) -> dict[str, bool]:
     if declaration.may_be_infinite:
         # No sign is assumed: sympy takes Eq(q, oo) to be true of any extended_positive symbol q.
         return {"extended_real": True}
-    facts = {"real": True}
+    facts = {"real": True, "integer": declaration.classes is not None}
     if (values := declaration.values) is not None:
         facts |= {
             "nonnegative": min(values) >= 0,
@@ -36,10 +36,10 @@ def _assumptions(declaration: Declaration) -> dict[str, bool]:
 def entry_symbol(symbol: Symbol, position: Position) -> sympy.Symbol:
     """`x[0,1]`, with assumptions. Mirrored entries of a symmetric matrix are one symbol."""
     assumptions = _assumptions(symbol.declaration)
-    if symbol.declaration.psd:
+    if symbol.declaration.is_symmetric:
         position = (*position[:-2], *sorted(position[-2:]))
-        if position[-2] == position[-1]:
-            assumptions["nonnegative"] = True
+        if symbol.declaration.psd and position[-2] == position[-1]:
+            assumptions["positive" if symbol.declaration.pd else "nonnegative"] = True
     subscript = f"[{','.join(map(str, position))}]" if position else ""
     return sympy.Symbol(symbol.name + subscript, **assumptions)
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from rsvm_sym.language.conditions import Condition, forall
-from rsvm_sym.language.expression import Expression, ExpressionLike, finite
+from rsvm_sym.language.expression import Constant, Expression, ExpressionLike, finite
 from rsvm_sym.language.node import Node, distinct
 from rsvm_sym.language.symbols import checked_name
 
@@ -25,6 +25,10 @@ class Named(Annotated):
     @property
     def name(self) -> str:
         return self.attributes[0]
+
+    def entry(self, index: Expression) -> Expression | None:
+        is_plain = isinstance(index, Constant) or getattr(index, "size", None) == self.shape[0]
+        return None if is_plain else self.body[index]
 
     def rebuild(self, args: Sequence[Any]) -> Expression:
         # Once a symbol is replaced, the name would stand for something else.

@@ -8,7 +8,7 @@ import uuid
 from collections.abc import Callable, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 from weakref import WeakValueDictionary
 
 from rsvm_sym.errors import ModelError, ShapeError
@@ -23,12 +23,22 @@ from rsvm_sym.language.expression import (
 )
 from rsvm_sym.language.indexing import fresh_indices, stack
 from rsvm_sym.language.node import Node, distinct
-from rsvm_sym.language.symbols import checked_name
+from rsvm_sym.language.symbols import Symbol, checked_name
 
 # Atoms are compared by identity, so a process has one object for each, however often it arrives.
 _LIVING: WeakValueDictionary[str, Atom] = WeakValueDictionary()
 _RANKS = {"number": 0, "vector": 1, "matrix": 2}
 _IS_PACKING: ContextVar[bool] = ContextVar("is_packing", default=False)
+
+
+class Law(NamedTuple):
+    """The `statement` holds for all values of the `variables`, at some of the `witnesses`."""
+
+    words: str
+    source: str
+    variables: tuple[Symbol, ...]
+    statement: Condition
+    witnesses: tuple[Symbol, ...] = ()
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -51,6 +61,7 @@ class Atom:
     `conjugate` gives f*(s) and the conditions for it to be finite, of −f if f is concave.
     An "even" f depends only on the magnitudes of entries, and a "definite" one is above 0 except
     at 0. `brackets` prints it as ‖t‖ or |t|, with the parameters as subscripts.
+
     """
 
     name: str
@@ -74,6 +85,14 @@ class Atom:
     brackets: Literal["norm", "abs"] | None = None
     # For one of our own atoms that has no formula: its term, from the terms of its arguments.
     kernel: Callable[..., Any] | None = None
+    # For our own atoms of matrices: whether those must be symmetric; the value in terms of a
+    # `Spectrum`, which bounds its errors; the square, if that is smooth; a subscript for the
+    # brackets; and what proofs may assume, from the two sizes of the matrix.
+    takes_symmetric: bool = False
+    of_spectrum: Callable[..., Expression] | None = None
+    square: Callable[..., Expression] | None = None
+    subscript: str | None = None
+    laws: Callable[..., Sequence[Law]] | None = None
     # Where one of the toolkit's own atoms is imported from.
     _home: str | None = field(default=None, init=False, repr=False)
     _token: str = field(default_factory=lambda: uuid.uuid4().hex, init=False, repr=False)

@@ -10,7 +10,9 @@ from collections.abc import Sequence
 from typing import Any, Literal, NoReturn
 
 from rsvm_sym.errors import ModelError, ShapeError
+from rsvm_sym.language.binders import Binder, checked_index
 from rsvm_sym.language.expression import (
+    ZERO,
     Expression,
     ExpressionLike,
     Shape,
@@ -19,9 +21,9 @@ from rsvm_sym.language.expression import (
     finite,
     scalar,
 )
-from rsvm_sym.language.indexing import Binder, broadcast, checked_index, root_and_positions
+from rsvm_sym.language.indexing import broadcast, subscripts_of
 from rsvm_sym.language.node import Node, unknown
-from rsvm_sym.language.symbols import Index, Symbol, symbol
+from rsvm_sym.language.symbols import SYMMETRIC, Index, Symbol, symbol
 
 
 class Condition(Node):
@@ -57,10 +59,13 @@ class Truth(Condition):
 TRUE, FALSE = Truth.make((), (True,)), Truth.make((), (False,))
 
 
-ConeName = Literal["zero", "nonnegative"]
+ConeName = Literal["zero", "nonnegative", "psd"]
 # The relations that can be constraints, and the cone in which each puts the gap between its sides.
 CONES: dict[str, ConeName] = {">=": "nonnegative", "<=": "nonnegative", "==": "zero"}
+CONES |= {">>": "psd", "<<": "psd"}
 ENTRYWISE = (">=", "<=", "==", ">", "<", "!=")
+# Between symmetric matrices: the gap is positive semidefinite, or for the last two, definite.
+LOEWNER = (">>", "<<", "≻", "≺")
 
 
 class Relation(Condition):
@@ -81,6 +86,20 @@ class Relation(Condition):
         if self.sign not in ENTRYWISE:
             raise unknown(self.sign, "a pass that compares entry by entry")
         return self.sign
+
+    @property
+    def is_loewner(self) -> bool:
+        return self.sign in LOEWNER
+
+    @property
+    def is_strict(self) -> bool:
+        return self.sign in ("<", ">", "!=", "≻", "≺")
+
+    @property
+    def gap(self) -> Expression:
+        """The side that is to be larger less the other; of an equation, left less right."""
+        high, low = self.args[:: -1 if self.sign in ("<", "<=", "<<", "≺") else 1]
+        return high if low == ZERO else high - low
 
     def rebuild(self, args: Sequence[Any]) -> Relation:
         return relation(self.sign, *args)
@@ -112,12 +131,14 @@ class Subgradient(Condition):
 
     def _finish(self) -> None:
         self.slope, self.function, self.point = self.args
-        self.argument = argument_of_shape(self.point.shape)
+        mirrored = argument_of_shape(self.point.shape, symmetric=True)
+        is_mirrored = len(self.point.shape) > 1 and mirrored in self.function.walk()
+        self.argument = mirrored if is_mirrored else argument_of_shape(self.point.shape)
 
 
-def argument_of_shape(shape: Shape) -> Symbol:
+def argument_of_shape(shape: Shape, *, symmetric: bool = False) -> Symbol:
     """The placeholder that stands for the argument in `Subgradient.function`."""
-    return symbol("·", shape, "argument")
+    return symbol("·", shape, "argument", SYMMETRIC if symmetric else None)
 
 
 def as_condition(value: Any) -> Condition:
@@ -180,17 +201,17 @@ def implies(premise: Any, conclusion: Any) -> Condition:
     return any_of(denied, conclusion)
 
 
-def forall(condition: Any, *indices: Index) -> Condition:
-    """The condition holds for every value of the indices."""
-    body = as_condition(condition)
+def forall(condition: Any, *indices: Index, where: Any = None) -> Condition:
+    """The condition holds for every value of the indices that meets `where`."""
+    body = as_condition(condition) if where is None else implies(where, condition)
     for index in reversed(indices):
         body = ForAll.make((body, checked_index(index, "quantify over")))
     return body
 
 
-def exists(condition: Any, *indices: Index) -> Condition:
-    """The condition holds for some value of the indices."""
-    return negation(forall(negation(as_condition(condition)), *indices))
+def exists(condition: Any, *indices: Index, where: Any = None) -> Condition:
+    """The condition holds for some value of the indices that meets `where`."""
+    return negation(forall(negation(as_condition(condition)), *indices, where=where))
 
 
 def subgradient(g: ExpressionLike, expr: ExpressionLike, v: Expression) -> Subgradient:
@@ -199,7 +220,9 @@ def subgradient(g: ExpressionLike, expr: ExpressionLike, v: Expression) -> Subgr
     `v` is a symbol, or the whole of what `expr` is applied to, such as w[k] in abs(w[k]).
     """
     value, point = finite(scalar(expr, "the function of a subgradient")), finite(v)
-    argument = argument_of_shape(point.shape)
+    root = subscripts_of(point)[0]
+    is_symmetric = isinstance(root, Symbol) and root.declaration.is_symmetric
+    argument = argument_of_shape(point.shape, symmetric=is_symmetric and len(point.shape) > 1)
 
     def abstracted(node: Node) -> Node:
         if node == point:
@@ -211,7 +234,6 @@ def subgradient(g: ExpressionLike, expr: ExpressionLike, v: Expression) -> Subgr
     if isinstance(point, Symbol):
         return Subgradient.make((broadcast(g, point.shape), value.subs({point: argument}), point))
     function = abstracted(value)
-    root = root_and_positions(point)[0]
     moving = {root} if isinstance(root, Symbol) else {s for s in root.symbols if s.role != "data"}
     if function == value or moving & set(function.symbols):
         raise ShapeError(

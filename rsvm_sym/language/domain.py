@@ -7,6 +7,7 @@ from rsvm_sym.language.abstract import OfAClass
 from rsvm_sym.language.annotations import Named, Provided
 from rsvm_sym.language.arithmetic import Plus, Power, Times
 from rsvm_sym.language.atoms import Application, Apply, ApplyToArray
+from rsvm_sym.language.binders import Binder
 from rsvm_sym.language.conditions import (
     TRUE,
     And,
@@ -28,20 +29,24 @@ from rsvm_sym.language.conditions import (
     relation,
 )
 from rsvm_sym.language.expression import ZERO, Constant, Expression, Vector
-from rsvm_sym.language.indexing import Binder, Entry, Stack, Transpose, fresh_indices
+from rsvm_sym.language.indexing import Entry, Lookup, Stack, Transpose, fresh_indices
 from rsvm_sym.language.linear import Dot, DualExponent, Reduction, Sum
+from rsvm_sym.language.matrices import Inverse, Invertible
 from rsvm_sym.language.node import Computed, Node, distinct, unknown
 from rsvm_sym.language.piecewise import Abs, Cases, Maximum, MaxOver
 from rsvm_sym.language.program import UniqueOptimum
+from rsvm_sym.language.shorthand import Shorthand
 from rsvm_sym.language.signs import bounds, is_integer, is_nonneg, is_nonzero, is_positive
-from rsvm_sym.language.symbols import Declaration, Dim, Index, Symbol
+from rsvm_sym.language.sizes import Dim, has_entries, may_be_empty
+from rsvm_sym.language.symbols import Declaration, Index, Symbol, fresh_index
+from rsvm_sym.language.symmetry import definiteness, is_symmetric_matrix
 from rsvm_sym.language.uncertainty import EachRow, UncertaintySet, WorstCase
 
 # What is defined wherever its children are, apart from the cases in `_own_conditions`.
 _TOTAL = (
     *(Constant, Dim, Index, Symbol, Vector, Entry, Transpose, Named, Computed),
     *(Plus, Times, Dot, Abs, Maximum, Application, WorstCase, UncertaintySet),
-    *(Truth, UniqueOptimum),
+    *(Shorthand, Truth, Invertible, UniqueOptimum),
 )
 
 
@@ -59,7 +64,7 @@ def domain(node: Node) -> tuple[Condition, ...]:
         return _of_connective(node) if any(map(domain, node.args)) else ()
     if isinstance(node, Not):
         return _of_part(node.args[0])
-    if isinstance(node, Relation) and node.operator == "!=" and node.operand_shape:
+    if isinstance(node, Relation) and node.sign == "!=" and node.operand_shape:
         return _of_part(eq(*node.args))
     if isinstance(node, ForAll):
         return _of_quantifier(node)
@@ -88,7 +93,9 @@ def is_true(condition: Condition) -> Condition:
 def _of_part(part: Condition) -> tuple[Condition, ...]:
     """In a connective or a guard, a comparison of arrays is the conjunction of its entries."""
     needed = domain(part)
-    if not (needed and isinstance(part, Relation) and part.operand_shape and part.operator != "!="):
+    if not (needed and isinstance(part, Relation) and part.operand_shape):
+        return needed
+    if part.is_loewner or part.operator == "!=":
         return needed
 
     def at(position: Index | int) -> Condition:
@@ -120,7 +127,9 @@ def _of_quantifier(node: ForAll) -> tuple[Condition, ...]:
     body, index = node.args
     exception = exists(is_true(negation(body)), index)
     return distinct(
-        any_of(exception, forall(needed, index)) if index in needed.free_indices else needed
+        any_of(exception, forall(needed, index))
+        if index in needed.free_indices
+        else wherever(TRUE, index, needed)
         for needed in _of_part(body)
     )
 
@@ -133,6 +142,8 @@ def wherever(guard: Condition, index: Index, needed: Condition) -> Condition:
     """That `needed` holds for each value of the index that meets the guard."""
     if index in needed.free_indices:
         return forall(implies(guard, needed), index)
+    if may_be_empty(index.size):
+        return implies(has_entries(index.size) if guard == TRUE else exists(guard, index), needed)
     if guard == TRUE or _is_reflexive(guard, index):
         return needed
     return implies(exists(guard, index) if index in guard.free_indices else guard, needed)
@@ -140,7 +151,7 @@ def wherever(guard: Condition, index: Index, needed: Condition) -> Condition:
 
 def _is_reflexive(guard: Condition, index: Index) -> bool:
     """Whether some other index meets the guard by its form, as i does y[j] = y[i]."""
-    if not isinstance(guard, Relation) or guard.operator not in ("==", "<=", ">="):
+    if not isinstance(guard, Relation) or guard.sign not in ("==", "<=", ">="):
         return False
     others = (i for i in guard.free_indices if i != index and i.size == index.size)
     return any(len(set(guard.subs({index: other}).args)) == 1 for other in others)
@@ -150,13 +161,14 @@ def _under_binder(node: Binder) -> tuple[Condition, ...]:
     index = node.bound_index
     guard = node.where if isinstance(node, Reduction) else TRUE
     found = [wherever(TRUE, index, needed) for needed in _of_part(guard)]
-    is_never_empty = isinstance(node, MaxOver) and guard != TRUE
+    is_never_empty = isinstance(node, MaxOver) and (guard != TRUE or may_be_empty(index.size))
     for needed in domain(node.args[0]):
         if is_never_empty and index not in needed.free_indices:
             found.append(needed)
         elif needed != guard:
             found.append(wherever(guard, index, needed))
-    return distinct([*found, exists(guard, index)] if is_never_empty else found)
+    some = has_entries(index.size) if guard == TRUE else exists(guard, index)
+    return distinct([*found, some] if is_never_empty else found)
 
 
 def _own_conditions(node: Node) -> list[Condition]:
@@ -177,9 +189,15 @@ def _own_conditions(node: Node) -> list[Condition]:
             return [node.args[-1] >= 1]
         case Provided():
             return list(node.conditions)
-        case Entry() if isinstance(node.index, Constant) and isinstance(node.base.shape[0], Dim):
-            return [node.base.shape[0] >= node.index + 1]
-        case Relation() if node.operator:
+        case Entry() if isinstance(node.index, Constant) and not isinstance(
+            node.base.shape[0], int
+        ):
+            return [has_entries(node.base.shape[0], int(node.index.value) + 1)]
+        case Lookup():
+            return [] if node.is_padded else node.bounds_to_keep
+        case Inverse():
+            return [Invertible.make(node.args)]
+        case Relation() if node.is_loewner or node.operator:
             return []
         case _ if isinstance(node, _TOTAL):
             return []
@@ -217,6 +235,10 @@ def is_evident(condition: Condition) -> bool:
     """Whether declarations alone show that a comparison with a number holds."""
     if isinstance(condition, ForAll):
         return is_evident(condition.args[0])
+    if isinstance(condition, Invertible):
+        return definiteness(condition.args[0]) == 2
+    if isinstance(condition, Relation) and condition.is_loewner:
+        return definiteness(condition.gap) > condition.is_strict
     if not isinstance(condition, Relation) or not isinstance(condition.right, Constant):
         return condition == TRUE
     left, right = condition.left, condition.right
@@ -233,8 +255,20 @@ def is_evident(condition: Condition) -> bool:
 
 
 def declared_conditions(value: Expression, declaration: Declaration) -> list[Condition]:
-    """What `declaration` says of each entry of `value`. It leaves out `psd`."""
+    """What `declaration` says of each entry of `value`. For the rest, see `matrix_conditions`."""
     entry = value[fresh_indices(value.shape, value)]
     if declaration.values is not None:
         return [any_of(*(eq(entry, allowed) for allowed in declaration.values))]
+    if declaration.classes is not None:
+        label = fresh_index(declaration.classes, entry)
+        return [exists(eq(entry, label), label)]
     return [relation(sign, entry, bound) for sign, bound in declaration.limits]
+
+
+def matrix_conditions(value: Expression, declaration: Declaration) -> list[Condition]:
+    """What `declaration` says of each matrix in the last two axes of `value`."""
+    if not declaration.is_symmetric:
+        return []
+    matrix = value[fresh_indices(value.shape[:-2], value)]
+    found = [] if is_symmetric_matrix(matrix) else [eq(matrix, matrix.T)]
+    return [*found, *[relation("≻" if declaration.pd else ">>", matrix, 0)] * declaration.psd]

@@ -17,9 +17,9 @@ from rsvm_sym.language.node import Node
 
 if TYPE_CHECKING:
     from rsvm_sym.language.conditions import Condition
-    from rsvm_sym.language.symbols import Dim
+    from rsvm_sym.language.sizes import Dim, Extent
 
-Size: TypeAlias = "int | Dim"
+Size: TypeAlias = "int | Dim | Extent"
 Shape: TypeAlias = "tuple[Size, ...]"
 ExpressionLike: TypeAlias = Any
 Operator: TypeAlias = "Callable[[Any, Any], Expression]"
@@ -43,6 +43,8 @@ _NUMPY_OPERATORS: dict[str, Callable[..., Any]] = {
     "power": operator.pow,
     "matmul": operator.matmul,
     "absolute": abs,
+    "right_shift": operator.rshift,
+    "left_shift": operator.lshift,
     "less": operator.lt,
     "less_equal": operator.le,
     "greater": operator.gt,
@@ -57,6 +59,8 @@ class Expression(Node, sympy.Expr):
 
     shape: Shape = ()
     may_be_infinite = False
+    # Whether it is an entry or a row of the array `args[0]`, at the position `args[1]`.
+    is_subscripted = False
     is_commutative = True
     _op_priority = 100.0
 
@@ -229,6 +233,8 @@ def as_expression(value: ExpressionLike) -> Expression:
         raise ModelError(
             f"{value} is not an expression. To turn a condition into a number, use rs.cases."
         )
+    if hasattr(value, "as_number"):
+        return value.as_number()
     if getattr(value, "ndim", None) is not None and hasattr(value, "tolist"):
         value = value.tolist()
     if isinstance(value, list | tuple):

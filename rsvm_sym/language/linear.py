@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from rsvm_sym.errors import ModelError, ShapeError
+from rsvm_sym.language.binders import Binder, checked_index
 from rsvm_sym.language.conditions import TRUE, Condition, as_condition, exists
 from rsvm_sym.language.expression import (
     Constant,
@@ -15,7 +16,7 @@ from rsvm_sym.language.expression import (
     finite,
     scalar,
 )
-from rsvm_sym.language.indexing import Binder, checked_index, fresh_indices
+from rsvm_sym.language.indexing import fresh_indices
 from rsvm_sym.language.symbols import Index
 
 

@@ -3,9 +3,9 @@
 They are attached here, when the package is imported, so that imports point one way.
 """
 
+import numbers
 from collections.abc import Callable
 from functools import partial
-from numbers import Integral
 from typing import Any
 
 import sympy
@@ -13,6 +13,7 @@ import sympy
 from rsvm_sym.errors import warn_of_slip
 from rsvm_sym.language.annotations import provided
 from rsvm_sym.language.arithmetic import add, divide, power, scale, subtract
+from rsvm_sym.language.atoms import Application
 from rsvm_sym.language.conditions import relation
 from rsvm_sym.language.domain import domain
 from rsvm_sym.language.expression import (
@@ -20,17 +21,20 @@ from rsvm_sym.language.expression import (
     Expression,
     ExpressionLike,
     as_expression,
-    exact_number,
+    constant,
 )
-from rsvm_sym.language.indexing import subscript, transpose
+from rsvm_sym.language.indexing import counted_from_the_end, subscript, transpose
 from rsvm_sym.language.linear import dot
 from rsvm_sym.language.node import Node
-from rsvm_sym.language.piecewise import absolute
+from rsvm_sym.language.piecewise import absolute, pos
+from rsvm_sym.language.positions import bounds_to_keep
 from rsvm_sym.language.printing import to_latex, to_text
 from rsvm_sym.language.printing.latex import LATEX
 from rsvm_sym.language.printing.page import display
+from rsvm_sym.language.sizes import Dim, Extent, form_of_size, linear_form, written
 from rsvm_sym.language.substitution import substitute
-from rsvm_sym.language.symbols import Dim, sizes_in
+from rsvm_sym.language.symbols import Index, sizes_in
+from rsvm_sym.language.symmetry import loewner
 from rsvm_sym.language.system import System
 
 
@@ -80,13 +84,16 @@ def is_number(self: Expression) -> bool:
 
 
 def _raised(self: Expression, other: ExpressionLike) -> Expression:
+    is_square = isinstance(other, numbers.Real | Constant) and as_expression(other) == constant(2)
+    if is_square and isinstance(self, Application) and self.atom.square:
+        return self.atom.square(*self.args)
     result = power(self, other)
     if len(self.shape) == 2 and self.shape[0] == self.shape[1]:
         exponent = as_expression(other)
         if isinstance(exponent, Constant) and exponent.value < 0:
             warn_of_slip(
                 f"** raises each entry of the matrix {self} to the power {exponent}, and "
-                "inverts no matrix. For an inverse, declare it as data of its own. If you mean "
+                "inverts no matrix. For an inverse, write rs.inv(M). If you mean "
                 "each entry, write 1 / M or 1 / M**p."
             )
     return result
@@ -97,11 +104,17 @@ def _entry(self: Expression, key: Any) -> Expression:
     result = subscript(self, key)
     places = zip(self.shape, key if isinstance(key, tuple) else (key,), strict=False)
     for size, place in places:
-        is_fixed = isinstance(place, Constant | Integral) and exact_number(place) > 0
-        if is_fixed and isinstance(size, Dim) and not result.may_be_infinite:
-            needed = size >= exact_number(place) + 1
-            result = result if needed in domain(result) else provided(result, needed)
+        if isinstance(place, Index | slice) or result.may_be_infinite:
+            continue
+        form = counted_from_the_end(place, size) or linear_form(as_expression(place)) or {}
+        needed = [c for c in bounds_to_keep(form, size) if c not in domain(result)]
+        result = provided(result, *needed)
     return result
+
+
+def _length(self: Extent) -> Expression:
+    form = form_of_size(self)
+    return written(form) if sum(form.values()) >= 0 else pos(written(form))
 
 
 def _operator(operation: Callable[[Any, Any], Any], *, reflected: bool = False) -> Any:
@@ -131,15 +144,19 @@ attach(
     T=property(transpose),
     is_number=property(is_number),
 )
+attach(Extent, as_number=_length)
 _ARITHMETIC: dict[str, Any] = {
     "add": add,
     "sub": subtract,
     "mul": scale,
     "truediv": divide,
     "matmul": dot,
+    "rshift": partial(loewner, ">>"),
+    "lshift": partial(loewner, "<<"),
 }
 for _name, _operation in _ARITHMETIC.items():
-    setattr(Expression, f"__{_name}__", _operator(_operation))
-    setattr(Expression, f"__r{_name}__", _operator(_operation, reflected=True))
+    for _class in (Expression, Extent):
+        setattr(_class, f"__{_name}__", _operator(_operation))
+        setattr(_class, f"__r{_name}__", _operator(_operation, reflected=True))
 for _name, _sign in {"ge": ">=", "le": "<=", "gt": ">", "lt": "<"}.items():
     setattr(Expression, f"__{_name}__", _operator(partial(relation, _sign)))

@@ -14,8 +14,9 @@ from rsvm_sym.language.expression import (
     constant,
     finite,
 )
-from rsvm_sym.language.indexing import broadcast
+from rsvm_sym.language.indexing import broadcast, fresh_indices, stack
 from rsvm_sym.language.linear import Reduction, reduce_over
+from rsvm_sym.language.shorthand import Shorthand
 from rsvm_sym.language.symbols import Index
 
 
@@ -118,3 +119,17 @@ def cases(*branches: Any, otherwise: ExpressionLike = None) -> Expression:
         condition, value = (second, first) if swapped else (first, second)
         result = choose(as_condition(condition), value, result)
     return result
+
+
+class Sign(Elementwise, Shorthand):
+    """1, 0 or −1, entry by entry."""
+
+    def _spelt_out(self) -> Expression:
+        indices = fresh_indices(self.shape, self)
+        t = self.args[0][indices]
+        return stack(choose(t > 0, 1, choose(t < 0, -1, 0)), *indices)
+
+
+def sign(operand: ExpressionLike) -> Expression:
+    """1 above 0, −1 below it and 0 at it, entry by entry."""
+    return Sign.make((finite(operand),))

@@ -13,32 +13,22 @@ from typing import Any, Literal, NamedTuple
 
 from rsvm_sym.errors import ModelError
 from rsvm_sym.language.conditions import (
-    CONES,
-    And,
     Condition,
-    ConeName,
-    ForAll,
-    Or,
-    Relation,
-    as_condition,
 )
+from rsvm_sym.language.constraints import Constraint, cone_conditions, constraint
 from rsvm_sym.language.expression import Expression, finite, scalar
 from rsvm_sym.language.node import Node, distinct
-from rsvm_sym.language.substitution import kept_apart, whole_symbol_mapping
+from rsvm_sym.language.sizes import Dim
+from rsvm_sym.language.substitution import whole_symbol_mapping
 from rsvm_sym.language.symbols import (
-    NONNEGATIVE,
+    SYMMETRIC,
     Declaration,
-    Dim,
-    Index,
     Symbol,
     sizes_in,
-    symbol,
 )
 
 # Of a stated problem. What is derived from it may have a few times as many.
 MAX_CONSTRAINTS = 200
-
-_IN_THE_DUAL_CONE = {"zero": Declaration(), "nonnegative": NONNEGATIVE}
 
 _stated_in_module: Counter[str] = Counter()
 
@@ -58,86 +48,6 @@ def serial_of_statement() -> str:
         return uuid.uuid4().hex
     _stated_in_module[name] += 1
     return f"{name}:{_stated_in_module[name]}"
-
-
-@dataclass(frozen=True)
-class Constraint:
-    """A family of constraints: `relation` for all values of `indices`.
-
-    The multiplier has an axis for each index, in order of first appearance, then the relation's.
-    """
-
-    name: str
-    relation: Relation
-    indices: tuple[Index, ...]
-
-    @property
-    def cone(self) -> ConeName:
-        """The cone that −`excess` lies in. The multiplier lies in its dual."""
-        return CONES[self.relation.operator]
-
-    @property
-    def is_equality(self) -> bool:
-        return self.cone == "zero"
-
-    @cached_property
-    def excess(self) -> Expression:
-        """The g of g ≤ 0 or g = 0. The Lagrangian adds the multiplier times it."""
-        left, right = self.relation.left, self.relation.right
-        return right - left if self.relation.operator == ">=" else left - right
-
-    @cached_property
-    def multiplier(self) -> Symbol:
-        sizes = tuple(index.size for index in self.indices)
-        return symbol(self.name, sizes + self.relation.operand_shape, "variable")
-
-    def transformed(self, transform: Callable[[Any], Any]) -> Constraint:
-        """The family with a transformed relation. Its multiplier keeps its axes."""
-        relation = transform(self.relation)
-        return Constraint(self.name, relation, distinct((*self.indices, *relation.free_indices)))
-
-    def subs(self, mapping: Mapping[Any, Any]) -> Constraint:
-        """The family with symbols or sizes replaced. Its multiplier keeps its axes."""
-        renaming = kept_apart(self.indices, mapping)
-        indices = tuple(renaming.get(index, index).subs(mapping) for index in self.indices)
-        relation = self.relation.subs(renaming).subs(mapping)
-        return replace(constraint(self.name, relation), indices=indices)
-
-
-def constraint(name: str, condition: Any) -> Constraint:
-    """A checked family of constraints."""
-    try:
-        relation = as_condition(condition)
-    except ModelError as error:
-        raise ModelError(f"constraint {name}: {error}") from None
-    if not isinstance(relation, Relation) or relation.operator not in CONES:
-        raise ModelError(
-            f"constraint {name} is {relation}, but a constraint is one >=, <= or rs.eq. "
-            + _remedy_for(relation)
-        )
-    if relation.left.may_be_infinite or relation.right.may_be_infinite:
-        raise ModelError(
-            f"constraint {name} is {relation}, and a side can be infinite. Leave out a bound that "
-            "always holds, such as t <= ∞, and declare a finite one with rs.data."
-        )
-    return Constraint(name, relation, relation.free_indices)
-
-
-def _remedy_for(condition: Condition) -> str:
-    match condition:
-        case And():
-            return "Give each comparison a keyword of its own."
-        case ForAll():
-            return "Leave out rs.forall: a constraint holds for all values of its free indices."
-        case Or():
-            return (
-                "To impose a <= b only where a condition on data or indices holds, write "
-                "rs.cases((condition, a - b), 0) <= 0. For a choice between conditions on "
-                "variables, solve a problem for each and take the best."
-            )
-        case Relation(operator="<" | ">"):
-            return "Write it with >= or <= if points on its boundary may count as feasible."
-    return "Restate it in those if you can. Any other condition can stand only in a claim."
 
 
 class Derivation(NamedTuple):
@@ -216,6 +126,13 @@ class Program:
         """What is minimised: a maximisation minimises the negated objective."""
         return self.objective if self.sense == "minimize" else -self.objective
 
+    def with_declared_constraints(self) -> Program:
+        """The problem with a constraint for each variable that is declared psd or nonneg."""
+        own = {c.name: c.relation for c in self.constraints}
+        wanted = (pair for v in self.variables for pair in cone_conditions(v).items())
+        more = [constraint(name, c) for name, c in wanted if own.get(name) != c]
+        return replace(self, constraints=(*self.constraints, *more)) if more else self
+
     def transformed(self, transform: Callable[[Any], Any]) -> Program:
         """The problem with a transformed objective and constraints."""
         constraints = tuple(c.transformed(transform) for c in self.constraints)
@@ -236,7 +153,8 @@ class Program:
     @cached_property
     def optimum(self) -> dict[Symbol, Optimal]:
         """The symbol for the optimal value of each variable and multiplier."""
-        declared = {c.multiplier: _IN_THE_DUAL_CONE[c.cone] for c in self.constraints}
+        declared = {v: SYMMETRIC for v in self.variables if v.declaration.symmetric}
+        declared |= {c.multiplier: c.dual_cone for c in self.constraints}
         return {
             s: Optimal.make(
                 (),

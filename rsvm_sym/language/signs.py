@@ -11,11 +11,21 @@ from rsvm_sym.language.arithmetic import Plus, Power, Times, multiply
 from rsvm_sym.language.atoms import Application
 from rsvm_sym.language.conditions import TRUE
 from rsvm_sym.language.expression import Constant, Expression, Vector
-from rsvm_sym.language.indexing import Entry, Stack, Transpose, root_and_positions
+from rsvm_sym.language.indexing import (
+    Entry,
+    Lookup,
+    Stack,
+    Transpose,
+    root_and_positions,
+    subscripts_of,
+)
 from rsvm_sym.language.linear import Dot, DualExponent, Sum
+from rsvm_sym.language.matrices import Inverse, Trace
 from rsvm_sym.language.node import Computed, unknown
 from rsvm_sym.language.piecewise import Abs, Cases, Maximum, MaxOver
-from rsvm_sym.language.symbols import Dim, Index, Symbol
+from rsvm_sym.language.shorthand import Shorthand
+from rsvm_sym.language.sizes import Dim, may_be_empty
+from rsvm_sym.language.symbols import Index, Symbol
 from rsvm_sym.language.uncertainty import WorstCase
 
 
@@ -44,18 +54,21 @@ def is_positive(expression: Expression) -> bool:
 
 
 def is_psd(matrix: Expression) -> bool:
-    """Whether this is a matrix of data declared symmetric and positive semidefinite."""
+    """Whether this is a matrix of data that is declared positive semidefinite, or its inverse."""
+    if isinstance(matrix, Inverse):
+        return is_psd(matrix.args[0])
     root = root_and_positions(matrix)[0]
     return isinstance(root, Symbol) and root.declaration.psd and len(matrix.shape) == 2
 
 
 def is_integer(expression: Expression) -> bool:
     """Whether every value that it can take is an integer."""
-    root = root_and_positions(expression)[0]
+    root = subscripts_of(expression)[0]
     if isinstance(root, Plus | Times):
         return all(map(is_integer, root.args))
     if isinstance(root, Symbol):
-        return all(value % 1 == 0 for value in root.declaration.values or [0.5])
+        declared = root.declaration
+        return declared.is_discrete and all(value % 1 == 0 for value in declared.values or ())
     return isinstance(root, Dim | Index) or (isinstance(root, Constant) and root.value % 1 == 0)
 
 
@@ -87,6 +100,12 @@ def _bounds(e: Expression) -> Bounds:
             return _multiplied(known, Bounds(e.sign, e.sign, True))
         case Entry() | Stack() | Transpose() | Annotated() | MaxOver() | WorstCase():
             return bounds(e.args[0])
+        case Lookup():
+            return _hull([bounds(e.base), *[Bounds(0, 0)] * e.is_padded])
+        case Trace() if is_psd(e.args[0]):
+            return Bounds(0)
+        case Shorthand():
+            return bounds(e.body)
         case Vector():
             return _hull([bounds(part) for part in e.args])
         case Cases():
@@ -108,16 +127,18 @@ def _bounds(e: Expression) -> Bounds:
             positive = any(map(is_positive, e.args))
             return Bounds(max(p.lower for p in parts), max(p.upper for p in parts), positive)
         case Sum():
-            return _summed(bounds(e.body), never_empty=e.where == TRUE)
+            is_whole = e.where == TRUE and not may_be_empty(e.bound_index.size)
+            return _summed(bounds(e.body), never_empty=is_whole)
         case Dot():
             if not e.shape and (e.left == e.right or _is_quadratic_form(e)):
                 return Bounds(0)
-            return _summed(_multiplied(bounds(e.left), bounds(e.right)), never_empty=True)
+            term = _multiplied(bounds(e.left), bounds(e.right))
+            return _summed(term, never_empty=not may_be_empty(e.right.shape[0]))
         case Application() if e.atom.sign:
             return Bounds(0, math.inf, e.atom.sign == "positive")
         case Abstract() if e.kind == "support":
             return Bounds(0)
-        case Application() | OfAClass() | Computed():
+        case Application() | OfAClass() | Inverse() | Computed():
             return Bounds()
     raise unknown(e, "the analysis of signs")
 

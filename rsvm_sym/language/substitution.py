@@ -1,20 +1,34 @@
 """Simultaneous substitution. Where it would capture, merge or miss something, it is refused."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from rsvm_sym.errors import ModelError, ShapeError
-from rsvm_sym.language.conditions import Subgradient
+from rsvm_sym.language.atoms import Application
+from rsvm_sym.language.binders import Binder
+from rsvm_sym.language.conditions import Relation, Subgradient
 from rsvm_sym.language.expression import (
+    ONE,
     Constant,
     Expression,
     as_expression,
-    constant,
     describe_shape,
 )
-from rsvm_sym.language.indexing import Binder, broadcast, root_and_positions, stack
+from rsvm_sym.language.indexing import broadcast, root_and_positions, stack
 from rsvm_sym.language.node import Node
-from rsvm_sym.language.symbols import Dim, Index, Symbol, checked_shape, fresh_index
+from rsvm_sym.language.positions import bounds_to_keep
+from rsvm_sym.language.sizes import (
+    Dim,
+    Extent,
+    checked_shape,
+    combined,
+    form_of_size,
+    may_be_empty,
+    written,
+)
+from rsvm_sym.language.symbols import Index, Symbol, fresh_index
+from rsvm_sym.language.symmetry import are_symmetric
 from rsvm_sym.language.uncertainty import Uncertain, WorstCase
 
 
@@ -40,7 +54,11 @@ def whole_symbol_mapping(mapping: Mapping[Any, Any]) -> dict[Expression, Express
                 f"cannot replace {key}, {describe_shape(key.shape)}, by {value}, "
                 f"{describe_shape(value.shape)}. Give the same shape, or a scalar."
             )
-        if isinstance(root, Index) and isinstance(value, Index) and root.size != value.size:
+        if (
+            isinstance(root, Index)
+            and isinstance(value, Index)
+            and bounds_to_keep({value: 1}, root.size)
+        ):
             raise ShapeError(f"the indices {root} and {value} have different ranges. Match them.")
         if root in result:
             raise ModelError(f"{root} is replaced twice. Keep one of its entries in the mapping.")
@@ -67,7 +85,21 @@ def substitute(node: Node, mapping: Mapping[Any, Any]) -> Any:
                     f"{key.name} lies in {twin.args[0]} here, and in {key.args[0]} as the key. "
                     "Substitute for it before its set is changed or given another index."
                 )
+    _require_symmetry_kept(node, changes)
     return _replaced(node, changes)
+
+
+def _require_symmetry_kept(node: Node, changes: Mapping[Expression, Expression]) -> None:
+    """What takes only symmetric matrices was checked where it was written."""
+    keys = (key for key in changes if isinstance(key, Symbol) and key.declaration.is_symmetric)
+    for key in (key for key in keys if key in node.symbols and not are_symmetric(changes[key])):
+        for part in (part for part in node.walk() if key in part.symbols):
+            is_ordered = isinstance(part, Relation) and part.is_loewner
+            if is_ordered or (isinstance(part, Application) and part.atom.takes_symmetric):
+                raise ModelError(
+                    f"{part} needs {key} to be symmetric, and {changes[key]} is not shown to be. "
+                    "Declare it with symmetric=True, or take the symmetric part, (M + M.T) / 2."
+                )
 
 
 def kept_apart(indices: Sequence[Index], mapping: Mapping[Any, Any]) -> dict[Index, Index]:
@@ -172,13 +204,18 @@ def _is_loose(delta: Uncertain, node: Node) -> bool:
 def _resized(node: Node, sizes: Mapping[Any, Expression]) -> Any:
     def new_size(size: Any) -> Any:
         value = sizes.get(size, size)
+        if isinstance(size, Extent):
+            forms = [(count, form_of_size(new_size(d))) for d, count in size.terms]
+            value = written(combined(*forms, (size.offset, {ONE: 1})))
         if isinstance(value, Constant) and value.value % 1 == 0:
             value = int(value.value)
-        return checked_shape(str(size), [value])[0]
+        (checked,) = checked_shape(str(size), [value])
+        if isinstance(size, Dim) and may_be_empty(checked):
+            raise ShapeError(f"the size {size} is at least 1, and {checked} may be 0. Add to it.")
+        return checked
 
     if isinstance(node, Dim):
-        size = new_size(node)
-        return size if isinstance(size, Dim) else constant(size)
+        return as_expression(new_size(node))
     if isinstance(node, Index):
         return node.make((), (node.name, new_size(node.size), *node.attributes[2:]))
     if not node.args:
@@ -186,7 +223,10 @@ def _resized(node: Node, sizes: Mapping[Any, Expression]) -> Any:
     if isinstance(node, Symbol):
         shape = tuple(map(new_size, node.shape))
         children = [_resized(child, sizes) for child in node.args]
-        return node.make(children, (node.name, shape, *node.attributes[2:]))
+        declared = node.declaration
+        if declared.classes is not None:
+            declared = replace(declared, classes=new_size(declared.classes))
+        return node.make(children, (node.name, shape, node.role, declared, *node.attributes[4:]))
     if isinstance(node, Binder) and _merges(node.bound_index, node.free_indices, sizes):
         node = node.renamed_away_from(node.bound_index)
     return node.map(lambda child: _resized(child, sizes))

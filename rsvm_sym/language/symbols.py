@@ -2,38 +2,22 @@
 
 from __future__ import annotations
 
-import math
-import numbers
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, Literal, NoReturn
+from typing import Any, Literal
 
-from rsvm_sym.errors import LimitError, ModelError, ShapeError
+from rsvm_sym.errors import ModelError
 from rsvm_sym.language.expression import (
     COMPARISONS,
-    Constant,
     Expression,
     Shape,
     Size,
-    exact_number,
 )
-from rsvm_sym.language.node import Node
-
-MAX_AXES = 4
-LARGEST_DECLARED = 10**308
+from rsvm_sym.language.node import Node, distinct
+from rsvm_sym.language.sizes import Dim, checked_shape, dims_of
 
 # "argument" is the placeholder in the function that a subgradient belongs to. It is never free.
 Role = Literal["data", "variable", "uncertain", "optimal", "argument"]
-
-
-class Dim(Expression):
-    """A symbolic size: an integer, at least 1."""
-
-    name: str
-
-    def _finish(self) -> None:
-        (self.name,) = self.attributes
 
 
 class Index(Expression):
@@ -49,9 +33,11 @@ class Index(Expression):
 
 @dataclass(frozen=True)
 class Declaration:
-    """What is known of every entry of a symbol; `psd` is about a whole symmetric matrix.
+    """What is known of every entry of a symbol, or of each matrix in its last two axes.
 
-    `strict` leaves out `lower` itself, and `strict_upper` leaves out `upper`.
+    `strict` leaves out `lower` itself, and `strict_upper` leaves out `upper`. What is `pd` is `psd`
+    too. A label is an integer below `classes`. The `cones` of a variable are no facts about it:
+    each problem that mentions the variable has a constraint for each.
     """
 
     lower: Fraction | None = None
@@ -61,6 +47,18 @@ class Declaration:
     psd: bool = False
     upper: Fraction | None = None
     strict_upper: bool = False
+    symmetric: bool = False
+    pd: bool = False
+    classes: Size | None = None
+    cones: tuple[Literal["psd", "nonneg"], ...] = ()
+
+    @property
+    def is_symmetric(self) -> bool:
+        return self.symmetric or self.psd
+
+    @property
+    def is_discrete(self) -> bool:
+        return bool(self.values or self.classes)
 
     @property
     def limits(self) -> list[tuple[str, Fraction]]:
@@ -73,7 +71,7 @@ class Declaration:
         return all(COMPARISONS[sign](number, bound) for sign, bound in self.limits)
 
 
-NONNEGATIVE = Declaration(lower=Fraction(0))
+NONNEGATIVE, SYMMETRIC = Declaration(lower=Fraction(0)), Declaration(symmetric=True)
 
 
 class Symbol(Expression):
@@ -97,24 +95,6 @@ def checked_name(name: Any) -> str:
             f"{name!r} cannot be a name. Use letters, digits and underscores, as in 'beta_0'."
         )
     return name
-
-
-def checked_shape(name: str, sizes: Iterable[Any]) -> Shape:
-    """Sizes that are symbolic or positive integers."""
-    shape = tuple(sizes)
-    for size in shape:
-        whole = isinstance(size, numbers.Integral) and not isinstance(size, bool)
-        if not isinstance(size, Dim) and not (whole and size >= 1):
-            raise ShapeError(
-                f"{size!r} cannot be a size of {name}. Give each size as an argument of its own: "
-                "an integer of at least 1, or one from rs.dims, as in (n,) = rs.dims('n')."
-            )
-    if len(shape) > MAX_AXES:
-        raise LimitError(
-            f"{name} has {len(shape)} axes, and the limit is {MAX_AXES}. Merge two of them, or "
-            "declare a symbol for each entry along one."
-        )
-    return tuple(size if isinstance(size, Dim) else int(size) for size in shape)
 
 
 def dims(names: str) -> tuple[Dim, ...]:
@@ -143,128 +123,24 @@ def symbol(name: str, shape: Shape, role: Role, declaration: Declaration | None 
     return Symbol.make((), (name, shape, role, declaration or Declaration()))
 
 
-_AS_CONSTRAINT = "State it as a constraint, which gets a multiplier: rs.minimize(…, mu=%s)."
-_VARIABLE_REMEDIES = {
-    "nonneg": _AS_CONSTRAINT % "{0} >= 0",
-    "nonpos": _AS_CONSTRAINT % "{0} <= 0",
-    "symmetric": _AS_CONSTRAINT % "rs.eq({0}, {0}.T)",
-    **dict.fromkeys(
-        ("positive", "pos", "negative", "neg"),
-        "A constraint cannot be strict. One with >= or <= also allows 0.",
-    ),
-    **dict.fromkeys(
-        ("psd", "nsd", "pd"),
-        "There are no semidefinite variables, and comparisons of matrices are entry by entry.",
-    ),
-    **dict.fromkeys(
-        ("integer", "boolean", "binary"),
-        "Variables are real. Without it you get a relaxation, whose value is only a bound.",
-    ),
-    "complex": "Variables are real. Declare one for the real part and one for the imaginary part.",
-}
-_DATA_ASSUMPTIONS = {
-    "nonpos": "{0} <= 0",
-    "negative": "{0} < 0",
-    "symmetric": "rs.eq({0}, {0}.T)",
-}
-
-
-def variable(name: str, *shape: Size, **options: NoReturn) -> Symbol:
-    """An unknown of a problem. It takes no options: a sign is a constraint, with a multiplier."""
-    for option in options:
-        remedy = _VARIABLE_REMEDIES.get(option.lower(), "It takes a name and sizes only.")
-        raise ModelError(f"the variable {name} cannot take {option}=. {remedy.format(name)}")
-    return symbol(checked_name(name), checked_shape(name, shape), "variable")
-
-
-def data(
-    name: str,
-    *shape: Size,
-    nonneg: bool = False,
-    positive: bool = False,
-    values: Iterable[Any] | None = None,
-    at_least: Any = None,
-    psd: bool = False,
-    at_most: Any = None,
-    above: Any = None,
-    below: Any = None,
-    **options: NoReturn,
-) -> Symbol:
-    """A given array. The options hold for every entry; `psd` is symmetric and semidefinite."""
-    for option in options:
-        raise ModelError(
-            f"the data {name} cannot take {option}=, only nonneg, positive, at_least, at_most, "
-            f"above, below, values and psd. Put any other assumption in the claim: "
-            f"given=[{_DATA_ASSUMPTIONS.get(option, '…').format(name)}]."
-        )
-    sizes = checked_shape(checked_name(name), shape)
-    lowers = [(Fraction(0), bool(positive))] if nonneg or positive else []
-    lowers += _bounds(name, 1, at_least=at_least, above=above)
-    lower, strict = max(lowers, default=(None, False))
-    top, strict_upper = max(_bounds(name, -1, at_most=at_most, below=below), default=(None, False))
-    upper = None if top is None else -top
-    declared = Declaration(lower, strict, None, False, bool(psd), upper, strict_upper)
-    if (
-        lower is not None
-        and upper is not None
-        and not declared.is_within_bounds((lower + upper) / 2)
-    ):
-        raise ModelError(f"no number meets both bounds of {name}. Widen one of them.")
-    if psd and upper is not None:
-        raise ModelError(f"{name} cannot be psd and have an upper bound. Put the bound in given=.")
-    if psd and (len(sizes) < 2 or sizes[-1] != sizes[-2]):
-        raise ShapeError(f"{name} is declared psd, so it must be square: rs.data({name!r}, n, n).")
-    allowed = None if values is None else _allowed_values(name, values, declared)
-    infinite = allowed is not None and math.inf in allowed
-    return symbol(name, sizes, "data", replace(declared, values=allowed, may_be_infinite=infinite))
-
-
-def _bounds(name: str, sign: int, **options: Any) -> list[tuple[Fraction, bool]]:
-    """Each bound that is given, times the sign, and whether it is the strict one, the second."""
-    found = []
-    for strict, (option, value) in enumerate(options.items()):
-        if isinstance(value, Expression) and not isinstance(value, Constant):
-            raise ModelError(
-                f"{option} of {name} must be a number. Put a bound by {value} in given=."
-            )
-        if value is not None:
-            if not isinstance(number := _declared_number(name, value), Fraction):
-                raise ModelError(f"{option} of {name} must be finite. For no bound, leave it out.")
-            found.append((sign * number, bool(strict)))
-    return found
-
-
-def _declared_number(name: str, value: Any) -> Fraction | float:
-    # Data are checked against their declarations in floats.
-    number = exact_number(value)
-    if isinstance(number, Fraction) and max(map(abs, number.as_integer_ratio())) > LARGEST_DECLARED:
-        raise LimitError(
-            f"a number in the declaration of {name} has a numerator or a denominator past 1e308. "
-            f"Measure {name} in other units, or state that assumption in the claim's given=."
-        )
-    return number
-
-
-def _allowed_values(name: str, values: Any, bounds: Declaration) -> tuple[Fraction | float, ...]:
-    listed = list(values) if isinstance(values, Iterable) and not isinstance(values, str) else []
-    allowed = tuple(sorted({_declared_number(name, value) for value in listed}))
-    if not allowed or allowed[0] == -math.inf:
-        raise ModelError(f"values of {name} must list numbers above −∞, as in values=(-1, 1).")
-    for value in (value for value in allowed if not bounds.is_within_bounds(value)):
-        raise ModelError(f"the value {value} of {name} breaks its bound. Drop one of the two.")
-    return allowed
-
-
-def exponent(name: str, *shape: Size) -> Symbol:
-    """Data that is the order of a norm: any number from 1 to ∞, both included."""
-    declaration = Declaration(lower=Fraction(1), may_be_infinite=True)
-    return symbol(checked_name(name), checked_shape(name, shape), "data", declaration)
+def axes_in(*nodes: Node) -> tuple[Size, ...]:
+    """Every size in the nodes: in shapes, in ranges of indices and labels, as a number."""
+    found: dict[Size, None] = {}
+    for part in (part for node in nodes for part in node.walk()):
+        own = (part.size,) if isinstance(part, Index) else getattr(part, "shape", ())
+        if isinstance(part, Symbol) and part.declaration.classes:
+            own = (*own, part.declaration.classes)
+        found.update(dict.fromkeys((part,) if isinstance(part, Dim) else own))
+    return tuple(found)
 
 
 def sizes_in(*nodes: Node) -> tuple[Dim, ...]:
-    """Every symbolic size that the nodes mention, in shapes, in index ranges or as a number."""
-    found: dict[Dim, None] = {}
-    for part in (part for node in nodes for part in node.walk()):
-        sizes = (part.size,) if isinstance(part, Index) else getattr(part, "shape", ())
-        found.update((size, None) for size in (part, *sizes) if isinstance(size, Dim))
-    return tuple(found)
+    """The symbolic sizes among them, and in them."""
+    return distinct(d for size in axes_in(*nodes) for d in dims_of(size))
+
+
+def stand_in(original: Symbol, name: str, role: Role) -> Symbol:
+    """A symbol that can take the original's place: of its shape, and symmetric if that is."""
+    return symbol(
+        name, original.shape, role, SYMMETRIC if original.declaration.is_symmetric else None
+    )

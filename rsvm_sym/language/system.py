@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from rsvm_sym.errors import ModelError
 from rsvm_sym.language.conditions import Condition
-from rsvm_sym.language.program import Constraint, Program
+from rsvm_sym.language.constraints import Constraint
+from rsvm_sym.language.program import Program
 from rsvm_sym.language.symbols import Symbol
 
 
@@ -20,6 +21,7 @@ class KktKind(Enum):
     PRIMAL_FEASIBILITY = "primal feasibility of"
     DUAL_FEASIBILITY = "dual feasibility of"
     SLACKNESS = "complementary slackness of"
+    IDLE = "zero off the subset of"
 
 
 class KktKey(NamedTuple):

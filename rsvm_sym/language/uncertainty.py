@@ -8,6 +8,8 @@ from typing import Any
 from rsvm_sym.errors import ModelError, ShapeError
 from rsvm_sym.language.abstract import Abstract
 from rsvm_sym.language.arithmetic import multiply
+from rsvm_sym.language.binders import Binder
+from rsvm_sym.language.declaring import data
 from rsvm_sym.language.expression import (
     Constant,
     Expression,
@@ -20,18 +22,11 @@ from rsvm_sym.language.expression import (
     finite,
     scalar,
 )
-from rsvm_sym.language.indexing import Binder, broadcast
+from rsvm_sym.language.indexing import broadcast
 from rsvm_sym.language.linear import checked_order, dot, sum_over
 from rsvm_sym.language.node import Node
-from rsvm_sym.language.symbols import (
-    Declaration,
-    Symbol,
-    checked_name,
-    checked_shape,
-    data,
-    dims,
-    fresh_index,
-)
+from rsvm_sym.language.sizes import checked_shape, may_be_empty
+from rsvm_sym.language.symbols import Declaration, Symbol, checked_name, dims, fresh_index
 
 
 class UncertaintySet(Node):
@@ -264,6 +259,10 @@ def uncertain(name: str, *shape: Size, within: UncertaintySet) -> Uncertain:
         raise ShapeError(
             f"{name} is {describe_shape(sizes)}. An uncertain symbol has at most two axes, and "
             "under a shared budget exactly two: a row for each sample."
+        )
+    if may_be_empty(*sizes):
+        raise ShapeError(
+            f"{name} is uncertain, so it may not be empty. Name the smallest size, and add to it."
         )
     if region.point_shape not in ((), sizes[-1:]):
         raise ShapeError(

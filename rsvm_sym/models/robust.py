@@ -5,10 +5,11 @@ Costs, weights and radii are only declared non-negative wherever a map can make 
 
 from rsvm_sym.api.problem import Problem, minimize
 from rsvm_sym.atoms.norm import norm
+from rsvm_sym.language.declaring import data, exponent, variable
 from rsvm_sym.language.expression import Expression, ExpressionLike
 from rsvm_sym.language.linear import dot, dual_exponent, sum_over
 from rsvm_sym.language.piecewise import pos
-from rsvm_sym.language.symbols import data, dims, exponent, index, variable
+from rsvm_sym.language.symbols import dims, index
 from rsvm_sym.language.uncertainty import ball, shared_budget, uncertain, worst_case
 
 __all__ = [

@@ -8,10 +8,11 @@ from rsvm_sym.atoms.norm import norm
 from rsvm_sym.language.annotations import define
 from rsvm_sym.language.arithmetic import sqrt
 from rsvm_sym.language.conditions import eq
+from rsvm_sym.language.declaring import data, variable
 from rsvm_sym.language.expression import Expression, ExpressionLike
 from rsvm_sym.language.indexing import outer
 from rsvm_sym.language.linear import dot, sum_over
-from rsvm_sym.language.symbols import data, dims, index, variable
+from rsvm_sym.language.symbols import dims, index
 
 __all__ = [
     "C",

@@ -17,6 +17,13 @@ from rsvm_sym.errors import ModelError
 from rsvm_sym.language.atoms import Atom
 from rsvm_sym.language.expression import COMPARISONS, as_float
 from rsvm_sym.numbers.arrays import as_fractions
+from rsvm_sym.numbers.matrix_functions import (
+    characteristic_factors,
+    each_matrix,
+    float_inverses,
+    float_spectra,
+    rational_inverse,
+)
 
 # MAYBE is undefined, or too close to call. In this order, "and" is the minimum, "or" the maximum.
 NO, MAYBE, YES = 0, 1, 2
@@ -68,6 +75,8 @@ class Arithmetic:
 
     def largest(self, terms: Any, axis: int, members: Any = None) -> Any:
         """The maximum along an axis, of the terms at which the truth `members` holds."""
+        if not terms.shape[axis]:
+            return np.full_like(terms.sum(axis), math.nan)
         if members is None:
             return terms.max(axis)
         top = self.largest(self.choose(members, terms, self.constant(-math.inf)), axis)
@@ -77,6 +86,17 @@ class Arithmetic:
         if not order.ndim and 1 < (plain := float(order)) < math.inf:
             return np.array(plain / (plain - 1))
         return np.where(order == np.inf, 1.0, np.where(order >= 1, order / (order - 1), np.nan))
+
+    def integers(self, array: Any) -> np.ndarray:
+        """Labels, which are the same at each point of a batch, as plain integers."""
+        return np.asarray(array).astype(int)
+
+    def inverse(self, matrices: Any) -> Any:
+        return float_inverses(matrices)
+
+    def spectrum(self, matrices: Any, is_singular: bool) -> Any:
+        values, rounding = float_spectra(matrices, is_singular)
+        return np.where(abs(values) <= rounding, 0.0, values)
 
     def unfolds(self, atom: Atom) -> bool:
         """Whether the atom's formula, if it has one, serves better than `apply`."""
@@ -110,7 +130,7 @@ class Arithmetic:
 
     def every(self, truth: Any) -> Any:
         """The conjunction along the last axis."""
-        return truth.min(-1)
+        return truth.min(-1, initial=YES)
 
 
 def atom_values(atom: Atom, operand: np.ndarray, *parameters: np.ndarray) -> np.ndarray:
@@ -158,12 +178,18 @@ class ExactArithmetic(Arithmetic):
         return _each(lambda *numbers: max(numbers), *operands)
 
     def largest(self, terms: np.ndarray, axis: int, members: Any = None) -> np.ndarray:
-        if members is None:
+        if members is None and terms.shape[axis]:
             return self.maximum(*np.moveaxis(terms, axis, 0))
         return super().largest(terms, axis, members)
 
     def dual_exponent(self, order: np.ndarray) -> np.ndarray:
         return _each(_dual_exponent, order)
+
+    def inverse(self, matrices: np.ndarray) -> np.ndarray:
+        return each_matrix(_inverse, matrices, matrices.shape[-2:])
+
+    def spectrum(self, matrices: np.ndarray, is_singular: bool) -> np.ndarray:
+        return each_matrix(lambda a: _spectrum(a, is_singular), matrices, matrices.shape[-1:])
 
     def unfolds(self, atom: Atom) -> bool:
         return atom is not NORM if atom.rank else atom.sympy is None
@@ -201,6 +227,30 @@ def _each(function: Callable[..., Any], *arrays: Any) -> np.ndarray:
     return result
 
 
+def _is_rational(matrix: np.ndarray) -> bool:
+    return all(isinstance(entry, Fraction | int) for entry in matrix.flat)
+
+
+def _inverse(matrix: np.ndarray) -> Any:
+    if not _is_rational(matrix):
+        whole = sympy.Matrix(matrix.tolist())
+        is_regular = not whole.has(sympy.nan) and whole.det().equals(0) is False
+        return _each(simplest, np.array(whole.inv().tolist())) if is_regular else math.nan
+    rows = rational_inverse(matrix)
+    return [[Fraction(int(e.p), int(e.q)) for e in row] for row in rows] if rows else math.nan
+
+
+def _spectrum(matrix: np.ndarray, is_singular: bool) -> Any:
+    if not _is_rational(matrix):
+        return Arithmetic().spectrum(matrix.astype(float), is_singular)
+    roots = []
+    for factor, power in characteristic_factors(matrix, is_singular):
+        coefficients = [sympy.Rational(int(c.p), int(c.q)) for c in factor.coeffs()[::-1]]
+        roots += sympy.Poly(coefficients, sympy.Symbol("x")).real_roots() * power
+    ordered = sorted(roots, key=lambda root: root.evalf(50))
+    return [simplest(sympy.sqrt(root) if is_singular else root) for root in ordered]
+
+
 def _power(base: Any, exponent: Any) -> Any:
     whole = isinstance(exponent, Fraction | int) and exponent.denominator == 1
     if (base == 0 and exponent < 0) or (not whole and base < 0):
@@ -214,7 +264,7 @@ def _norm(order: Any, *entries: Any) -> Any:
     if order < 1:
         return math.nan
     if order == math.inf:
-        return max(map(abs, entries))
+        return max(map(abs, entries), default=Fraction(0))
     return _power(sum(_power(abs(entry), order) for entry in entries), Fraction(1) / order)
 
 

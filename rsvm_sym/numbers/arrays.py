@@ -10,7 +10,9 @@ import numpy as np
 
 from rsvm_sym.errors import DataError, ModelError
 from rsvm_sym.language.expression import COMPARISONS, describe_shape, exact_number
+from rsvm_sym.language.sizes import may_be_empty
 from rsvm_sym.language.symbols import Symbol
+from rsvm_sym.numbers.matrix_functions import float_spectra
 
 # Rounding leaves a computed Gram matrix this far from symmetric and semidefinite, relatively.
 PSD_TOLERANCE = 1e-9
@@ -33,7 +35,7 @@ def read_array(symbol: Symbol, value: Any, exact: bool = False) -> np.ndarray:
             f"{symbol.name} is declared as {describe_shape(symbol.shape)}, but has shape "
             f"{array.shape}. {remedy}, or change the declaration."
         )
-    if not array.size:
+    if not array.size and not may_be_empty(*symbol.shape):
         raise DataError(f"{symbol.name} is empty. Give at least one entry along each axis.")
     return array if array.dtype.kind in "fiu" else _exact_entries(symbol, array)
 
@@ -51,7 +53,7 @@ def _from_container(symbol: Symbol, value: Any, exact: bool) -> np.ndarray:
         raise DataError(
             f"{symbol.name} is not a regular array. Give numbers, in rows of one length."
         ) from None
-    if not array.size:
+    if not array.size and not may_be_empty(*symbol.shape):
         raise DataError(f"{symbol.name} is empty. Give at least one entry along each axis.")
     one_column = hasattr(value, "columns") and len(symbol.shape) == 1 and array.shape[1:] == (1,)
     return array[:, 0] if one_column else array
@@ -99,9 +101,11 @@ def as_floats(symbol: Symbol, array: np.ndarray) -> np.ndarray:
         raise DataError(f"{symbol.name} holds a number past 1e308. Rescale it.") from None
 
 
-def require_declared(symbol: Symbol, array: np.ndarray) -> None:
-    """Refuse floats that break the symbol's declaration."""
+def require_declared(symbol: Symbol, array: np.ndarray, classes: int | None) -> None:
+    """Refuse floats that break the symbol's declaration. `classes` counts those of a label."""
     declared = symbol.declaration
+    if not array.size:
+        return
     if array.size <= 64:
         # On so few numbers, Python is quicker than a call to numpy.
         entries = array.ravel().tolist()
@@ -110,6 +114,14 @@ def require_declared(symbol: Symbol, array: np.ndarray) -> None:
         entries, least, is_finite = None, array.min(), np.isfinite(array).all()
     if not is_finite:
         _require_finite(symbol, array)
+    if (
+        classes is not None
+        and (broken := (array % 1 != 0) | (array < 0) | (array >= classes)).any()
+    ):
+        rule = (
+            f"its labels are the integers from 0 to {classes - 1}. Recode it, or give more classes"
+        )
+        _refuse(symbol, array, broken, rule)
     if declared.values is not None:
         allowed = _allowed_floats(symbol)
         if not allowed.issuperset(entries or np.unique(array).tolist()):
@@ -121,8 +133,8 @@ def require_declared(symbol: Symbol, array: np.ndarray) -> None:
             rule = f"it is declared to be {_IN_WORDS[sign]} {bound}"
             broken = ~COMPARISONS[sign](array, float(bound))
             _refuse(symbol, array, broken, f"{rule}. Give such a value, or change the declaration")
-    if declared.psd:
-        _require_semidefinite(symbol, array)
+    if declared.is_symmetric:
+        _require_matrices(symbol, array)
 
 
 @lru_cache(maxsize=1024)
@@ -138,20 +150,22 @@ def _require_finite(symbol: Symbol, array: np.ndarray) -> None:
         _refuse(symbol, array, np.isinf(array), rule)
 
 
-def _require_semidefinite(symbol: Symbol, array: np.ndarray) -> None:
-    slack = PSD_TOLERANCE * np.abs(array).max()
+def _require_matrices(symbol: Symbol, array: np.ndarray) -> None:
+    declared, slack = symbol.declaration, PSD_TOLERANCE * np.abs(array).max()
+    option = "pd" if declared.pd else "psd" if declared.psd else "symmetric"
     if np.abs(array - array.swapaxes(-1, -2)).max() > slack:
         raise DataError(
-            f"{symbol.name} is declared psd, but is not symmetric. If it differs only by "
+            f"{symbol.name} is declared {option}, but is not symmetric. If it differs only by "
             "rounding, or stands only in quadratic forms, average it with its transpose. "
-            "Otherwise drop psd=True."
+            f"Otherwise drop {option}=True."
         )
-    least = np.linalg.eigvalsh(array).min()
-    if least < -slack * array.shape[-1]:
-        raise DataError(
-            f"{symbol.name} is declared psd, but has the eigenvalue {least:.3g}. "
-            "Give a positive semidefinite matrix."
-        )
+    if declared.psd:
+        values, rounding = float_spectra(array, False)
+        if (values <= rounding if declared.pd else values < -slack * array.shape[-1]).any():
+            raise DataError(
+                f"{symbol.name} is declared {option}, but has the eigenvalue {values.min():.3g}. "
+                f"Give a positive {'definite' if declared.pd else 'semidefinite'} matrix."
+            )
 
 
 def _refuse(symbol: Symbol, array: np.ndarray, broken: np.ndarray, rule: str) -> NoReturn:

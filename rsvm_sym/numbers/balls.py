@@ -16,6 +16,13 @@ from rsvm_sym.atoms.norm import NORM
 from rsvm_sym.language.atoms import Atom
 from rsvm_sym.language.node import unknown
 from rsvm_sym.numbers.arithmetic import MAYBE, NO, YES, Arithmetic, atom_values
+from rsvm_sym.numbers.matrix_functions import (
+    characteristic_factors,
+    each_matrix,
+    float_inverses,
+    float_spectra,
+    rational_inverse,
+)
 
 _ROUNDING, _UNDERFLOW = 1e-15, 1e-307
 _BITS = 256
@@ -79,14 +86,14 @@ class Ball:
         """Nested lists for a report: of `Fraction`s if exact, else of the digits that are known."""
         if self.is_exact:
             return self.fractions().tolist()
-        error = float(self.errors().max())
+        error = float(self.errors().max(initial=0))
         digits = 12 if not 1e-12 < error < 1 else max(3, int(-math.log10(error)) + 2)
         return (np.round(self.floats(), digits) + 0.0).tolist()
 
     @property
     def noise(self) -> float:
         """The largest radius, relative to 1 + |centre|."""
-        return float((_as_floats(self.radius) / (1 + abs(_as_floats(self.centre)))).max())
+        return float((_as_floats(self.radius) / (1 + abs(_as_floats(self.centre)))).max(initial=0))
 
 
 def _as_floats(array: Any) -> Any:
@@ -144,16 +151,21 @@ class Floats(Arithmetic):
         return Ball(move(*[a.centre for a in arrays]), move(*[a.radius for a in arrays]))
 
     def total(self, terms: Ball, axis: int) -> Ball:
-        return Ball(terms.centre.sum(axis), terms.radius.sum(axis))
+        return terms.map(lambda array: array.sum(axis, initial=self.zero))
 
     def contract(self, subscripts: str, operands: Sequence[Ball]) -> Ball:
         left, right = operands
+        if not (left.centre.size and right.centre.size):
+            zeros = np.einsum(subscripts, np.zeros(left.shape), np.zeros(right.shape))
+            return Ball(*[np.full(zeros.shape, self.zero, left.centre.dtype)] * 2)
         return left.times(right, partial(np.einsum, subscripts))
 
     def maximum(self, *operands: Ball) -> Ball:
         return self.largest(self.moved(lambda *a: np.stack(np.broadcast_arrays(*a)), *operands), 0)
 
     def largest(self, terms: Ball, axis: int, members: Any = None) -> Ball:
+        if not terms.shape[axis]:
+            return self.total(terms, axis) + self.constant(math.nan)
         centre, low, high = terms.centre, terms.centre - terms.radius, terms.centre + terms.radius
         if members is not None:
             centre, high = (np.where(members == NO, -self.infinity, a) for a in (centre, high))
@@ -210,6 +222,28 @@ class Floats(Arithmetic):
             radius = radius + abs(centre * np.log(size + (size == 0))) * exponent.radius
         return Ball(centre, radius)
 
+    def integers(self, array: Ball) -> np.ndarray:
+        return np.rint(array.floats()).astype(int)
+
+    def inverse(self, matrices: Ball) -> Ball:
+        centre = float_inverses(matrices.centre)
+        rounding = (
+            _ROUNDING * matrices.shape[-1] * abs(matrices.centre).max((-1, -2), keepdims=True)
+        )
+        return self._around_inverse(centre, matrices.radius + rounding)
+
+    def _around_inverse(self, centre: Any, radius: Any) -> Ball:
+        """By Neumann's series, from the matrix's radius and the centre of its inverse."""
+        share = (abs(centre) @ radius).sum(-1, keepdims=True).max(-2, keepdims=True)
+        spread = 2 * share * abs(centre).max((-1, -2), keepdims=True) + 0 * centre
+        return _chosen(2 * share < 1, Ball(centre, spread), self.constant(math.nan))
+
+    def spectrum(self, matrices: Ball, is_singular: bool) -> Ball:
+        """By Weyl's inequality, no value moves by more than the matrix does."""
+        values, rounding = float_spectra(matrices.centre, is_singular)
+        moved = np.sqrt((matrices.radius**2).sum((-1, -2)))[..., None]
+        return Ball(values, moved + rounding + 0 * values)
+
     def unfolds(self, atom: Atom) -> bool:
         return atom.enclosure is None and atom is not NORM
 
@@ -232,6 +266,8 @@ class Floats(Arithmetic):
     def _norm(self, vector: Ball, order: Ball) -> Ball:
         """Its error is at most the 1-norm of the radii, which is sharper near 0 than a root's."""
         sizes, infinite = abs(vector), order.centre >= self.infinity
+        if not vector.shape[-1]:
+            return self.total(sizes, -1)
         if infinite.all():
             return self.largest(sizes, -1)
         error = vector.radius.sum(-1)
@@ -264,6 +300,21 @@ class Rationals(Floats):
     def power(self, base: Ball, exponent: Ball) -> Ball:
         with ctx.workprec(_BITS):
             return Ball(*_powers(base.centre, base.radius, exponent.centre, exponent.radius))
+
+    def inverse(self, matrices: Ball) -> Ball:
+        centres, shape = matrices.centre, matrices.shape[-2:]
+        found = each_matrix(lambda a: rational_inverse(a) or self.zero, centres, shape)
+        is_regular = (found != self.zero).any((-1, -2), keepdims=True)
+        return _chosen(
+            is_regular, self._around_inverse(found, matrices.radius), self.constant(math.nan)
+        )
+
+    def spectrum(self, matrices: Ball, is_singular: bool) -> Ball:
+        shape = (matrices.shape[-1], 2)
+        pairs = each_matrix(lambda a: _eigenvalues(a, is_singular), matrices.centre, shape)
+        values = Ball(pairs[..., 0], pairs[..., 1])
+        values = self.power(values, self.constant(Fraction(1, 2))) if is_singular else values
+        return Ball(values.centre, values.radius + matrices.radius.sum((-1, -2))[..., None])
 
     def _enclosed(self, atom: Atom, operand: Ball, *parameters: Ball) -> Ball:
         if atom.enclosure is None:
@@ -311,6 +362,18 @@ def _enclosure(value: arb) -> tuple[fmpq, fmpq]:
         raise OverflowError("a number is too large for exact arithmetic")
     centre, radius = (fmpq(mantissa) * fmpq(2) ** int(exponent) for mantissa, exponent in parts)
     return centre, radius
+
+
+def _eigenvalues(matrix: np.ndarray, is_singular: bool) -> list[tuple[fmpq, fmpq]]:
+    """A centre and a radius for each, in rising order. A rational one is exact."""
+    found = []
+    for factor, power in characteristic_factors(matrix, is_singular):
+        if factor.degree() == 1:
+            found += [(-factor[0] / factor[1], RATIONALS.zero)] * power
+            continue
+        with ctx.workprec(_BITS):
+            found += [_enclosure(root.real) for root, _ in factor.complex_roots()] * power
+    return sorted(found)
 
 
 def _power(base: fmpq, radius: fmpq, degree: fmpq, degree_radius: fmpq) -> tuple[fmpq, fmpq]:

@@ -16,7 +16,8 @@ from rsvm_sym.language.conditions import Condition
 from rsvm_sym.language.domain import domain
 from rsvm_sym.language.expression import Size, describe_shape
 from rsvm_sym.language.node import Node, distinct
-from rsvm_sym.language.symbols import Dim, Symbol, sizes_in
+from rsvm_sym.language.sizes import Dim, Extent
+from rsvm_sym.language.symbols import Symbol, sizes_in
 from rsvm_sym.numbers.arrays import as_floats, as_fractions, read_array, require_declared
 from rsvm_sym.numbers.evaluation import evaluate
 from rsvm_sym.numbers.instance import Instance
@@ -67,7 +68,8 @@ def bind(
         if symbol.shape and not array.ndim:
             floats = np.broadcast_to(floats, instance.shape(symbol.shape))
             value, array = (np.broadcast_to(a, floats.shape) for a in (value, array))
-        require_declared(symbol, floats)
+        classes = symbol.declaration.classes
+        require_declared(symbol, floats, None if classes is None else instance.size(classes))
         instance.values[symbol] = value
         if array.dtype.kind != "f" and not exact:
             instance.stated[symbol] = array
@@ -127,13 +129,20 @@ def _read_sizes(
     spare: Sequence[str],
 ) -> dict[Dim, int]:
     sizes: dict[Dim, int] = {}
-    for symbol, array in arrays.items():
-        for size, length in zip(symbol.shape, array.shape, strict=False):
-            if length != (size if isinstance(size, int) else sizes.setdefault(size, length)):
-                raise DataError(_mismatch(symbol, size, sizes, arrays))
+    axes = [(s, *axis) for s, a in arrays.items() for axis in zip(s.shape, a.shape, strict=False)]
+    for symbol, size, length in axes:
+        if isinstance(size, Extent):
+            continue
+        if length != (size if isinstance(size, int) else sizes.setdefault(size, length)):
+            raise DataError(_mismatch(symbol, size, sizes, arrays))
+    named = [d for d in dimensions if d.name in given and all(s.name != d.name for s in arrays)]
+    stated = {size: _stated_size(size, given[size.name]) for size in named}
+    sums = [(s, whole, length) for s, whole, length in axes if isinstance(whole, Extent)]
+    for _, whole, length in sums * len(sums):
+        sizes |= _size_within(whole, length, stated | sizes)
     for size in dimensions:
-        if size.name in given and all(symbol.name != size.name for symbol in arrays):
-            length = _stated_size(size, given[size.name])
+        if size in stated:
+            length = stated[size]
             if sizes.setdefault(size, length) != length:
                 raise DataError(
                     f"{size.name} is given as {length}, but the data have {size.name} = "
@@ -145,7 +154,24 @@ def _read_sizes(
             if spare and not holders:
                 remedy = f"Check the spelling and the shape of {', '.join(spare)}, or pass"
             raise DataError(f"no array shows the size {size.name}. {remedy} it, as {size.name}=3.")
+    for symbol, whole, length in sums:
+        if whole.at(sizes) != length:
+            raise DataError(
+                f"{symbol.name} is declared as {describe_shape(symbol.shape)}, but has shape "
+                f"{arrays[symbol].shape}, while {whole} = {whole.at(sizes)}. Make the sizes agree."
+            )
     return sizes
+
+
+def _size_within(whole: Extent, length: int, known: Mapping[Dim, int]) -> dict[Dim, int]:
+    """The one size of a sum that is not known yet, if the length of the sum settles it."""
+    missing = [(size, count) for size, count in whole.terms if size not in known]
+    if len(missing) != 1:
+        return {}
+    ((size, count),) = missing
+    rest = whole.offset + sum(c * known[d] for d, c in whole.terms if d != size)
+    value = max(1, (length - rest) // count)
+    return {size: value} if length or value == 1 else {}
 
 
 def _stated_size(size: Dim, value: Any) -> int:
@@ -161,7 +187,7 @@ def _mismatch(
 ) -> str:
     shape = arrays[symbol].shape
     found = f"{symbol.name} is declared as {describe_shape(symbol.shape)}, but has shape {shape}"
-    if not isinstance(size, int):
+    if isinstance(size, Dim):
         source = next(s for s, array in arrays.items() if size in s.shape and array.ndim)
         found += f", while {source.name} makes {size.name} = {sizes[size]}"
     advice = ", or transpose it" if len(shape) == 2 and shape[0] != shape[1] else ""

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from rsvm_sym.atoms.eigenvalues import LAMBDA_MIN
 from rsvm_sym.atoms.norm import Norm
 from rsvm_sym.calculus.curvature import curvature
 from rsvm_sym.calculus.gradient import grad
@@ -33,11 +35,14 @@ from rsvm_sym.language.conditions import (
     negation,
 )
 from rsvm_sym.language.domain import domain, is_true
-from rsvm_sym.language.expression import ONE, Expression
+from rsvm_sym.language.expression import ONE, Expression, Size
 from rsvm_sym.language.linear import sum_over
+from rsvm_sym.language.matrices import Invertible, singular_values
 from rsvm_sym.language.node import Computed, Node, distinct
-from rsvm_sym.language.piecewise import largest, maximum, minimum
-from rsvm_sym.language.symbols import fresh_index, symbol
+from rsvm_sym.language.piecewise import choose, largest, maximum, minimum
+from rsvm_sym.language.sizes import has_entries, may_be_empty
+from rsvm_sym.language.symbols import Index, fresh_index, stand_in
+from rsvm_sym.language.symmetry import symmetric_part
 
 _STEPS = 90
 _TINY = 1e-9
@@ -85,7 +90,14 @@ def _elementary(node: Node) -> Any:
     if isinstance(node, Subgradient):
         return _elementary(_by_comparisons(node))
     node = node.map(_elementary)
-    if isinstance(node, Application) and not (node.atom.enclosure or isinstance(node, Norm)):
+    if isinstance(node, Relation) and node.is_loewner:
+        least = LAMBDA_MIN(node.gap)
+        return least > 0 if node.is_strict else least >= 0
+    if isinstance(node, Invertible):
+        return singular_values(node.args[0])[0] > 0
+    if isinstance(node, Application) and not (node.atom.enclosure or node.atom.of_spectrum):
+        if isinstance(node, Norm):
+            return node
         unfolded = node.unfolded()
         return node if unfolded is None else _elementary(unfolded)
     return node
@@ -99,7 +111,8 @@ def _by_comparisons(node: Subgradient) -> Condition:
     g, v, number = node.slope, node.point, fresh_index(_STEPS, node)
 
     def lies_above(step: Expression) -> Condition:
-        there, here = (node.function.subs({node.argument: u}) for u in (v + step, v))
+        moved = symmetric_part(v + step) if node.argument.declaration.symmetric else v + step
+        there, here = (node.function.subs({node.argument: u}) for u in (moved, v))
         rise = sum_over(hadamard(g, step)) if v.shape else g * step
         return implies(all_of(*domain(there)), there >= here + rise)
 
@@ -110,10 +123,10 @@ def _by_comparisons(node: Subgradient) -> Condition:
 
 def _as_a_gradient(node: Subgradient) -> Condition:
     """Where a convex function has a gradient, that is a subgradient."""
-    moving = symbol("_argument", node.point.shape, "variable")
+    moving = stand_in(node.argument, "_argument", "variable")
     # Other variables are fixed numbers here, and must not count towards the curvature.
     fixed = {
-        s: symbol(f"_fixed_{s.name}", s.shape, "data")
+        s: stand_in(s, f"_fixed_{s.name}", "data")
         for s in node.function.symbols
         if s.role == "variable"
     }
@@ -146,9 +159,9 @@ class Residual(NamedTuple):
 def residuals(condition: Condition) -> tuple[Residual, ...]:
     """The parts of a lowered conjunction."""
     match condition:
-        case And():
+        case And() if all(_keeps_ranges(part, condition.free_indices) for part in condition.args):
             return tuple(found for part in condition.args for found in residuals(part))
-        case ForAll():
+        case ForAll() if _keeps_ranges(condition.args[0], [condition.bound_index]):
             return residuals(condition.args[0])
         case Relation() if condition.operator != "!=" and _is_finite(condition):
             operator, left, right = condition.operator, *condition.args
@@ -156,6 +169,11 @@ def residuals(condition: Condition) -> tuple[Residual, ...]:
                 return (Residual(operator.replace("<", ">"), right - left, condition),)
             return (Residual(operator, left - right, condition),)
     return (Residual("|", slack(condition), condition),)
+
+
+def _keeps_ranges(part: Condition, indices: Sequence[Index]) -> bool:
+    """Whether the part, on its own, says nothing where one of the indices has no value."""
+    return all(i in part.free_indices or not may_be_empty(i.size) for i in indices)
 
 
 def _is_finite(relation: Relation) -> bool:
@@ -180,7 +198,8 @@ def slack(condition: Condition, holds: bool = True, *, relative: bool = False) -
             return minimum(*parts) if every else largest(*parts)
         case ForAll():
             body = inner(condition.args[0], holds)
-            return (minimum if holds else maximum)(body, condition.bound_index)
+            index = condition.bound_index
+            return _unless_empty((minimum if holds else maximum)(body, index), holds, index.size)
         case Relation() if _is_finite(condition):
             operator = condition.operator if holds else _NEGATED[condition.operator]
             if operator == "!=":
@@ -190,8 +209,14 @@ def slack(condition: Condition, holds: bool = True, *, relative: bool = False) -
                 gap = gap / (_size_of_terms(gap) + _TINY)
             room = -abs(gap) if operator == "==" else gap if ">" in operator else -gap
             every = holds or operator == "=="
-            return (minimum if every else maximum)(room) if room.shape else room
+            whole = (minimum if every else maximum)(room) if room.shape else room
+            return _unless_empty(whole, every, *room.shape)
     return ONE
+
+
+def _unless_empty(room: Expression, every: bool, *sizes: Size) -> Expression:
+    """Over nothing, all hold and none does."""
+    return choose(all_of(*map(has_entries, filter(may_be_empty, sizes))), room, 1 if every else -1)
 
 
 def _size_of_terms(total: Expression) -> Expression:

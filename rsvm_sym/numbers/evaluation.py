@@ -28,13 +28,27 @@ from rsvm_sym.language.conditions import (
     forall,
 )
 from rsvm_sym.language.domain import domain
-from rsvm_sym.language.expression import COMPARISONS, Constant, Vector
-from rsvm_sym.language.indexing import Entry, Stack, Transpose, fresh_indices
+from rsvm_sym.language.expression import COMPARISONS, ONE, Constant, Expression, Vector
+from rsvm_sym.language.indexing import Entry, Lookup, Stack, Transpose, fresh_indices
 from rsvm_sym.language.linear import Dot, DualExponent, Reduction, Sum
+from rsvm_sym.language.matrices import (
+    Block,
+    Diagonal,
+    DiagonalOf,
+    Inner,
+    Inverse,
+    Invertible,
+    Ones,
+    Spectrum,
+    Trace,
+    eigenvalues,
+    singular_values,
+)
 from rsvm_sym.language.node import Node, distinct, unknown
-from rsvm_sym.language.piecewise import Abs, Cases, Maximum, MaxOver
+from rsvm_sym.language.piecewise import Abs, Cases, Maximum, MaxOver, Sign
 from rsvm_sym.language.program import Optimal
-from rsvm_sym.language.symbols import Dim, Index, Symbol
+from rsvm_sym.language.sizes import Dim, linear_form, may_be_empty
+from rsvm_sym.language.symbols import Index, Symbol
 from rsvm_sym.language.uncertainty import Uncertain, WorstCase
 from rsvm_sym.numbers.arithmetic import YES, Arithmetic, ExactArithmetic
 from rsvm_sym.numbers.instance import Instance
@@ -170,6 +184,33 @@ class Evaluator:
         k = self._batch + outer.index(node.index)
         return self.arithmetic.moved(lambda a: np.moveaxis(a.diagonal(0, k, axis), -1, k), array)
 
+    def positions(self, position: Expression, indices: tuple[Index, ...]) -> np.ndarray:
+        """A subscript as plain integers with no batch axes, ready to broadcast over the indices."""
+        total = np.zeros([1] * len(indices), dtype=int)
+        for leaf, count in (linear_form(position) or {}).items():
+            if isinstance(leaf, Index):
+                found = arranged(np.arange(self.instance.size(leaf.size)), (leaf,), indices)
+            elif isinstance(leaf, Dim | Constant):
+                found = 1 if leaf == ONE else self.instance.sizes[leaf]
+            else:
+                found = self.arithmetic.integers(self.parameter(leaf, indices))
+            total = total + count * found
+        return total
+
+    def _lookup(self, node: Lookup) -> Any:
+        indices, moved = node.free_indices, self.arithmetic.moved
+        array, axis = self.over(node.base, indices), self._batch + len(indices)
+        outside = self.arithmetic.constant(0 if node.is_padded else math.nan)
+        if not (length := array.shape[axis]):
+            return self._spread(outside, indices, node.shape)
+        key = (*[None] * self._batch, ..., *[None] * (1 + len(node.shape)))
+        places = self.positions(node.position, indices)[key]
+        nearest = np.clip(places, 0, length - 1)
+        found = moved(lambda a: np.take_along_axis(a, nearest, axis).squeeze(axis), array)
+        if not (is_inside := (places == nearest).squeeze(axis)).all():
+            found = moved(lambda a, other: np.where(is_inside, a, other), found, outside)
+        return self._spread(found, indices, node.shape)
+
     def _stack(self, node: Stack) -> Any:
         array = self.over(node.body, (*node.free_indices, node.bound_index))
         return self._spread(array, node.free_indices, node.shape)
@@ -229,7 +270,9 @@ class Evaluator:
 
     def _application(self, node: Application) -> Any:
         atom, axes = node.atom, (node.free_indices, len(node.shape))
-        if self.arithmetic.unfolds(atom) and (unfolded := node.unfolded()) is not None:
+        if atom.of_spectrum is not None:
+            array = self._as(node, atom.of_spectrum(node.operand))
+        elif self.arithmetic.unfolds(atom) and (unfolded := node.unfolded()) is not None:
             array = self._as(node, unfolded)
         else:
             operand = self.over(node.operand, *axes)
@@ -249,6 +292,9 @@ class Evaluator:
         return self._as(node, concretised(node))
 
     def _relation(self, node: Relation) -> Any:
+        if node.is_loewner:
+            least = eigenvalues(node.gap)[0]
+            return self._as(node, least > 0 if node.is_strict else least >= 0)
         rank, is_negated = len(node.operand_shape), node.operator == "!="
         relation, arithmetic = "==" if is_negated else node.operator, self.arithmetic
         if relation not in COMPARISONS:
@@ -260,7 +306,10 @@ class Evaluator:
         return arithmetic.negation(truth) if is_negated else truth
 
     def _for_all(self, node: ForAll) -> Any:
-        cases = self.over(node.args[0], (*node.free_indices, node.bound_index))
+        indices = (*node.free_indices, node.bound_index)
+        cases = self.over(node.args[0], indices)
+        if may_be_empty(node.bound_index.size):
+            cases = self._spread(cases, indices, ())
         return self.arithmetic.every(cases)
 
     def _worst_case(self, node: WorstCase) -> Any:
@@ -283,6 +332,14 @@ class Evaluator:
         Index: lambda e, node: e.arithmetic.load(np.arange(e.instance.size(node.size))),
         **dict.fromkeys((Symbol, Uncertain, Optimal), _symbol),
         Entry: _entry,
+        Lookup: _lookup,
+        **dict.fromkeys(
+            (Inner, Trace, Diagonal, DiagonalOf, Ones, Block, Sign),
+            lambda e, node: e._as(node, node.body),
+        ),
+        Inverse: lambda e, node: e.arithmetic.inverse(e.value(node.args[0])),
+        Spectrum: lambda e, node: e.arithmetic.spectrum(e.value(node.args[0]), node.is_singular),
+        Invertible: lambda e, node: e.value(singular_values(node.args[0])[0] > 0),
         Stack: _stack,
         Vector: _vector,
         Transpose: lambda e, node: e.arithmetic.moved(np.matrix_transpose, e.value(node.args[0])),

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from rsvm_sym.language.expression import Size
-from rsvm_sym.language.symbols import Dim, Symbol
+from rsvm_sym.language.sizes import Dim, Extent
+from rsvm_sym.language.symbols import Symbol
 from rsvm_sym.numbers.arrays import as_fractions
 
 
@@ -30,10 +31,14 @@ class Instance:
         return bool(arrays) and all(np.asarray(array).dtype == object for array in arrays)
 
     def size(self, size: Size) -> int:
+        if isinstance(size, Extent):
+            return size.at(self.sizes)
         return size if isinstance(size, int) else self.sizes[size]
 
     def shape(self, sizes: Sequence[Size]) -> tuple[int, ...]:
-        return tuple([size if isinstance(size, int) else self.sizes[size] for size in sizes])
+        return tuple(
+            [self.sizes[size] if isinstance(size, Dim) else self.size(size) for size in sizes]
+        )
 
     def extended(self, more_values: Mapping[Symbol, Any]) -> Instance:
         """The instance with further or other values."""

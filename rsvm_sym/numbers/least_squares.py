@@ -16,6 +16,7 @@ from rsvm_sym.language.symbols import Symbol
 from rsvm_sym.numbers.balls import RATIONALS, Ball
 from rsvm_sym.numbers.elementary import residuals
 from rsvm_sym.numbers.linear_systems import least_squares
+from rsvm_sym.numbers.matrix_functions import mirrored
 from rsvm_sym.numbers.point import YES, Point
 
 Values = dict[Symbol, Any]
@@ -43,7 +44,8 @@ class Unknowns:
         values, first = {}, 0
         for symbol, shape in self.shapes.items():
             last = first + math.prod(shape)
-            values[symbol] = vectors[..., first:last].reshape(vectors.shape[:-1] + shape)
+            array = vectors[..., first:last].reshape(vectors.shape[:-1] + shape)
+            values[symbol] = mirrored(array) if symbol.declaration.is_symmetric else array
             first = last
         return values
 
@@ -52,7 +54,10 @@ class Unknowns:
         balls = {s: Ball(value, 1e-15 * abs(value)) for s, value in self.split(vectors).items()}
         moved, count = self.point.updated(balls), len(vectors)
         found = (moved[expression].centre for expression in expressions)
-        return [np.broadcast_to(a.reshape(len(a), -1), (count, a[0, ...].size)) for a in found]
+        return [
+            np.broadcast_to(a.reshape(len(a), a[0, ...].size), (count, a[0, ...].size))
+            for a in found
+        ]
 
     def linearised(self, expressions: Sequence[Expression], at: Any) -> list[tuple[Any, Any]]:
         """For each expression, its entries and their Jacobian, by forward differences."""
@@ -99,7 +104,7 @@ class Equations:
             misses, jacobian = self._linearised(unknowns, at, margin)
             if not (np.isfinite(misses).all() and np.isfinite(jacobian).all()):
                 return None
-            if abs(misses).max(initial=0) <= _SOLVED * (1 + abs(at).max()):
+            if abs(misses).max(initial=0) <= _SOLVED * (1 + abs(at).max(initial=0)):
                 break
             left, values, right = np.linalg.svd(jacobian, full_matrices=False)
             gains = values / (values**2 + _DAMPINGS[:, None])
@@ -128,15 +133,17 @@ class Equations:
             lengths = np.linalg.norm(jacobian, axis=1) + 1e-10
             if len(misses) and np.isfinite(jacobian).all() and np.isfinite(misses).all():
                 step = least_squares(jacobian / lengths[:, None], misses / lengths, 1e-6)
-                error += 20 * abs(step).max()
+                error += 20 * abs(step).max(initial=0)
         error = 10 * error + 1e-3 if point.rigorous else error + 1e-7
-        radii = {s: float(error * (1 + abs(value).max())) for s, value in values.items()}
+        radii = {s: float(error * (1 + abs(value).max(initial=0))) for s, value in values.items()}
         return point.updated({s: point.numbers.ball(v, radii[s]) for s, v in values.items()})
 
     def is_solved(self, point: Point, values: Values) -> bool:
         """Whether the values meet the conditions to within rounding."""
         at = point.in_floats()
-        balls = {s: at.numbers.ball(v, 1e-12 * (1 + abs(v).max())) for s, v in values.items()}
+        balls = {
+            s: at.numbers.ball(v, 1e-12 * (1 + abs(v).max(initial=0))) for s, v in values.items()
+        }
         return at.updated(balls).decides(*self.conditions) == YES
 
     def exact_solutions(self, point: Point, values: Values) -> Iterator[Point]:
@@ -185,7 +192,9 @@ def _on_equations(equations: Sequence[Expression], point: Point, values: Values)
         return None
     if not all(ball.is_exact for ball in balls):
         return None
-    table = np.hstack([ball.centre.reshape(len(trials), -1) for ball in balls])
+    table = np.hstack(
+        [ball.centre.reshape(len(trials), ball.centre[0, ...].size) for ball in balls]
+    )
     reduced, rank = fmpq_mat(np.vstack([table[1:] - table[0], -table[:1]]).T.tolist()).rref()
     for row in reduced.tolist()[:rank]:
         pivot = next(column for column, entry in enumerate(row) if entry)

@@ -12,7 +12,8 @@ from rsvm_sym.language.conditions import Condition
 from rsvm_sym.language.expression import Size
 from rsvm_sym.language.node import Node
 from rsvm_sym.language.program import UniqueOptimum
-from rsvm_sym.language.symbols import Dim, Symbol
+from rsvm_sym.language.sizes import Dim
+from rsvm_sym.language.symbols import Symbol
 from rsvm_sym.numbers.arithmetic import MAYBE, NO, YES
 from rsvm_sym.numbers.balls import FLOATS, RATIONALS, Ball, Floats
 from rsvm_sym.numbers.elementary import Probed, Steps
@@ -77,7 +78,7 @@ class Point(Evaluator):
         """Whether all hold, for all their free indices. Nothing after a NO is evaluated."""
         answer = YES
         for condition in conditions:
-            answer = min(answer, int(self[condition].min()))
+            answer = min(answer, int(self[condition].min(initial=YES)))
             if answer == NO:
                 break
         return answer

@@ -13,7 +13,8 @@ from rsvm_sym.language.expression import Expression, as_expression
 from rsvm_sym.language.indexing import fresh_indices
 from rsvm_sym.language.linear import sum_over
 from rsvm_sym.language.node import Node
-from rsvm_sym.language.symbols import Dim, Symbol
+from rsvm_sym.language.sizes import Dim
+from rsvm_sym.language.symbols import Symbol
 from rsvm_sym.prove.forms import Translator
 
 

@@ -1,9 +1,10 @@
 """The one place that builds Clarabel's arguments and runs it."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 import clarabel
@@ -11,9 +12,12 @@ import numpy as np
 
 from rsvm_sym.deadline import check_time
 from rsvm_sym.errors import DataError, SolverError
-from rsvm_sym.solve.cones import geometry
+from rsvm_sym.solve.cones import geometry, leading_cones
+from rsvm_sym.solve.cones.semidefinite import solver_scales
 from rsvm_sym.solve.conic import Cone, ConicProgram
 from rsvm_sym.solve.panics import panics_as_errors
+
+_KEPT = ("x", "status", "obj_val", "obj_val_dual", "r_prim", "r_dual", "solve_time", "iterations")
 
 
 class Columns(NamedTuple):
@@ -94,12 +98,35 @@ def settings(options: Mapping[str, Any]) -> Any:
 
 def runs(program: SparseProgram, attempts: Iterable[Any]) -> Iterator[Any]:
     """Clarabel's solution under each of the settings with which it does not break down."""
+    P, q, A, b, cones = program[:5]
+    if (scales := solver_scales(program.kinds, len(b))) is not None:
+        entries, starts = scales[A.indices] * A.data, list(A.indptr)
+        A, b = Columns(A.shape, entries.tolist(), list(A.indices), starts), (scales * b).tolist()
     for attempt in attempts:
         check_time()
         with suppress(SolverError):
             with panics_as_errors():
-                raw = clarabel.DefaultSolver(*program[:5], attempt).solve()
-            yield raw
+                raw = clarabel.DefaultSolver(P, q, A, b, cones, attempt).solve()
+            yield raw if scales is None else rescaled(raw, scales)
+
+
+def rescaled(raw: Any, scales: np.ndarray) -> Any:
+    """A solution of the program whose rows were multiplied by the scales, as one of the first."""
+    fields = {name: getattr(raw, name) for name in _KEPT if hasattr(raw, name)}
+    slacks = {"s": raw.s / scales} if hasattr(raw, "s") else {}
+    return SimpleNamespace(**fields, **slacks, z=raw.z * scales)
+
+
+def from_cvxpy(data: Mapping[str, Any]) -> tuple[ConicProgram, Callable[[Any], Any]]:
+    """cvxpy's program for Clarabel, in scipy's matrices, and the way back for a solution."""
+    from scipy import sparse
+
+    P = data["P"] if "P" in data else sparse.csc_array((len(data["c"]),) * 2)
+    A, b, cones = data["A"], data["b"], leading_cones(data["dims"])
+    if (scales := solver_scales(cones, len(b))) is None:
+        return ConicProgram(P, data["c"], 0.0, A, b, cones), lambda raw: raw
+    plain = ConicProgram(P, data["c"], 0.0, sparse.diags_array(1 / scales) @ A, b / scales, cones)
+    return plain, partial(rescaled, scales=1 / scales)
 
 
 def run_model(model: Any, **options: float) -> None:

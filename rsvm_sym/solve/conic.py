@@ -9,7 +9,8 @@ class Cone(NamedTuple):
     """A block of rows.
 
     zero: s = 0. nonneg: s ≥ 0. soc: s₀ ≥ ‖s₁…‖₂. exp: the closure of s₁·exp(s₀/s₁) ≤ s₂ with
-    s₁ > 0. power: s₀^a · s₁^(1−a) ≥ |s₂| with s₀, s₁ ≥ 0, where a is `exponent`.
+    s₁ > 0. power: s₀^a · s₁^(1−a) ≥ |s₂| with s₀, s₁ ≥ 0, where a is `exponent`. psd: s lists the
+    lower triangle of a positive semidefinite matrix, row by row, with no entry scaled.
     """
 
     kind: str

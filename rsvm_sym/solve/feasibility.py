@@ -10,14 +10,16 @@ from functools import lru_cache
 
 import numpy as np
 
+from rsvm_sym.atoms.eigenvalues import LAMBDA_MIN
 from rsvm_sym.calculus.terms import has_variables
 from rsvm_sym.errors import CertificateError, NotConvexError
 from rsvm_sym.language.conditions import Condition, ForAll, Or, Relation, any_of
+from rsvm_sym.language.constraints import constraint
 from rsvm_sym.language.domain import domain
 from rsvm_sym.language.expression import Expression
 from rsvm_sym.language.node import distinct
 from rsvm_sym.language.piecewise import choose
-from rsvm_sym.language.program import Program, constraint
+from rsvm_sym.language.program import Program
 from rsvm_sym.language.symbols import symbol
 from rsvm_sym.numbers.evaluation import evaluate
 from rsvm_sym.numbers.instance import Instance
@@ -38,6 +40,8 @@ def _room(condition: Condition) -> tuple[Expression, bool] | None:
         inner = _room(moving[0]) if len(moving) == 1 else None
         excuse = any_of(*(part for part in condition.args if not has_variables(part)))
         return inner and (choose(excuse, 1, inner[0]), inner[1])
+    if isinstance(condition, Relation) and condition.is_loewner:
+        return LAMBDA_MIN(condition.gap), condition.is_strict
     if not isinstance(condition, Relation) or condition.operator == "==":
         return None
     # A convex problem divides only by what it keeps from being negative, so ≠ reads as >.

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rsvm_sym.atoms.eigenvalues import LAMBDA_MAX
 from rsvm_sym.calculus.curvature import curvature
 from rsvm_sym.calculus.disciplined.forms import moves
 from rsvm_sym.calculus.subgradient import explicit
@@ -19,10 +20,12 @@ from rsvm_sym.derive.kkt import kkt
 from rsvm_sym.errors import DataError, SolverError
 from rsvm_sym.language.arithmetic import add
 from rsvm_sym.language.conditions import And, Condition, ForAll, Relation, Subgradient
+from rsvm_sym.language.constraints import constraint
 from rsvm_sym.language.expression import Expression
 from rsvm_sym.language.linear import sum_over
-from rsvm_sym.language.program import Program, constraint
-from rsvm_sym.language.symbols import Symbol, symbol
+from rsvm_sym.language.program import Program
+from rsvm_sym.language.symbols import Symbol, stand_in, symbol
+from rsvm_sym.language.symmetry import symmetric_part
 from rsvm_sym.language.system import KktKey
 from rsvm_sym.numbers.evaluation import Evaluator
 from rsvm_sym.numbers.instance import Instance
@@ -86,7 +89,7 @@ def _residuals(measures: _Measures, point: Instance) -> dict[KktKey, float]:
     evaluator = Evaluator(point)
 
     def largest(excess: Expression) -> float:
-        worst = evaluator.evaluate(excess).max()
+        worst = evaluator.evaluate(excess).max(initial=0)
         return np.inf if np.isnan(worst) else float(worst)
 
     return {key: max(0.0, *map(largest, parts)) for key, parts in measures.excesses.items()}
@@ -110,6 +113,8 @@ def _excesses(condition: Condition | None) -> Iterator[Expression]:
     elif isinstance(condition, And | ForAll):
         for part in condition.args[: 1 if isinstance(condition, ForAll) else None]:
             yield from _excesses(part)
+    elif isinstance(condition, Relation) and condition.is_loewner:
+        yield LAMBDA_MAX(symmetric_part(-condition.gap))
     else:
         assert isinstance(condition, Relation)  # a concrete problem's KKT system has no other kind
         if condition.operator != ">=":
@@ -151,4 +156,4 @@ def _linearised(excess: Expression, last: dict[Symbol, Symbol]) -> Expression:
 
 
 def _as_data(variable: Symbol) -> Symbol:
-    return symbol(f"{variable.name} there", variable.shape, "data")
+    return stand_in(variable, f"{variable.name} there", "data")

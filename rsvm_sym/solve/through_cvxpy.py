@@ -6,14 +6,11 @@ from typing import Any
 import cvxpy as cp
 import numpy as np
 from cvxpy.reductions.solvers.conic_solvers.clarabel_conif import dims_to_solver_cones
-from scipy import sparse
 
 from rsvm_sym.calculus.disciplined.problems import DisciplinedProgram
 from rsvm_sym.errors import SolverError
 from rsvm_sym.numbers.instance import Instance
-from rsvm_sym.solve.clarabel_driver import from_scipy
-from rsvm_sym.solve.cones import leading_cones
-from rsvm_sym.solve.conic import ConicProgram
+from rsvm_sym.solve.clarabel_driver import from_cvxpy, from_scipy
 from rsvm_sym.solve.interior_point import FINE_TOLERANCE, solve_sparse
 from rsvm_sym.solve.lowering.reference import CvxpyModel
 from rsvm_sym.solve.outcome import Outcome, without_optimum
@@ -80,11 +77,10 @@ def _solved(problem: Any, solver: str, accurate: bool) -> tuple[str, float]:
 
 def _by_clarabel(problem: Any, accurate: bool) -> tuple[str, float]:
     data, chain, inverse = problem.get_problem_data(cp.CLARABEL, solver_opts={})
-    P = data["P"] if "P" in data else sparse.csc_array((len(data["c"]),) * 2)
-    program = ConicProgram(P, data["c"], 0.0, data["A"], data["b"], leading_cones(data["dims"]))
+    program, for_cvxpy = from_cvxpy(data)
     # A user's atom may bring in a cone that only cvxpy can name.
     arguments = from_scipy(program, dims_to_solver_cones(data["dims"]))
     answer = solve_sparse(arguments, accurate=accurate, quick=False)
     if answer.status == "optimal":
-        problem.unpack_results(answer.raw, chain, inverse)
+        problem.unpack_results(for_cvxpy(answer.raw), chain, inverse)
     return answer.status, answer.accuracy

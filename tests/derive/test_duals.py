@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 import rsvm_sym as rs
-from rsvm_sym.calculus.terms import likeness
 from rsvm_sym.errors import DerivationError, ModelError
+from rsvm_sym.language.likeness import likeness
 
 m, n = rs.dims("m n")
 i, j, k = rs.index("i", m), rs.index("j", m), rs.index("k", n)

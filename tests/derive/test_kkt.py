@@ -3,8 +3,8 @@
 import pytest
 
 import rsvm_sym as rs
-from rsvm_sym.calculus.terms import likeness
 from rsvm_sym.language.conditions import Subgradient
+from rsvm_sym.language.likeness import likeness
 from rsvm_sym.models import robust, variance
 
 m, n = rs.dims("m n")

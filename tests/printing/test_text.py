@@ -5,8 +5,9 @@ import pytest
 import rsvm_sym as rs
 from rsvm_sym.language import uncertainty as sets
 from rsvm_sym.language.annotations import provided
+from rsvm_sym.language.constraints import constraint
 from rsvm_sym.language.printing import to_latex, to_text
-from rsvm_sym.language.program import Program, constraint
+from rsvm_sym.language.program import Program
 from rsvm_sym.language.system import System
 
 m, n = rs.dims("m n")

@@ -9,17 +9,19 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, reduce
 from typing import Literal
 
 from rsvm_sym.language.arithmetic import add, multiply
 from rsvm_sym.language.atoms import Atom
 from rsvm_sym.language.conditions import TRUE, Condition, all_of, exists
-from rsvm_sym.language.expression import ONE, Expression, Size, constant
+from rsvm_sym.language.expression import ONE, Constant, Expression, Size, constant
+from rsvm_sym.language.indexing import padded
 from rsvm_sym.language.linear import sum_over
 from rsvm_sym.language.node import Node, distinct
 from rsvm_sym.language.piecewise import choose
 from rsvm_sym.language.signs import is_nonneg, is_nonpos
+from rsvm_sym.language.sizes import has_entries, may_be_empty
 from rsvm_sym.language.symbols import Index, Symbol
 
 TWO = constant(2)
@@ -70,14 +72,14 @@ def moves(node: Node) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class Unknown:
-    """One entry of a variable. Each position is an index or a number."""
+    """One entry of a variable. At a position that is off its axis, the weight must be 0."""
 
     symbol: Symbol
     positions: tuple[Expression, ...]
 
     @cached_property
     def indices(self) -> tuple[Index, ...]:
-        return distinct(p for p in self.positions if isinstance(p, Index))
+        return distinct(index for position in self.positions for index in position.free_indices)
 
 
 @dataclass(frozen=True, eq=False)
@@ -175,7 +177,7 @@ class Summand:
     def written_core(self) -> Expression:
         core = self.core
         if isinstance(core, Unknown):
-            return core.symbol[core.positions]
+            return reduce(_entry_at, core.positions, core.symbol)
         return ONE if core is None else core.source
 
     def within(
@@ -191,8 +193,15 @@ class Summand:
             weight = choose(guard, weight, 0)
         guard = all_of(guard, self.guard)
         for index in absorbed:
-            guard = exists(guard, index) if index in guard.free_indices else guard
+            if index in guard.free_indices:
+                guard = exists(guard, index)
+            elif may_be_empty(index.size):
+                guard = all_of(guard, has_entries(index.size))
         return Summand(weight, self.core, (*(i for i in summed if i in own), *self.summed), guard)
+
+
+def _entry_at(array: Expression, position: Expression) -> Expression:
+    return array[position] if isinstance(position, Constant) else padded(array, position)
 
 
 @dataclass(frozen=True, eq=False)

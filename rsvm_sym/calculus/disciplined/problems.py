@@ -12,26 +12,28 @@ from rsvm_sym.calculus.disciplined.forms import (
     unique_index,
 )
 from rsvm_sym.calculus.disciplined.rules import BENDS, Rewriter, some_entry
-from rsvm_sym.calculus.terms import up_to_indices
 from rsvm_sym.errors import NotConvexError
-from rsvm_sym.language.conditions import Relation
+from rsvm_sym.language.conditions import Condition, ConeName, Relation
 from rsvm_sym.language.expression import Expression
 from rsvm_sym.language.indexing import root_and_positions
+from rsvm_sym.language.likeness import up_to_indices
 from rsvm_sym.language.node import distinct
 from rsvm_sym.language.piecewise import absolute
 from rsvm_sym.language.program import Program
 from rsvm_sym.language.signs import is_nonneg
+from rsvm_sym.language.sizes import may_be_empty
 from rsvm_sym.language.symbols import Index, Symbol
 
 
 @dataclass(frozen=True, eq=False)
 class Family:
-    """excess ≤ 0 or excess = 0, for all values of `axes`, which are those of the multiplier."""
+    """−excess lies in the cone, at the `axes` that meet `where`. Those are the multiplier's."""
 
     multiplier: Symbol
     excess: Form
     axes: tuple[Index, ...]
-    is_equality: bool
+    cone: ConeName
+    where: Condition
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,11 +62,13 @@ def disciplined(program: Program) -> DisciplinedProgram:
     families = []
     for constraint in program.constraints:
         entries = tuple(unique_index(size) for size in constraint.excess.shape)
-        direction = 0 if constraint.is_equality else 1
+        direction = int(constraint.cone == "nonnegative")
         place = f"constraint {constraint.name}"
         excess = required_form(rewriter, constraint.excess[entries], direction, place)
         axes = (*constraint.indices, *entries)
-        families.append(Family(constraint.multiplier, excess, axes, constraint.is_equality))
+        families.append(
+            Family(constraint.multiplier, excess, axes, constraint.cone, constraint.where)
+        )
     return DisciplinedProgram(program, objective if upward == 1 else -objective, tuple(families))
 
 
@@ -78,7 +82,9 @@ def required_form(rewriter: Rewriter, expression: Expression, direction: int, pl
         if isinstance(term.core, Function) and term.bend != direction:
             found = f"in {place}, {term.core.source} is {BENDS[term.core.bend]}"
             if direction == 0:
-                raise NotConvexError(f"{found}, but an equality must be affine")
+                raise NotConvexError(
+                    f"{found}, but an equality or a matrix inequality must be affine"
+                )
             if term.bend is None:
                 names = [symbol.name for symbol in term.weight.symbols if not is_nonneg(symbol)]
                 advice = f" (declare {' or '.join(names)} nonneg if it is)" if names else ""
@@ -92,8 +98,13 @@ def sign_test(constraints: Iterable[Relation]) -> Callable[[Expression], bool]:
     magnitudes: dict[Expression, Expression] = {}
     patterns: set[Hashable] = set()
     for relation in constraints:
-        high, low = relation.args[:: -1 if relation.operator == "<=" else 1]
-        if moves(low) or not is_nonneg(low) or not moves(high):
+        high, low = relation.args[:: -1 if relation.sign == "<=" else 1]
+        if relation.is_loewner or moves(low) or not is_nonneg(low) or not moves(high):
+            continue
+        if may_be_empty(
+            *low.shape[len(high.shape) :],
+            *(i.size for i in low.free_indices if i not in high.free_indices),
+        ):
             continue
         entry = some_entry(high)
         root, positions = root_and_positions(entry)

@@ -10,7 +10,6 @@ from rsvm_sym.atoms.log import log
 from rsvm_sym.atoms.logsumexp import LOGSUMEXP
 from rsvm_sym.atoms.norm import Norm, norm
 from rsvm_sym.atoms.softplus import softplus
-from rsvm_sym.calculus.chain_rule import inner_product
 from rsvm_sym.calculus.disciplined.forms import (
     TWO,
     Affine,
@@ -32,19 +31,21 @@ from rsvm_sym.calculus.disciplined.squares import (
     opened,
     through_kernels,
 )
-from rsvm_sym.calculus.terms import is_affine, likeness, quadratic_form, terms_of
+from rsvm_sym.calculus.terms import is_affine, quadratic_form, terms_of
 from rsvm_sym.language.abstract import Abstract
 from rsvm_sym.language.annotations import Named, Provided
 from rsvm_sym.language.arithmetic import Plus, Power, Times, divide, multiply, power, sqrt
 from rsvm_sym.language.atoms import Application, Apply
-from rsvm_sym.language.conditions import Condition, Relation, eq, negation
+from rsvm_sym.language.conditions import Condition, Relation, all_of, eq, negation
 from rsvm_sym.language.domain import is_evident
 from rsvm_sym.language.expression import ONE, ZERO, Constant, Expression, Vector, constant
-from rsvm_sym.language.indexing import root_and_positions, stack
+from rsvm_sym.language.indexing import Lookup, root_and_positions, stack, subscripts_of
+from rsvm_sym.language.likeness import likeness
 from rsvm_sym.language.linear import Dot, sum_over
+from rsvm_sym.language.matrices import Inverse, inner_product
 from rsvm_sym.language.node import distinct
 from rsvm_sym.language.piecewise import Abs, Cases, Maximum, MaxOver, choose
-from rsvm_sym.language.signs import bounds, is_nonneg, is_nonpos, is_positive
+from rsvm_sym.language.signs import bounds, is_nonneg, is_nonpos, is_positive, is_psd
 from rsvm_sym.language.symbols import Index, Symbol, symbol
 from rsvm_sym.language.uncertainty import WorstCase
 
@@ -91,7 +92,9 @@ class Rewriter:
                 whole = self._whole(product.factors[moving[0]])
                 if whole is not None:
                     return _times(product.replacing(moving[0], SummedProduct(())), whole)
-            if len(moving) == 2 and (square := as_square(product)):
+            if len(moving) == 1 and (found := _in_a_kernel(product.factors[moving[0]])):
+                product = product.replacing(moving[0], found.factored())
+            elif len(moving) == 2 and (square := as_square(product)):
                 if self.symbolic:
                     return self._whole_square(square)
                 product = square.factored()
@@ -204,6 +207,16 @@ class Rewriter:
         match root:
             case Symbol() if root.role in ("variable", "argument"):
                 return Form.of(Unknown(root, positions))
+            case Lookup() if isinstance(variable := subscripts_of(factor)[0], Symbol):
+                steps = subscripts_of(factor)[1]
+                pads = (s for s in steps if isinstance(s, Lookup) and s.is_padded)
+                inside = all_of(*(c for step in pads for c in step.bounds_to_keep))
+                entry = Unknown(variable, tuple(step.args[1] for step in steps))
+                return Form((Summand(choose(inside, 1, 0), entry),))
+            case Inverse():
+                raise Undisciplined(
+                    root, "inverts a variable. Bound it by a Schur complement, with rs.block"
+                )
             case Provided() if not any(map(moves, root.conditions)):
                 return self.form(root.body[positions])
             case Abs():
@@ -343,11 +356,19 @@ class Rewriter:
         for condition in conditions:
             if not moves(condition) or is_evident(condition):
                 continue
-            if not isinstance(condition, Relation) or condition.operator in ("==", "!="):
+            if not isinstance(condition, Relation) or condition.sign not in ("<", "<=", ">", ">="):
                 raise Undisciplined(node, f"needs {condition}, which is no plain bound")
             left, right = condition.args[:: 1 if "<" in condition.operator else -1]
             forms.append(self.bent(some_entry(left - right), 1, node))
         return tuple(forms)
+
+
+def _in_a_kernel(factor: Expression) -> Square | None:
+    """vᵀKv for a semidefinite formula K, whose entries do not show that."""
+    if (found := quadratic_form(factor)) is None or is_psd(found[0]):
+        return None
+    k = unique_index(found[1].shape[0])
+    return Square(SummedProduct(()), SummedProduct((found[1][k],), (), (k,)), ((k, found[0]),))
 
 
 def _times(outside: SummedProduct, form: Form) -> list[Summand]:

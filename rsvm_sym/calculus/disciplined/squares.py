@@ -5,17 +5,25 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from rsvm_sym.calculus.disciplined.forms import TWO, moves, unique_index
-from rsvm_sym.calculus.terms import likeness
 from rsvm_sym.language.annotations import Named
 from rsvm_sym.language.arithmetic import Power, Times, multiply, power
-from rsvm_sym.language.conditions import TRUE, And, Condition, all_of
+from rsvm_sym.language.conditions import TRUE, And, Condition, all_of, eq
 from rsvm_sym.language.expression import Expression
-from rsvm_sym.language.indexing import Entry, fresh_indices, root_and_positions, stack
+from rsvm_sym.language.indexing import (
+    Entry,
+    Lookup,
+    fresh_indices,
+    root_and_positions,
+    stack,
+    subscripts_of,
+)
+from rsvm_sym.language.likeness import likeness
 from rsvm_sym.language.linear import Dot, Sum, dot, sum_over
 from rsvm_sym.language.node import Computed, Node
 from rsvm_sym.language.piecewise import absolute, choose
+from rsvm_sym.language.shorthand import Shorthand
 from rsvm_sym.language.signs import is_psd
-from rsvm_sym.language.symbols import Index
+from rsvm_sym.language.symbols import Index, Symbol
 
 # The search for a symmetry tries every pairing of this many indices, and no more.
 MAX_PAIRED_INDICES = 8
@@ -79,7 +87,12 @@ def opened(factor: Expression) -> SummedProduct | None:
     root, positions = root_and_positions(factor)
     if isinstance(root, Named):
         return SummedProduct((root.body[positions],))
+    if isinstance(root, Lookup) and not isinstance(subscripts_of(root)[0], Symbol):
+        k = unique_index(root.base.shape[0])
+        return SummedProduct((root.base[k][positions],), (eq(k, root.position),), (k,))
     match factor:
+        case Shorthand():
+            return SummedProduct((factor.body,))
         case Times():
             return SummedProduct(factor.args)
         case Power() if _semidefinite_entry(factor.base) and factor.exponent == TWO:

@@ -44,7 +44,7 @@ class GradientAudit:
         self._is_in_floats = bool(atoms_in_floats(self._function))
 
     def at(self, instance: Instance, random: Random) -> None:
-        if instance.values[self._root].size > _MOST_ENTRIES:
+        if not 0 < instance.values[self._root].size <= _MOST_ENTRIES:
             return
         if not self._disagrees(Point.of(instance, rigorous=False), _FLOAT_STEPS):
             return
@@ -85,5 +85,7 @@ class GradientAudit:
             return (np.moveaxis(rows, 0, -1) / runs).reshape(1, *array.shape[1:], *shape)
 
         table = Ball(tabled(rise.centre, lengths), tabled(rise.radius, abs(lengths)))
+        if self._root.declaration.is_symmetric:
+            table = table.map(lambda array: (array + array.swapaxes(-1, -2)) / 2)
         at = point.updated({self._table: table})
         return at.over(self._quotient, self._indices, len(self._quotient.shape))

@@ -27,7 +27,7 @@ from rsvm_sym.language.indexing import broadcast, fresh_indices
 from rsvm_sym.language.linear import sum_over
 from rsvm_sym.language.node import Node, distinct
 from rsvm_sym.language.program import Program
-from rsvm_sym.language.symbols import Symbol, sizes_in, symbol
+from rsvm_sym.language.symbols import Symbol, sizes_in, stand_in, symbol
 from rsvm_sym.language.uncertainty import WorstCase
 from rsvm_sym.numbers.balls import FLOATS, Ball
 from rsvm_sym.numbers.elementary import lowered, needs
@@ -80,7 +80,7 @@ class WorstCaseAudit:
         self._stated = _as_worst_case(subject)
         outer = open_in(self._stated)
         moving = [*(s for s in subject.symbols if s.role == "variable"), *outer]
-        self._frozen = {s: symbol(f"_at_{s.name}", s.shape, "data") for s in moving}
+        self._frozen = {s: stand_in(s, f"_at_{s.name}", "data") for s in moving}
         self._outer = {self._frozen[delta] for delta in outer}
         subject = subject.subs(self._frozen)
         whole = _as_worst_case(subject)
@@ -152,7 +152,9 @@ class WorstCaseAudit:
         return point.updated(found)
 
     def _compare(self, point: Point, points: Any) -> None:
-        error = (1e-6 if self._is_solved else 1e-13) * (abs(points).max() + self._is_solved)
+        error = (1e-6 if self._is_solved else 1e-13) * (
+            abs(points).max(initial=0) + self._is_solved
+        )
         there = point.updated({self._points: Ball(points, error + 0 * points)})
         literal, derived = (there.over(e, self._indices) for e in (self._literal, self._derived))
         tolerance = _TOLERANCE_IF_SOLVED if self._is_solved else _TOLERANCE

@@ -18,7 +18,11 @@ def kinds(space: Space, instance: Instance) -> Iterator[str]:
             yield "{} < {}".format(*(getattr(size, "name", size) for size in matrix.shape))
     for symbol in space.symbols:
         entries = instance.values[symbol].flat
-        if symbol.declaration.lower == 0 and not all(entries):
+        if not len(entries):
+            yield f"{symbol.name} empty"
+        elif symbol.declaration.classes:
+            continue
+        elif symbol.declaration.lower == 0 and not all(entries):
             yield f"a zero in {symbol.name}" if symbol.shape else f"{symbol.name} = 0"
         elif symbol.role == "variable" and symbol.shape and not any(entries):
             yield f"{symbol.name} = 0"

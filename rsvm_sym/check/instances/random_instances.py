@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
 from random import Random
@@ -11,10 +12,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rsvm_sym.check.instances.space import LARGEST_SIZE, MAX_ENTRIES, Space, meets_declaration
+from rsvm_sym.check.instances.declarations import meets_declaration
+from rsvm_sym.check.instances.space import LARGEST_SIZE, MAX_ENTRIES, Space
 from rsvm_sym.errors import LimitError
-from rsvm_sym.language.symbols import Declaration, Dim, Symbol
+from rsvm_sym.language.sizes import Dim
+from rsvm_sym.language.symbols import Declaration, Symbol
 from rsvm_sym.numbers.instance import Instance
+from rsvm_sym.numbers.matrix_functions import mirrored
 
 
 def _fractions(listed: str) -> tuple[Fraction, ...]:
@@ -46,6 +50,7 @@ _ABOVE_A_BOUND = _fractions("0 0 0 1 1 1 1 2 1/2")
 _ROWS = (1, 2, 2, 3, 3, 3, 4, 4, 4, 5, 5, 6, 6, 7, 8, 10)
 _COLUMNS = (1, 1, 1, 1, 2, 2, 2, 2, 2, 3, 3, 3, 4, 4, 5, 6)
 _TERMS = (1, 1, 1, 1, 1, 1, 2, 2, 2, 2, 2, 3, 3, 4, 5, 7)
+_SIDES = (1, 1, 2, 2, 2, 2, 2, 2, 3, 3, 3, 3, 3, 4, 4, 5)
 SIZE_CHOICES, STYLES = len(_ROWS), len(SIGNED)
 _ATTEMPTS = 8
 
@@ -60,6 +65,8 @@ class Recipe(NamedTuple):
 
 def size_table(space: Space, size: Dim) -> Sequence[int]:
     """The values to draw for a size, which are larger for the rows of a matrix."""
+    if space.is_side_of_a_matrix(size):
+        return _SIDES
     if any(matrix.shape[1] == size for matrix in space.matrices):
         return _COLUMNS
     is_rows = any(matrix.shape[0] == size for matrix in space.matrices)
@@ -112,7 +119,7 @@ def varied(space: Space, instance: Instance, style: int, seed: int) -> Instance:
     kept, values = {s for structure in space.structures for s in structure.kept}, {}
     for symbol, array in instance.values.items():
         if symbol not in kept and not symbol.declaration.psd:
-            other = fresh.any(symbol.declaration, array.shape)
+            other = fresh.array(symbol)
             redrawn = np.reshape([fresh.chance(0.3) for _ in range(array.size)], array.shape)
             values[symbol] = np.where(redrawn, other, array)
     return space.pinned(instance.extended(values))
@@ -149,7 +156,13 @@ class _Drawing:
                 f"{symbol.name} has {math.prod(shape):,} entries, and tests draw at most "
                 f"{MAX_ENTRIES:,}. Give it symbolic sizes, from rs.dims."
             )
-        return self.psd(declared, shape) if declared.psd else self.any(declared, shape)
+        if declared.classes is not None:
+            count = self.result.size(declared.classes)
+            declared = replace(declared, values=tuple(map(Fraction, range(count))))
+        if declared.psd and 0 not in shape:
+            return self.psd(declared, shape)
+        array = self.any(declared, shape)
+        return mirrored(array) if declared.symmetric else array
 
     def instance(self) -> Instance | None:
         values = self.result.values
@@ -172,7 +185,7 @@ class _Drawing:
             entries = [table[0] if self.chance(0.4) else self.random.choice(table)] * count
         else:
             entries = self.random.choices(table, k=count)
-        if declared.values is None and not declared.may_be_infinite:
+        if count and declared.values is None and not declared.may_be_infinite:
             pairs = zip(self.varied([*entries], declared), entries, strict=True)
             entries = [new if declared.is_within_bounds(new) else old for new, old in pairs]
         return np.array(entries, dtype=object).reshape(shape)
@@ -201,17 +214,21 @@ class _Drawing:
         matrix = factor @ factor.swapaxes(-1, -2)
         if declared.lower is not None and (declared.lower > 0 or declared.strict):
             matrix = matrix + (declared.lower + 1)
-        return matrix + np.eye(shape[-1], dtype=int) if self.chance(0.3) else matrix
+        identity = np.eye(shape[-1], dtype=int)
+        if declared.pd:
+            return matrix + self.random.choice(_PIVOTS) * identity
+        return matrix + identity if self.chance(0.3) else matrix
 
     def duplicate(self, size: Dim, source: int, copy: int) -> None:
         everywhere = self.chance(0.6)
         for symbol, array in self.result.values.items():
-            if everywhere or symbol in self.space.matrices:
+            if (everywhere and not symbol.declaration.pd) or symbol in self.space.matrices:
                 for axis in (k for k, length in enumerate(symbol.shape) if length == size):
                     view = np.moveaxis(array, axis, 0)
                     view[copy] = view[source]
 
 
+_PIVOTS = _fractions("1 1 1 2 1/2 1/4 1/10")
 _NEAR = _fractions("1 1 1 -1 -1 2 -2 1/2 101/100 99/100")
 
 

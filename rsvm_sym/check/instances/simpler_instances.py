@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from bisect import bisect
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from itertools import chain, takewhile
@@ -11,7 +12,8 @@ from typing import Any
 import numpy as np
 
 from rsvm_sym.check.instances.space import Space
-from rsvm_sym.language.symbols import Dim, Symbol
+from rsvm_sym.language.sizes import Dim
+from rsvm_sym.language.symbols import Symbol
 from rsvm_sym.numbers.instance import Instance
 
 _ROUND = tuple(map(Fraction, ("0", "1", "-1", "2", "-2", "1/2")))
@@ -80,20 +82,24 @@ def _shorter(instance: Instance, size: Dim) -> Iterator[Instance]:
     shorter = [everything[: -(count >> k)] for k in range(2, count.bit_length() - 2)]
     fewer = (everything[:k] + everything[k + 1 :] for k in reversed(everything))
     for kept in chain(halves, shorter, fewer) if count > 1 else []:
-        values = dict(instance.values)
-        for symbol in values:
-            for axis in (k for k, length in enumerate(symbol.shape) if length == size):
-                values[symbol] = values[symbol].take(kept, axis)
-        yield Instance({**instance.sizes, size: len(kept)}, values)
+        cut = Instance({**instance.sizes, size: len(kept)}, dict(instance.values))
+        for symbol, array in instance.values.items():
+            for axis, length in enumerate(symbol.shape):
+                array = array.take(kept if length == size else range(cut.size(length)), axis)
+            if symbol.declaration.classes == size:
+                relabelled = [Fraction(max(0, bisect(kept, label) - 1)) for label in array.flat]
+                array = np.array(relabelled, dtype=object).reshape(array.shape)
+            cut.values[symbol] = array
+        yield cut
 
 
 def _rounder(instance: Instance, symbol: Symbol) -> Iterator[Instance]:
     array = instance.values[symbol]
     options = [np.full(array.shape, value, dtype=object) for value in _ROUND[:2]]
-    if symbol.declaration.psd:
+    if symbol.declaration.is_symmetric:
         options.append(options[0] + np.eye(array.shape[-1], dtype=int))
     if math.inf not in array.ravel().tolist():
-        for scale in (1 / (np.abs(array.ravel()).max() or Fraction(1)), Fraction(1)):
+        for scale in (1 / (np.abs(array.ravel()).max(initial=0) or Fraction(1)), Fraction(1)):
             for grid in (1, 2):
                 rounded = [Fraction(round(e * scale * grid), grid) for e in array.flat]
                 options.append(np.array(rounded, dtype=object).reshape(array.shape))
@@ -114,6 +120,6 @@ def _rounder_entry(
         if (_complexity(option), option < 0) < (_complexity(entry), entry < 0):
             array = instance.values[symbol].copy()
             array[position] = option
-            if symbol.declaration.psd:
+            if symbol.declaration.is_symmetric:
                 array[(*position[:-2], position[-1], position[-2])] = option
             yield instance.extended({symbol: array})

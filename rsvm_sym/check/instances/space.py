@@ -4,86 +4,32 @@ from __future__ import annotations
 
 import itertools
 import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
-from flint import fmpq, fmpq_mat
-
-from rsvm_sym.calculus.tidy import unbroadcast
+from rsvm_sym.calculus.terms import unbroadcast
+from rsvm_sym.check.instances.declarations import meets_declaration
+from rsvm_sym.check.instances.pins import Pins
 from rsvm_sym.check.instances.structures import Structure, structures_among
-from rsvm_sym.language.conditions import Condition, Relation
+from rsvm_sym.language.conditions import Condition
 from rsvm_sym.language.domain import declared_conditions
-from rsvm_sym.language.expression import Constant, Expression
-from rsvm_sym.language.indexing import broadcast, root_and_positions, stack
+from rsvm_sym.language.expression import Constant
 from rsvm_sym.language.node import Node, distinct
 from rsvm_sym.language.program import programs_in
-from rsvm_sym.language.symbols import Dim, Index, Symbol, sizes_in
+from rsvm_sym.language.sizes import Dim, dims_of
+from rsvm_sym.language.symbols import Symbol, sizes_in
 from rsvm_sym.numbers.balls import RATIONALS
-from rsvm_sym.numbers.elementary import Probed, residuals
+from rsvm_sym.numbers.elementary import residuals
 from rsvm_sym.numbers.instance import Instance
 from rsvm_sym.numbers.least_squares import Equations, Values, roundings
+from rsvm_sym.numbers.matrix_functions import mirrored
 from rsvm_sym.numbers.point import NO, YES, Point
 
 LARGEST_SIZE = 64
 MAX_ENTRIES = 20_000
-_MIRRORED = {">=": "<=", "<=": ">=", ">": "<", "<": ">", "==": "=="}
-
-
-class Pin(NamedTuple):
-    """The premise `symbol operator bound`, in every entry, with a bound of the symbol's shape."""
-
-    symbol: Symbol
-    operator: str
-    bound: Expression
-
-
-def pins_in(condition: Condition) -> Iterator[Pin]:
-    """Each part of a conjunction that compares a whole symbol with something free of it."""
-    for relation in (part.condition for part in residuals(condition)):
-        if isinstance(relation, Probed):
-            yield from (pin for pin in pins_in(relation.sufficient) if pin.operator == "==")
-        if not isinstance(relation, Relation) or relation.operator == "!=":
-            continue
-        for operator, side, other in (
-            (relation.operator, relation.left, relation.right),
-            (_MIRRORED[relation.operator], relation.right, relation.left),
-        ):
-            root, positions = root_and_positions(side)
-            indices = distinct(p for p in positions if isinstance(p, Index))
-            if (
-                isinstance(root, Symbol)
-                and root.role != "optimal"
-                and root not in other.symbols
-                and len(indices) == len(positions)
-                and set(other.free_indices) <= set(indices)
-                and other.shape in ((), side.shape)
-            ):
-                yield Pin(root, operator, stack(broadcast(other, side.shape), *indices))
-                break
-
-
-def meets_declaration(symbol: Symbol, array: Any) -> bool:
-    """Whether exact values are allowed for the symbol."""
-    declared, entries = symbol.declaration, array.ravel().tolist()
-    if declared.values is not None and not all(entry in declared.values for entry in entries):
-        return False
-    if math.inf in entries and not declared.may_be_infinite:
-        return False
-    if declared.limits and not all(map(declared.is_within_bounds, (min(entries), max(entries)))):
-        return False
-    return not declared.psd or all(map(_is_psd, array.reshape(-1, *array.shape[-2:])))
-
-
-def _is_psd(matrix: Any) -> bool:
-    if (matrix != matrix.T).any():
-        return False
-    entries = [fmpq(*Fraction(-entry).as_integer_ratio()) for entry in matrix.flat]
-    # det(x·I + A) has no positive root exactly if it has no negative coefficient.
-    return all(c >= 0 for c in fmpq_mat(len(matrix), len(matrix), entries).charpoly().coeffs())
 
 
 class Space:
@@ -103,7 +49,8 @@ class Space:
         )
         self._parts = [part for c in self.premises for part in residuals(c)]
         self._on_sizes = [p.condition for p in self._parts if not p.condition.symbols]
-        self._pins = [pin for condition in self.premises for pin in pins_in(condition)]
+        self._pins = Pins(self.premises)
+        self._labels = [s for s in symbols if s.declaration.classes]
 
     @cached_property
     def constants(self) -> tuple[Fraction, ...]:
@@ -117,7 +64,7 @@ class Space:
     def ends(self) -> list[tuple[Symbol, Fraction]]:
         """Each number that a declaration or a premise sets as a bound on a continuous symbol."""
         found = [(s, bound) for s in self.continuous for _, bound in s.declaration.limits]
-        for symbol, operator, bound in self._pins:
+        for symbol, operator, bound in self._pins.whole:
             number = unbroadcast(bound)
             is_finite = isinstance(number, Constant) and not number.may_be_infinite
             if is_finite and operator != "==" and symbol in self.continuous:
@@ -136,8 +83,8 @@ class Space:
         return tuple(
             s
             for s in self.symbols
-            if len(s.shape) == 2 and s.role == "data" and not s.declaration.psd
-            if s.declaration.values is None
+            if len(s.shape) == 2 and s.role == "data" and not s.declaration.is_symmetric
+            if not s.declaration.is_discrete
         )
 
     @cached_property
@@ -148,11 +95,11 @@ class Space:
 
     @cached_property
     def continuous(self) -> tuple[Symbol, ...]:
-        """The symbols whose entries can each move a little, on their own."""
+        """The symbols whose entries can each move a little, on their own or with their mirrors."""
         return tuple(
             s
             for s in self.symbols
-            if not (s.declaration.values or s.declaration.psd or s.may_be_infinite)
+            if not (s.declaration.is_discrete or s.declaration.psd or s.may_be_infinite)
         )
 
     @cached_property
@@ -169,12 +116,22 @@ class Space:
     def _axes(self) -> set[tuple[Any, ...]]:
         parts = (part for node in (*self._nodes, *self.symbols) for part in node.walk())
         found = {(*(i.size for i in p.free_indices), *getattr(p, "shape", ())) for p in parts}
-        return found | {(*s.shape, s.shape[-1]) for s in self.symbols if s.declaration.psd}
+        return found | {(*s.shape, s.shape[-1]) for s in self._symmetric}
+
+    @cached_property
+    def _symmetric(self) -> tuple[Symbol, ...]:
+        mentioned = distinct(s for node in (*self._nodes, *self.symbols) for s in node.symbols)
+        return tuple(s for s in mentioned if s.declaration.is_symmetric)
+
+    def is_side_of_a_matrix(self, size: Dim) -> bool:
+        """Whether a symmetric matrix has this size, and no other array has it for its rows."""
+        is_rows = any(matrix.shape[0] == size for matrix in self.matrices)
+        return not is_rows and any(size in dims_of(s.shape[-1]) for s in self._symmetric)
 
     def work(self, sizes: dict[Dim, int]) -> int:
         """About the most numbers that one step of drawing or evaluating handles."""
-        counts = ([n if isinstance(n, int) else sizes.get(n, 1) for n in a] for a in self._axes)
-        return max(map(math.prod, counts), default=1)
+        shape = Instance(defaultdict(lambda: 1, sizes), {}).shape
+        return max((math.prod(shape(axes)) for axes in self._axes), default=1)
 
     def fitted_sizes(self, wanted: dict[Dim, int]) -> dict[Dim, int]:
         """The wanted sizes, moved as little as it takes to meet the premises on sizes."""
@@ -201,15 +158,10 @@ class Space:
 
     def pinned(self, instance: Instance) -> Instance:
         """The instance with each pinned symbol moved to its side of the bound."""
-        for symbol, operator, bound in self._pins * min(len(self._pins), 2):
-            with suppress(OverflowError):
-                needed = Instance(instance.sizes, {s: instance.values[s] for s in bound.symbols})
-                limit = Point.of(needed, rigorous=True)[bound]
-                if limit.noise < 1e-30:
-                    value = _moved(symbol, operator, instance.values[symbol], limit)
-                    if meets_declaration(symbol, value):
-                        instance = instance.extended({symbol: value})
-        return instance
+        matrices = (s for s in self.symbols if s.declaration.symmetric)
+        if symmetric := {s: mirrored(instance.values[s]) for s in matrices}:
+            instance = instance.extended(symmetric)
+        return self._pins.met(instance)
 
     def settled(self, instance: Instance) -> Instance | None:
         """A nearby instance that meets the premises, with round numbers if there is one."""
@@ -229,34 +181,24 @@ class Space:
         for rest in roundings(others) if others else [{}]:
             exact = exact.updated({s: RATIONALS.ball(value) for s, value in rest.items()})
             for found in self.equations.roundings(exact, moving, finest=True) if moving else [{}]:
-                candidate = instance.extended(rest | found)
+                candidate = self._pins.stepped(instance.extended(rest | found))
                 point = Point.of(candidate, rigorous=False)
                 if point.decides(*self.premises) == YES and self.is_declared(candidate):
                     yield candidate
 
     def is_declared(self, instance: Instance) -> bool:
-        return all(meets_declaration(s, instance.values[s]) for s in self.symbols)
+        values = instance.values
+        return self.has_its_classes(instance) and all(
+            meets_declaration(s, values[s]) for s in self.symbols
+        )
+
+    def has_its_classes(self, instance: Instance) -> bool:
+        """Whether each label is below the number of classes."""
+        return all(
+            (instance.values[s] < instance.size(s.declaration.classes or 0)).all()
+            for s in self._labels
+        )
 
 
 def _holds(condition: Condition, instance: Instance) -> bool:
     return Point.of(instance, rigorous=False).decides(condition) == YES
-
-
-def _moved(symbol: Symbol, operator: str, value: Any, bound: Any) -> Any:
-    limits = bound.fractions()
-    if operator == "==":
-        return limits
-    sign = 1 if ">" in operator else -1
-    end = symbol.declaration.upper if sign > 0 else symbol.declaration.lower
-
-    def move(entry: Any, limit: Any) -> Any:
-        if sign * entry > sign * limit or (entry == limit and "=" in operator):
-            return entry
-        if math.inf in (entry, limit):
-            return limit
-        distance = abs(entry - limit) or Fraction(1, 2)
-        if end is not None:
-            return end + (limit - end) / (1 + math.ceil(distance))
-        return limit + sign * distance
-
-    return np.asarray(np.frompyfunc(move, 2, 1)(value, limits), dtype=object)

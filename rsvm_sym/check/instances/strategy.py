@@ -9,17 +9,19 @@ import numpy as np
 from hypothesis import assume
 from hypothesis import strategies as st
 
+from rsvm_sym.check.instances.declarations import meets_declaration
 from rsvm_sym.check.instances.random_instances import (
     SIGNED,
     size_table,
     table_of,
 )
-from rsvm_sym.check.instances.space import Space, meets_declaration
+from rsvm_sym.check.instances.space import Space
 from rsvm_sym.check.problems.tested_problem import tested_problem
 from rsvm_sym.errors import ModelError
 from rsvm_sym.language.program import Program
 from rsvm_sym.language.symbols import Symbol
 from rsvm_sym.numbers.instance import Instance
+from rsvm_sym.numbers.matrix_functions import mirrored
 
 
 def instances(program: Program) -> st.SearchStrategy[dict[str, Any]]:
@@ -41,7 +43,7 @@ def instances(program: Program) -> st.SearchStrategy[dict[str, Any]]:
         instance = Instance(space.fitted_sizes(sizes), {})
         style = draw(st.integers(0, len(SIGNED) - 1))
         for symbol in space.symbols:
-            instance.values[symbol] = _array(draw, symbol, instance.shape(symbol.shape), style)
+            instance.values[symbol] = _array(draw, symbol, instance, style)
         instance = space.pinned(instance)
         assume(space.admits(instance))
         arrays = {s.name: value.astype(float) for s, value in instance.values.items()}
@@ -51,11 +53,15 @@ def instances(program: Program) -> st.SearchStrategy[dict[str, Any]]:
     return problem_data()
 
 
-def _array(draw: Any, symbol: Symbol, shape: tuple[int, ...], style: int) -> Any:
-    count, declared = math.prod(shape), symbol.declaration
-    entries = st.lists(st.sampled_from(table_of(declared, style)), min_size=count, max_size=count)
+def _array(draw: Any, symbol: Symbol, sized: Instance, style: int) -> Any:
+    shape, declared = sized.shape(symbol.shape), symbol.declaration
+    count, table = math.prod(shape), table_of(declared, style)
+    table = range(sized.size(declared.classes)) if declared.classes else table
+    entries = st.lists(st.sampled_from(table), min_size=count, max_size=count)
     array = np.array(draw(entries), dtype=object).reshape(shape)
     if declared.psd and declared.values is None:
-        array = array @ array.swapaxes(-1, -2)
+        array = array @ array.swapaxes(-1, -2) + declared.pd * np.eye(shape[-1], dtype=int)
+    elif declared.is_symmetric:
+        array = mirrored(array)
     assume(meets_declaration(symbol, array))
     return array

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from random import Random
 from typing import Protocol
 
+from rsvm_sym.check.instances.matrices import SymmetricMatrices
 from rsvm_sym.check.instances.two_classes import TwoClasses
 from rsvm_sym.language.symbols import Symbol
 from rsvm_sym.numbers.instance import Instance
@@ -28,4 +29,4 @@ class Structure(Protocol):
 
 def structures_among(symbols: Sequence[Symbol], matrices: Sequence[Symbol]) -> list[Structure]:
     """Each known structure. One that finds no symbols of its own does nothing."""
-    return [TwoClasses(symbols, matrices)]
+    return [TwoClasses(symbols, matrices), SymmetricMatrices(symbols)]

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from scipy.optimize import nnls
 
+from rsvm_sym.language.sizes import may_be_empty
 from rsvm_sym.language.symbols import Symbol
 from rsvm_sym.numbers.instance import Instance
 
@@ -21,7 +22,7 @@ class TwoClasses:
             for labels in symbols
             if len(labels.shape) == 1 and len(labels.declaration.values or ()) == 2
             for matrix in matrices
-            if matrix.shape[0] == labels.shape[0]
+            if matrix.shape[0] == labels.shape[0] and not may_be_empty(*matrix.shape)
         ]
         self.kept = frozenset(labels for _, labels in self._pairs)
 

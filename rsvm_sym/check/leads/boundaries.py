@@ -43,7 +43,7 @@ def comparisons_of(space: Space, formulas: Sequence[Node]) -> tuple[Relation, ..
 
 
 def _can_move(symbol: Symbol) -> bool:
-    return not (symbol.declaration.values or symbol.declaration.psd)
+    return not (symbol.declaration.is_discrete or symbol.declaration.psd)
 
 
 def at_boundaries(
@@ -59,6 +59,8 @@ def at_boundaries(
         movable = list(filter(_can_move, comparison.symbols))
         # A scalar is most often the parameter that a premise bounds.
         (symbol,) = random.choices(movable, [1 if s.shape else 3 for s in movable])
+        if not base.values[symbol].size:
+            continue
         line = _Line(base, symbol, random)
         turn = line.turning_point(comparison, _REACH_IF_SOLVED if space.is_solved else _REACH)
         if turn is None:
@@ -78,6 +80,8 @@ class _Line:
         array = base.values[symbol]
         is_scaled = array.size > 1 and not symbol.may_be_infinite and random.random() < 0.4
         chosen = np.arange(array.size).reshape(array.shape) == random.randrange(array.size)
+        if symbol.declaration.symmetric:
+            chosen = chosen | chosen.swapaxes(-1, -2)
         zeros = np.full(array.shape, Fraction(0), dtype=object)
         self.offset: Any = np.where(chosen | is_scaled, zeros, array)
         self.direction: Any = array if is_scaled else np.where(chosen, zeros + 1, zeros)
@@ -96,7 +100,7 @@ class _Line:
         left, right = (point.over(side, indices, rank) for side in comparison.args)
         gap = left - right
         signs = np.sign(gap.centre) * (abs(gap.centre) > 2 * gap.radius)
-        return signs.reshape(len(signs), -1)
+        return signs.reshape(len(signs), signs[0, ...].size)
 
     def turning_point(self, comparison: Relation, reach: int) -> Fraction | None:
         """A t, as round as it can be, at which some entry of the comparison changes sides."""

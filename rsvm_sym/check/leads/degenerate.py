@@ -9,8 +9,9 @@ from random import Random
 
 import numpy as np
 
+from rsvm_sym.check.instances.declarations import meets_declaration
 from rsvm_sym.check.instances.random_instances import draw_at
-from rsvm_sym.check.instances.space import Space, meets_declaration
+from rsvm_sym.check.instances.space import Space
 from rsvm_sym.language.symbols import Symbol
 from rsvm_sym.numbers.instance import Instance
 
@@ -55,20 +56,22 @@ def zero_one_instances(space: Space, random: Random, count: int) -> Iterator[Ins
 def _unit(shape: tuple[int, ...], length: int) -> np.ndarray:
     unit = np.full(shape, Fraction(0), dtype=object)
     if len(shape) < 2:
-        unit.flat[-1] = Fraction(length)
+        unit.flat[-1:] = Fraction(length)
         return unit
     return unit + length * np.eye(shape[-2], shape[-1], dtype=int)
 
 
 def _degenerate(symbol: Symbol, instance: Instance, random: Random) -> Iterator[np.ndarray]:
     array, declared = instance.values[symbol], symbol.declaration
+    if not array.size:
+        return
     for level in declared.values or (
         declared.lower or Fraction(0),
         declared.upper or Fraction(1),
         array.flat[0],
     ):
         yield np.full(array.shape, level, dtype=object)
-    if declared.values or symbol.may_be_infinite:
+    if declared.is_discrete or symbol.may_be_infinite:
         return
     if array.size > 1:
         is_first = np.arange(array.size).reshape(array.shape) == random.randrange(array.size)
@@ -76,7 +79,7 @@ def _degenerate(symbol: Symbol, instance: Instance, random: Random) -> Iterator[
         yield array * (~is_first).astype(int)
         yield _unit(array.shape, 1)
     if array.ndim == 2:
-        yield np.outer(array[:, 0], array[:, 0] if declared.psd else array[0])
+        yield np.outer(array[:, 0], array[:, 0] if declared.is_symmetric else array[0])
     for other, value in islice(instance.values.items(), _MOST_TWINS):
         if other != symbol and other.shape == symbol.shape and not other.may_be_infinite:
             yield from (np.asarray(factor * value, dtype=object) for factor in (1, -1, 2))

@@ -10,7 +10,7 @@ import numpy as np
 
 from rsvm_sym.check.instances.random_instances import STYLES, Stretch, draw_at
 from rsvm_sym.check.instances.space import LARGEST_SIZE, Space
-from rsvm_sym.language.symbols import Dim
+from rsvm_sym.language.sizes import Dim
 from rsvm_sym.numbers.instance import Instance
 
 _SMALL, _SMALLEST_LARGE, _LARGEST_SOLVED = 3, 13, 30

@@ -15,7 +15,8 @@ import numpy as np
 
 from rsvm_sym.check.instances.random_instances import Stretch, draw_at
 from rsvm_sym.check.instances.space import Space
-from rsvm_sym.language.symbols import Dim, Symbol
+from rsvm_sym.language.sizes import Dim
+from rsvm_sym.language.symbols import Symbol
 from rsvm_sym.numbers.instance import Instance
 
 # Random instances cover scales between these, and sizes up to the next.
@@ -73,7 +74,7 @@ def beside_bounds(space: Space, random: Random, count: int) -> Iterator[Instance
 
 def _scaled(symbol: Symbol, base: Instance, scale: Fraction) -> np.ndarray:
     array = base.values[symbol]
-    if array.size == 1 or symbol.may_be_infinite or not array.any():
+    if array.size <= 1 or symbol.may_be_infinite or not array.any():
         return np.full(array.shape, scale, dtype=object)
     return array * (scale / abs(array).max())
 

@@ -20,7 +20,8 @@ from rsvm_sym.check.trials.trial import Trial
 from rsvm_sym.errors import Error
 from rsvm_sym.language.conditions import Condition
 from rsvm_sym.language.domain import declared_conditions
-from rsvm_sym.language.symbols import Dim, Symbol
+from rsvm_sym.language.sizes import Dim
+from rsvm_sym.language.symbols import Symbol
 from rsvm_sym.numbers.evaluation import EXACT, Evaluator
 from rsvm_sym.numbers.instance import Instance
 from rsvm_sym.numbers.least_squares import Values

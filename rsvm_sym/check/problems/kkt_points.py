@@ -8,7 +8,7 @@ from rsvm_sym.check.problems.tested_problem import TestedProblem
 from rsvm_sym.derive.kkt import kkt
 from rsvm_sym.language.conditions import Condition
 from rsvm_sym.language.expression import Expression
-from rsvm_sym.language.symbols import Symbol, symbol
+from rsvm_sym.language.symbols import Symbol, stand_in
 from rsvm_sym.numbers.elementary import lowered
 from rsvm_sym.solve.prepared_problem import concrete_counterpart
 
@@ -20,6 +20,6 @@ def at_a_kkt_point(
     program = concrete_counterpart(model.stated)
     system = kkt(program)
     unknowns = (*program.variables, *program.multipliers, *system.subgradients)
-    at = {s: symbol(f"_{mark}_{s.name}", s.shape, "variable") for s in unknowns} | dict(named or {})
+    at = {s: stand_in(s, f"_{mark}_{s.name}", "variable") for s in unknowns} | dict(named or {})
     conditions = (*system.side_conditions, *system.values())
     return lowered(program.objective).subs(at), [lowered(c).subs(at) for c in conditions]

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.optimize import lsq_linear, minimize
 
+from rsvm_sym.atoms.eigenvalues import LAMBDA_MIN
 from rsvm_sym.check.problems.tested_problem import TestedProblem
 from rsvm_sym.language.expression import Expression
 from rsvm_sym.numbers.balls import FLOATS
@@ -56,8 +57,10 @@ def _at(point: Point, values: Values) -> Point:
 
 
 def _search(model: TestedProblem, start: Point) -> Descent:
-    families = model.certain.constraints
-    rooms = [(lowered(-c.excess), c.is_equality) for c in families]
+    rooms = [
+        (lowered(LAMBDA_MIN(-c.excess) if c.cone == "psd" else -c.excess), c.is_equality)
+        for c in model.certain.constraints
+    ]
     return Descent(model.cost, rooms, Unknowns(model.certain.variables, start))
 
 
@@ -101,7 +104,7 @@ class Descent:
                 constraints=constraints,
                 options={"maxiter": _ITERATIONS, "ftol": 1e-12},
             ).x
-        return self.unknowns.split(found) if abs(found).max() < _FARTHEST else None
+        return self.unknowns.split(found) if abs(found).max(initial=0) < _FARTHEST else None
 
 
 def local_multipliers(model: TestedProblem, point: Point, values: Values) -> Values:
@@ -121,7 +124,7 @@ def local_multipliers(model: TestedProblem, point: Point, values: Values) -> Val
         model.certain.constraints, np.split(found, np.cumsum(counts)), strict=False
     ):
         order = lowered(family.excess).free_indices
-        if set(order) == set(family.indices):
+        if set(order) == set(family.indices) and family.cone != "psd":
             array = part.reshape(point.shape([*(i.size for i in order), *family.excess.shape]))
             axes = [order.index(index) for index in family.indices]
             multipliers[family.multiplier] = np.moveaxis(array, axes, range(len(axes)))

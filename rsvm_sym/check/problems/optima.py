@@ -32,7 +32,7 @@ from rsvm_sym.solve.exact.certificate import Certificate
 from rsvm_sym.solve.exact.checker import Checker
 from rsvm_sym.solve.exact.search import NoOptimumError, certify
 from rsvm_sym.solve.optimal_set.conic_form import ConicForm, conic_form
-from rsvm_sym.solve.optimal_set.other_optima import Depth, Solved, distance
+from rsvm_sym.solve.optimal_set.other_optima import Depth, Solved, distance, largest_entry
 from rsvm_sym.solve.slater import Slater
 
 # Errors are relative to 1 + the largest entry of a variable or multiplier.
@@ -200,7 +200,7 @@ def _range_of(conic: ConicProgram) -> float:
 
 
 def _ball(point: Point, value: Any, error: float) -> Ball:
-    return point.numbers.ball(value, float(error * (1 + abs(value).max())))
+    return point.numbers.ball(value, float(error * (1 + largest_entry(value))))
 
 
 def _named(model: TestedProblem, question: UniqueOptimum) -> list[Symbol]:
@@ -224,7 +224,7 @@ def at_zero(variable: Symbol) -> str:
 
 def _zeros(model: TestedProblem, values: Values) -> list[str]:
     vectors = [v for v in model.stated.variables if v.shape]
-    return [at_zero(v) for v in vectors if abs(values[v]).max() < 1e-7]
+    return [at_zero(v) for v in vectors if largest_entry(values[v]) < 1e-7]
 
 
 def _exact_optima(

@@ -26,6 +26,7 @@ from rsvm_sym.numbers.undecided import Inconclusive
 from rsvm_sym.solve.dispatch import conic_program, solve_program
 from rsvm_sym.solve.exact.search import NoOptimumError, certify
 from rsvm_sym.solve.feasibility import NEAR_THE_EDGE, is_feasible, margin_problem
+from rsvm_sym.solve.optimal_set.other_optima import largest_entry
 
 # Relative to 1 + |value|. Two solved values agree within 1e-6, and differ beyond 1e-5.
 _AGREEMENT, _DISAGREEMENT = 5e-7, 5e-6
@@ -145,7 +146,9 @@ def _as_written(model: TestedProblem, point: Point, cost: Cost) -> Point:
     if not cost.exact:
         point = point.in_floats()
     balls = {
-        v: point.numbers.ball(value, 0 if cost.exact else _DISAGREEMENT * (1 + abs(value).max()))
+        v: point.numbers.ball(
+            value, 0 if cost.exact else _DISAGREEMENT * (1 + largest_entry(value))
+        )
         for v, value in cost.best.items()
         if v in model.certain.variables
     }
@@ -238,7 +241,7 @@ def _solved(
         return Cost(value)
     error = _AGREEMENT + 30 * noise
     doubt = _DISAGREEMENT + 300 * noise + 10 * outcome.accuracy
-    reach = max((abs(outcome.values[v]).max() for v in model.program.variables), default=0.0)
+    reach = max((largest_entry(outcome.values[v]) for v in model.program.variables), default=0.0)
     doubt += 10 / reach if reach > _REMOTE else 0.0
     return Cost(value, error * (1 + abs(value)), doubt * (1 + abs(value)), best=outcome.values)
 

@@ -31,6 +31,7 @@ from rsvm_sym.numbers.balls import Ball
 from rsvm_sym.numbers.elementary import lowered, needs, residuals
 from rsvm_sym.numbers.instance import Instance
 from rsvm_sym.numbers.least_squares import Equations, nearest_fractions
+from rsvm_sym.numbers.matrix_functions import mirrored
 from rsvm_sym.numbers.point import NO, YES, Point
 from rsvm_sym.numbers.undecided import Inconclusive
 from rsvm_sym.solve.prepared_problem import prepared
@@ -127,7 +128,8 @@ class TestedProblem:
                 value = _snapped(ball)
             else:
                 value = ball.floats() + ball.errors() * jolt.choice([-1, 1], ball.centre.shape[1:])
-            values[data] = _declared(value, data.declaration)
+            value = _declared(value, data.declaration)
+            values[data] = mirrored(value) if data.declaration.is_symmetric else value
         return Instance(dict(point.sizes), values)
 
     def exact(self, point: Point) -> Instance | None:

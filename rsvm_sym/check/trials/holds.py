@@ -65,9 +65,9 @@ def shortfall(point: Point, condition: Condition) -> float:
     """By how much the condition fails at the centre of a point, relative to its sides' size."""
     worst = 0.0
     for part in residuals(condition):
-        missing, size = -point[slack(part.condition)].floats().min(), 1.0
+        missing, size = -point[slack(part.condition)].floats().min(initial=0), 1.0
         if missing > 0 and isinstance(part.condition, Relation):
-            size += min(abs(point[side].floats()).max() for side in part.condition.args)
+            size += min(abs(point[side].floats()).max(initial=0) for side in part.condition.args)
         worst = max(worst, float(missing / size))
     return worst
 

@@ -19,9 +19,10 @@ from rsvm_sym.language.conditions import (
     forall,
     negation,
 )
+from rsvm_sym.language.constraints import constraint
 from rsvm_sym.language.node import Node, distinct
-from rsvm_sym.language.program import Program, constraint
-from rsvm_sym.language.symbols import Symbol, symbol
+from rsvm_sym.language.program import Program
+from rsvm_sym.language.symbols import Symbol, stand_in, symbol
 from rsvm_sym.numbers.elementary import residuals
 from rsvm_sym.numbers.least_squares import Equations
 from rsvm_sym.numbers.point import NO, YES, Point
@@ -36,7 +37,7 @@ def variables_in(*nodes: Node) -> tuple[Symbol, ...]:
 
 
 def primed(variable: Symbol) -> Symbol:
-    return symbol(f"{variable.name}'", variable.shape, "variable")
+    return stand_in(variable, f"{variable.name}'", "variable")
 
 
 class Implication:
@@ -124,7 +125,7 @@ class Implication:
     def _least_miss(self) -> tuple[TestedProblem, dict[Symbol, Symbol]]:
         parts = [part for condition in self._open.values() for part in residuals(condition)]
         others = [v for v in variables_in(*self._open.values()) if v not in self.free]
-        fixed = {v: symbol(f"_fixed_{k}", v.shape, "data") for k, v in enumerate(others)}
+        fixed = {v: stand_in(v, f"_fixed_{k}", "data") for k, v in enumerate(others)}
         miss = symbol("_miss", (), "variable")
         sides = [part.value.subs(fixed) for part in parts]
         sides += [-part.value.subs(fixed) for part in parts if part.operator == "=="]

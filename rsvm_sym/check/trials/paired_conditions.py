@@ -40,6 +40,8 @@ class Pair(NamedTuple):
         factor = point.numbers.number(self.factor)
         if left.centre.size != right.centre.size:
             return False
+        if not left.centre.size:
+            return True
         if self.left.operator == "|":
             first, second = (np.sort(point[part.condition], axis=None) for part in self[:2])
             if not np.array_equal(first, second):

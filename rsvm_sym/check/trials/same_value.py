@@ -39,6 +39,7 @@ class SameValueTrial(Trial):
     """Two optimal values. Only a finite one counts as evidence."""
 
     can_certify = True
+    labels = ("first value", "second value")
 
     def __init__(self, claim: SameValue, reference: bool) -> None:
         self._models = tested_problem(claim.left), tested_problem(claim.right)
@@ -50,13 +51,13 @@ class SameValueTrial(Trial):
         left, right = (as_objective(m.stated, c) for m, c in zip(self._models, costs, strict=True))
         if left.agrees_with(right):
             if math.isinf(left.value):
-                raise Inconclusive("both values are infinite")
+                return self._both_infinite()
             pairs = zip(self._models, costs, strict=True)
             return Held(provisos=tuple(partial(is_borne_out, m, point, c) for m, c in pairs))
         if not (left.is_clearly_above(right) or right.is_clearly_above(left)):
             raise Discrepancy(TOO_CLOSE)
-        values = {"first value": left.plain(), "second value": right.plain()}
-        sides = zip(self._models, costs, (right, left), ("first", "second"), strict=True)
+        values = dict(zip(self.labels, (left.plain(), right.plain()), strict=True))
+        sides = zip(self._models, costs, (right, left), self.labels, strict=True)
         for model, own, other, label in sides:
             # A local search shows only that the optimum is at least as good as what it found.
             rival = as_objective(model.stated, other)
@@ -66,13 +67,16 @@ class SameValueTrial(Trial):
                     raise Discrepancy(NO_POINT_THAT_GOOD)
                 if bound is None or not has_nothing_below(model, point, bound):
                     raise Inconclusive(NO_POINT_THAT_GOOD)
-                values[f"{label} value, by z3 no better than"] = as_objective(
+                values[f"{label}, by z3 no better than"] = as_objective(
                     model.stated, Cost(bound)
                 ).value
-                values[f"{label} value, at best found"] = values.pop(f"{label} value")
+                values[f"{label}, at best found"] = values.pop(f"{label}")
         return Violated(
             "the optimal values differ", point, values, exact=left.exact and right.exact
         )
+
+    def _both_infinite(self) -> Held:
+        raise Inconclusive("both values are infinite")
 
     def failures(self) -> Iterator[Failure]:
         (left, first), (right, second) = (

@@ -12,12 +12,12 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
+from itertools import filterfalse
 from typing import Any
 
 import numpy as np
 
 from rsvm_sym.check.findings import TOO_CLOSE, Failure, Held, Violated, assume
-from rsvm_sym.check.instances.space import meets_declaration
 from rsvm_sym.check.problems.optima import optima
 from rsvm_sym.check.problems.optimal_value import (
     NO_POINT_THAT_GOOD,
@@ -34,16 +34,17 @@ from rsvm_sym.claims.claim import Transfer
 from rsvm_sym.derive.lagrangian import penalty
 from rsvm_sym.errors import Error
 from rsvm_sym.language.arithmetic import add
-from rsvm_sym.language.conditions import Condition, all_of
-from rsvm_sym.language.domain import declared_conditions
+from rsvm_sym.language.conditions import TRUE, Condition, all_of, relation
+from rsvm_sym.language.constraints import constraint
+from rsvm_sym.language.domain import declared_conditions, is_evident, matrix_conditions
 from rsvm_sym.language.expression import Expression
 from rsvm_sym.language.indexing import stack
 from rsvm_sym.language.linear import sum_over
+from rsvm_sym.language.matrices import eye
 from rsvm_sym.language.piecewise import largest
-from rsvm_sym.language.program import Constraint, Program, constraint
-from rsvm_sym.language.symbols import NONNEGATIVE, Symbol, symbol
+from rsvm_sym.language.program import Program
+from rsvm_sym.language.symbols import NONNEGATIVE, Symbol, stand_in, symbol
 from rsvm_sym.language.system import KktKey, KktKind
-from rsvm_sym.numbers.balls import Ball
 from rsvm_sym.numbers.elementary import failing, lowered, needs
 from rsvm_sym.numbers.point import NO, YES, Point
 from rsvm_sym.numbers.undecided import Inconclusive, Outside
@@ -87,6 +88,11 @@ class TransferTrial(Trial):
             for key, value in self._data.items()
             if (conditions := declared_conditions(value, key.declaration))
         }
+        self._of_matrices = {
+            f"the declaration of {key.name}": lowered(all_of(*conditions))
+            for key, value in self._data.items()
+            if (conditions := [*filterfalse(is_evident, matrix_conditions(value, key.declaration))])
+        }
         certain, known = target.certain, set(claim.point)
         self._feasible = {
             KktKey(KktKind.PRIMAL_FEASIBILITY, c): target.constraints[c.name]
@@ -94,20 +100,26 @@ class TransferTrial(Trial):
             if _variables(target.constraints[c.name]) <= known
         }
         self._domain = [c for c in target.domain if _variables(c) <= known]
-        self._fixed = {v: symbol(f"_at_{v.name}", v.shape, "data") for v in certain.variables}
+        self._fixed = {v: stand_in(v, f"_at_{v.name}", "data") for v in certain.variables}
         self._completion = _completion(certain, {v: self._fixed[v] for v in claim.point})
         self._guess = _least_slack(certain, known)
         self._open = [c for c in target.feasibility.conditions if not _variables(c) <= known]
         self._priced = {
-            c.multiplier: symbol(f"_at_{c.name}", c.multiplier.shape, "data", _sign_of(c))
+            c.multiplier: symbol(f"_at_{c.name}", c.multiplier.shape, "data", c.dual_cone)
             for c in certain.constraints
             if c.multiplier in claim.multipliers
         }
         self._proximal = _proximal(certain, self._fixed, self._priced) if self._priced else None
+        claimed = [(c, self._multipliers.get(c.multiplier)) for c in certain.constraints]
         self._signs = {
-            KktKey(KktKind.DUAL_FEASIBILITY, c): self._multipliers[c.multiplier] >= 0
-            for c in certain.constraints
-            if c.multiplier in self._priced and not c.is_equality
+            KktKey(KktKind.DUAL_FEASIBILITY, c): lowered(c.is_priced_by(value))
+            for c, value in claimed
+            if value is not None and not c.is_equality
+        }
+        self._idle = {
+            KktKey(KktKind.IDLE, c): lowered(c.is_idle_off_its_subset(value))
+            for c, value in claimed
+            if value is not None and c.where != TRUE
         }
         shared = {*claim.data, *(s for p in self.programs for s in p.data)}
         if ranging := [s.name for s in claim.target.data if s not in shared and s.role == "data"]:
@@ -173,7 +185,7 @@ class TransferTrial(Trial):
             yield Failure("the mapped point does not fit", (*defined, failing(all_of(*fitting))))
         if self._completion is None:
             target = self._target
-            rival = {v: symbol(f"_rival_{v.name}", v.shape, "variable") for v in self._point}
+            rival = {v: stand_in(v, f"_rival_{v.name}", "variable") for v in self._point}
             better = [*target.domain, *target.constraints.values()]
             better = [condition.subs(self._data | rival) for condition in better]
             better.append(target.cost.subs(self._data | rival) < target.cost.subs(maps))
@@ -196,9 +208,11 @@ class TransferTrial(Trial):
     def _unfit(self, point: Point, there: Point) -> Violated | None:
         checks: tuple[tuple[Point, Mapping[Any, Condition], str], ...] = (
             (point, self._declared, "the mapped data break a declaration of the target"),
+            (point, self._of_matrices, "the mapped data break a declaration of the target"),
             (there, self._defined_there, "the target is undefined there"),
             (there, self._feasible, "the mapped point is infeasible in the target"),
             (point, self._signs, "a claimed multiplier is negative"),
+            (point, self._idle, "a claimed multiplier is not 0 off its constraint's subset"),
         )
         for at, named, reason in checks:
             # An optimum meets its active constraints only to within its error.
@@ -210,10 +224,6 @@ class TransferTrial(Trial):
                 broken = {name: c for name, c in named.items() if at.decides(c) == NO}
                 values = failing_sides(at, broken.values()) if point.rigorous else {}
                 return replace(self._violated(reason, point, there, values), broken=tuple(broken))
-        for key in (key for key in self._data if key.declaration.psd):
-            if not _may_be_psd(key, there[key]):
-                found = self._violated(checks[0][2], point, there)
-                return replace(found, broken=(f"the declaration of {key.name}",))
         return None
 
     @property
@@ -326,10 +336,6 @@ def _variables(node: Any) -> set[Symbol]:
     return {s for s in node.symbols if s.role == "variable"}
 
 
-def _sign_of(family: Constraint) -> Any:
-    return None if family.is_equality else NONNEGATIVE
-
-
 def _completion(program: Program, fixed: Mapping[Symbol, Symbol]) -> TestedProblem | None:
     """The problem in the variables that the point leaves out, with some give in each constraint."""
     if len(fixed) == len(program.variables):
@@ -338,6 +344,10 @@ def _completion(program: Program, fixed: Mapping[Symbol, Symbol]) -> TestedProbl
     for family in program.constraints:
         excess = family.excess.subs(fixed)
         if not _variables(excess):
+            continue
+        if family.cone == "psd":
+            give = _ALLOWANCE * eye(excess.shape[0])
+            families.append(constraint(f"_{family.name}", relation("<<", excess, give)))
             continue
         sides = [excess, -excess] if family.is_equality else [excess]
         for number, side in enumerate(sides):
@@ -375,12 +385,3 @@ def _proximal(program: Program, centres: Mapping[Symbol, Symbol], prices: Any) -
     return tested_problem(
         Program("minimize", add(program.cost, *priced, _PROXIMITY * distance), others)
     )
-
-
-def _may_be_psd(key: Symbol, matrices: Ball) -> bool:
-    if matrices.is_exact:
-        return meets_declaration(key, matrices.fractions())
-    values = matrices.floats()
-    error = values.shape[-1] * (matrices.errors().max() + 1e-12 * abs(values).max())
-    symmetric = abs(values - values.swapaxes(-1, -2)).max() <= 10 * error
-    return bool(symmetric and np.linalg.eigvalsh(values).min() >= -10 * error)

@@ -12,7 +12,8 @@ import numpy as np
 
 from rsvm_sym.check.audit import Audit
 from rsvm_sym.check.findings import TOO_LARGE, Failure, Finding, Held, Vacuous, Violated, assume
-from rsvm_sym.check.instances.space import Pin, Space, pins_in
+from rsvm_sym.check.instances.pins import Pin, pins_in
+from rsvm_sym.check.instances.space import Space
 from rsvm_sym.check.problems.optima import FAR, Candidate, at_zero, certified_optimum, optima
 from rsvm_sym.check.problems.stability import ONLY_NEARLY_SOLVED, is_near_a_solution
 from rsvm_sym.check.problems.tested_problem import obstacle_in, tested_problem
@@ -129,7 +130,12 @@ class Trial:
                 s for pins in self._definitions.values() for p in pins for s in p.bound.symbols
             ]
             taken += [s for program in self.programs[:stage] for s in program.data]
-            if pin and stage and pin.symbol not in taken and not pin.symbol.declaration.psd:
+            if (
+                pin
+                and stage
+                and pin.symbol not in taken
+                and not pin.symbol.declaration.is_symmetric
+            ):
                 self._definitions.setdefault(stage, []).append(pin)
                 yield from declared_conditions(pin.bound, pin.symbol.declaration)
             else:
@@ -177,6 +183,8 @@ class Trial:
 
     def _may_meet_the_premises(self) -> bool:
         """Whether only ties that may be none put the instance outside the premises on its data."""
+        if not self.space.has_its_classes(self._instance):
+            return False
         with suppress(OverflowError), np.errstate(all="ignore"):
             point = self.space.point(self._instance)
             failed = [c for c in self._premises[0] if point.decides(c) == NO]
@@ -212,6 +220,8 @@ class Trial:
         return Held(kinds, min(h.slack for h in held), held[0].provisos)
 
     def _start(self, instance: Instance, rigorous: bool, by_cvxpy: bool) -> Point:
+        if not self.space.has_its_classes(instance):
+            raise Outside
         if rigorous or by_cvxpy:
             point = Point.of(instance, rigorous=rigorous, by_cvxpy=by_cvxpy)
         else:

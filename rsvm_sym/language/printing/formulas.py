@@ -11,16 +11,28 @@ from rsvm_sym.language.arithmetic import Plus, Power, Times, split_coefficient
 from rsvm_sym.language.atoms import Application
 from rsvm_sym.language.conditions import TRUE
 from rsvm_sym.language.expression import ONE, Constant, Expression, Vector, constant
-from rsvm_sym.language.indexing import Entry, Stack, Transpose, root_and_positions
+from rsvm_sym.language.indexing import (
+    Entry,
+    Lookup,
+    Stack,
+    Transpose,
+    root_and_positions,
+    subscripts_of,
+)
 from rsvm_sym.language.linear import Dot, DualExponent, Reduction, Sum
+from rsvm_sym.language.matrices import Inverse
 from rsvm_sym.language.node import Computed, Node, unknown
 from rsvm_sym.language.piecewise import Abs, Cases, Maximum, MaxOver
 from rsvm_sym.language.printing import pieces
 from rsvm_sym.language.printing.marks import Marks
+from rsvm_sym.language.printing.matrices import matrix_piece
 from rsvm_sym.language.printing.names import Names
 from rsvm_sym.language.printing.notation import Notation
 from rsvm_sym.language.printing.pieces import Level, Piece
-from rsvm_sym.language.symbols import Dim, Index, Symbol
+from rsvm_sym.language.shorthand import Shorthand
+from rsvm_sym.language.sizes import Dim, form_of_size, written
+from rsvm_sym.language.symbols import Index, Symbol
+from rsvm_sym.language.symmetry import outer_factors
 from rsvm_sym.language.uncertainty import Uncertain, WorstCase
 
 
@@ -54,6 +66,8 @@ class Formulas:
         self._definitions: dict[tuple[str, int], Named | Uncertain] = {}
         self._scope: list[tuple[Index, str]] = []
         self._worst_cases: list[Uncertain] = []
+        # Whether an entry that may be off its axis has been laid out.
+        self._pads = False
 
     def piece(self, node: Node) -> Piece:
         """The layout of any node."""
@@ -64,7 +78,7 @@ class Formulas:
             case Index():
                 name = dict(self._scope).get(node, node.name)
                 return Piece(self.names.spell(name))
-            case Symbol() | Dim() | Named() | Entry():
+            case Symbol() | Dim() | Named() | Entry() | Lookup():
                 return self._entry(node)
             case Plus():
                 return self._sum(node.args)
@@ -82,6 +96,7 @@ class Formulas:
             case Application() if node.atom.brackets:
                 whole = notation.form(node.atom.brackets, self.within(node.operand))
                 scripts = [self.within(parameter) for parameter in node.parameters]
+                scripts += [notation.identifier(node.atom.subscript)] if node.atom.subscript else []
                 return Piece(notation.scripts(whole, scripts) if scripts else whole)
             case Abs():
                 if any(isinstance(part, Abs) for part in node.args[0].walk()):
@@ -103,6 +118,10 @@ class Formulas:
                     len(node.args) == 1
                 )
                 return Piece(notation.form("brackets", entries))
+            case Shorthand() | Inverse():
+                return matrix_piece(self, node)
+            case Stack() if outer_factors(node):
+                return matrix_piece(self, node)
             case Stack():
                 with self.binding([node.bound_index]):
                     over = self.ranges([node.bound_index], [node.body])[0]
@@ -162,17 +181,19 @@ class Formulas:
         for index in indices:
             text = self.within(index)
             if index in scope or not _range_is_evident(index, scope):
-                size = index.size if isinstance(index.size, Dim) else constant(index.size)
+                size = written(form_of_size(index.size))
                 text = self.notation.number("0") + signs["<="] + text + signs["<"]
                 text += self.within(size)
             spelt.append(text)
         return spelt
 
     def _entry(self, node: Any) -> Piece:
-        root, positions = root_and_positions(node)
+        root, steps = subscripts_of(node)
+        positions = [step.args[1] for step in steps]
+        self._pads |= any(isinstance(step, Lookup) and step.is_padded for step in steps)
         notation, subscripts = self.notation, [self.within(position) for position in positions]
         # β[0] is an entry of β, and β₀ is a symbol of its own.
-        lowered = all(isinstance(position, Index) for position in positions)
+        lowered = all(position.free_indices for position in positions)
         if isinstance(root, Symbol) and root.role == "argument":
             base, lowered = Piece(notation.signs["placeholder"]), False
         elif isinstance(root, Symbol | Dim | Named):

@@ -20,6 +20,13 @@ _MATH = {letter: f"\\{name}" for name, letter in GREEK.items()} | {
     "≤": r"\le",
     "≥": r"\ge",
     "≠": r"\ne",
+    "⪰": r"\succeq",
+    "⪯": r"\preceq",
+    "≻": r"\succ",
+    "≺": r"\prec",
+    "𝐈": r"\mathbf{I}",
+    "𝟏": r"\mathbf{1}",
+    "⁻": "{}^{-}",
     "∞": r"\infty",
     "∈": r"\in",
     "∂": r"\partial",
@@ -84,6 +91,7 @@ class Latex(Notation):
         "root": r"\sqrt{#1}",
         "fraction": r"\frac{#1}{#2}",
         "transpose": r"#1^{\top}",
+        "inverse": "#1^{-1}",
     }
     signs: ClassVar[Mapping[str, str]] = {
         "+": " + ",
@@ -99,6 +107,12 @@ class Latex(Notation):
         ">=": r" \ge ",
         "<": " < ",
         ">": " > ",
+        ">>": r" \succeq ",
+        "<<": r" \preceq ",
+        "≻": r" \succ ",
+        "≺": r" \prec ",
+        "identity": r"\mathbf{I}",
+        "ones": r"\mathbf{1}",
         "in": r" \in ",
         "becomes": r" \leftarrow ",
         "implies": r" \implies ",
@@ -156,6 +170,10 @@ class Latex(Notation):
         rows = [rf"{{{value}}} & \text{{if }} {condition}" for value, condition in branches]
         rows.append(rf"{{{otherwise}}} & \text{{otherwise}}")
         return r"\begin{cases} " + r" \\ ".join(rows) + r" \end{cases}"
+
+    def matrix(self, rows: Sequence[Sequence[str]]) -> str:
+        lines = (" & ".join(f"{{{cell}}}" for cell in row) for row in rows)
+        return r"\begin{bmatrix} " + r" \\ ".join(lines) + r" \end{bmatrix}"
 
     def table(self, rows: Sequence[Row]) -> str:
         lines = [

@@ -10,7 +10,8 @@ from dataclasses import dataclass, field
 from rsvm_sym.language.annotations import Named
 from rsvm_sym.language.printing.notation import Notation
 from rsvm_sym.language.program import Program
-from rsvm_sym.language.symbols import Dim, Index, Symbol
+from rsvm_sym.language.sizes import Dim
+from rsvm_sym.language.symbols import Index, Symbol
 from rsvm_sym.language.uncertainty import Uncertain
 
 _OPTIMUM_MARKS = ("star", "dagger", "double dagger")

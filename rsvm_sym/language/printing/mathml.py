@@ -32,6 +32,7 @@ class MathML(Notation):
     stacks_fractions = True
     forms: ClassVar[Mapping[str, str]] = {
         "root": "<msqrt>#1</msqrt>",
+        "inverse": "<msup><mrow>#1</mrow><mrow><mo>−</mo><mn>1</mn></mrow></msup>",
         "fraction": "<mfrac><mrow>#1</mrow><mrow>#2</mrow></mfrac>",
         "transpose": '<msup><mrow>#1</mrow><mi mathvariant="normal">T</mi></msup>',
     }
@@ -44,6 +45,8 @@ class MathML(Notation):
         "infinity": '<mi mathvariant="normal">∞</mi>',
         "placeholder": "<mtext>·</mtext>",
         "star": "<mtext>∗</mtext>",
+        "identity": "<mi>𝐈</mi>",
+        "ones": "<mn>𝟏</mn>",
         "max": "<mi>max</mi>",
         "min": "<mi>min</mi>",
         "worst": "<mi>worst</mi>",
@@ -93,6 +96,9 @@ class MathML(Notation):
     def cases(self, branches: Sequence[tuple[str, str]], otherwise: str) -> str:
         rows = [(value, self.words("if ") + condition) for value, condition in branches]
         return f"<mrow><mo>{{</mo>{_cells([*rows, (otherwise, self.words('otherwise'))])}</mrow>"
+
+    def matrix(self, rows: Sequence[Sequence[str]]) -> str:
+        return self.form("square brackets", _cells(rows))
 
     def line(self, content: str) -> str:
         return f'<math displaystyle="true">{content}</math>' if content else ""

@@ -9,7 +9,8 @@ from rsvm_sym.language.node import Node
 from rsvm_sym.language.printing.marks import Marks, current_marks
 from rsvm_sym.language.printing.notation import ACCENTS, GREEK, Notation
 from rsvm_sym.language.program import Optimal, Program
-from rsvm_sym.language.symbols import Dim, Index, Symbol
+from rsvm_sym.language.sizes import Dim
+from rsvm_sym.language.symbols import Index, Symbol
 
 _LETTERS = GREEK | {"lam": "λ", "eps": "ε"}
 

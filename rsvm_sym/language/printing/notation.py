@@ -50,6 +50,7 @@ class Notation:
         "fraction": "#1/#2",
         "call": "#1(#2)",
         "transpose": "#1ᵀ",
+        "inverse": "#1⁻¹",
     }
     signs: ClassVar[Mapping[str, str]] = {
         "+": " + ",
@@ -65,6 +66,12 @@ class Notation:
         ">=": " ≥ ",
         "<": " < ",
         ">": " > ",
+        ">>": " ⪰ ",
+        "<<": " ⪯ ",
+        "≻": " ≻ ",
+        "≺": " ≺ ",
+        "identity": "𝐈",
+        "ones": "𝟏",
         "in": " ∈ ",
         "becomes": " ← ",
         "implies": " ⟹ ",
@@ -134,6 +141,10 @@ class Notation:
         """The value of the first (value, condition) whose condition holds."""
         listed = "".join(f"{value} if {condition}; " for value, condition in branches)
         return f"{{{listed}{otherwise} otherwise}}"
+
+    def matrix(self, rows: Sequence[Sequence[str]]) -> str:
+        """A matrix of blocks."""
+        return f"[{'; '.join(', '.join(row) for row in rows)}]"
 
     def line(self, content: str) -> str:
         """A whole formula of one line."""

@@ -9,6 +9,7 @@ from rsvm_sym.language.annotations import Named
 from rsvm_sym.language.assumptions import HasOptimum, IsCompact, regularity
 from rsvm_sym.language.atoms import ApplyToArray
 from rsvm_sym.language.conditions import (
+    TRUE,
     And,
     Condition,
     ForAll,
@@ -17,10 +18,12 @@ from rsvm_sym.language.conditions import (
     Relation,
     Subgradient,
     Truth,
+    implies,
     negation,
 )
-from rsvm_sym.language.expression import ZERO, constant
+from rsvm_sym.language.expression import ONE, ZERO, constant
 from rsvm_sym.language.indexing import root_and_positions
+from rsvm_sym.language.matrices import Invertible
 from rsvm_sym.language.node import Node
 from rsvm_sym.language.piecewise import Abs
 from rsvm_sym.language.printing.formulas import Formulas
@@ -28,6 +31,7 @@ from rsvm_sym.language.printing.notation import Notation, Row
 from rsvm_sym.language.printing.pieces import Level, Piece
 from rsvm_sym.language.printing.sets import set_piece
 from rsvm_sym.language.program import Program, UniqueOptimum
+from rsvm_sym.language.sizes import combined, form_of_size, written
 from rsvm_sym.language.symbols import Index, Symbol
 from rsvm_sym.language.system import System
 from rsvm_sym.language.uncertainty import UncertaintySet
@@ -48,6 +52,7 @@ class Page(Formulas):
     """Formulas that are read together, and so share their names and one legend."""
 
     _defined = 0
+    _has_told_of_padding = False
 
     def piece(self, node: Node) -> Piece:
         notation, words = self.notation, self.notation.words
@@ -56,7 +61,10 @@ class Page(Formulas):
                 return Piece(words("true" if node.value else "false"))
             case Relation():
                 sides = [self.within(side) for side in node.args]
-                return Piece(notation.join(node.operator, sides), Level.RELATION)
+                sign = node.sign if node.is_loewner else node.operator
+                return Piece(notation.join(sign, sides), Level.RELATION)
+            case Invertible():
+                return Piece(self.within(node.args[0]) + words(" is invertible"), Level.RELATION)
             case Or() if len(node.args) == 2 and isinstance(node.args[0], Not):
                 parts = [self.within(c, Level.RELATION) for c in (~node.args[0], node.args[1])]
                 return Piece(notation.join("implies", parts), Level.CONNECTIVE)
@@ -150,7 +158,11 @@ class Page(Formulas):
         """What is declared of a symbol: of each entry, or of the matrix."""
         notation, known, facts = self.notation, symbol.declaration, []
         name = self.within(symbol)
-        if known.values is not None:
+        if known.classes is not None:
+            last = self.within(written(combined((1, form_of_size(known.classes)), (-1, {ONE: 1}))))
+            values = notation.join(",", [notation.number("0"), notation.words("…"), last])
+            facts.append(notation.join("in", [name, notation.form("braces", values)]))
+        elif known.values is not None:
             values = notation.form("braces", self.listed(map(constant, known.values)))
             facts.append(notation.join("in", [name, values]))
         elif known.lower is not None and known.may_be_infinite:
@@ -159,7 +171,14 @@ class Page(Formulas):
         else:
             ends = ((sign, self.within(constant(bound))) for sign, bound in known.limits)
             facts += [notation.join(sign, [name, bound]) for sign, bound in ends]
-        return facts + [name + notation.words(" is positive semidefinite")] * known.psd
+        kind = (
+            "positive definite"
+            if known.pd
+            else "positive semidefinite"
+            if known.psd
+            else "symmetric"
+        )
+        return facts + [name + notation.words(f" is {kind}")] * known.is_symmetric
 
     def function_class(self, function: OfAClass) -> list[str]:
         """What is declared of an abstract function, beyond that it is convex."""
@@ -190,7 +209,10 @@ class Page(Formulas):
         variables = words("over ") + self.listed(program.variables) if program.variables else ""
         rows = [(words(program.sense), objective, variables)]
         for k, constraint in enumerate(program.constraints):
-            relation, quantifier = self._over(constraint.relation, constraint.indices, "all")
+            stated: Condition = constraint.on_its_subset
+            if constraint.where != TRUE:
+                stated = implies(constraint.where, stated)
+            relation, quantifier = self._over(stated, constraint.indices, "all")
             multiplier = notation.form("square brackets", self.within(constraint.multiplier))
             remark = quantifier + words("   ") + multiplier if quantifier else multiplier
             rows.append((words("" if k else "subject to"), relation, remark))
@@ -210,6 +232,9 @@ class Page(Formulas):
             with self.binding(leaf.free_indices):
                 sign = signs["==" if isinstance(leaf, Named) else "in"]
                 lines.append(self.within(leaf) + sign + self.within(leaf.args[0]))
+        if self._pads and not self._has_told_of_padding:
+            self._has_told_of_padding = True
+            lines.append(self.notation.words("an entry off its axis is 0"))
         return lines
 
     def legend(self) -> list[Row]:

@@ -48,7 +48,8 @@ from rsvm_sym.language.node import Node, unknown
 from rsvm_sym.language.piecewise import Abs, Cases, Maximum, MaxOver
 from rsvm_sym.language.program import UniqueOptimum
 from rsvm_sym.language.signs import bounds, is_integer, is_nonneg
-from rsvm_sym.language.symbols import Dim, Index, Symbol
+from rsvm_sym.language.sizes import Dim
+from rsvm_sym.language.symbols import Index, Symbol
 from rsvm_sym.language.uncertainty import WorstCase
 
 

@@ -24,9 +24,10 @@ from rsvm_sym.kernel.terms import (
     variable,
 )
 from rsvm_sym.language.conditions import Condition, ForAll, Relation, relation
+from rsvm_sym.language.constraints import Constraint
 from rsvm_sym.language.domain import domain
 from rsvm_sym.language.node import distinct
-from rsvm_sym.language.program import Constraint, Program
+from rsvm_sym.language.program import Program
 from rsvm_sym.prove.statement.declarations import all_declared
 from rsvm_sym.prove.statement.formulas import Formulation, axes_of
 from rsvm_sym.prove.tactics.logic import Stuck

@@ -9,8 +9,9 @@ from rsvm_sym.api.problem import Problem, minimize
 from rsvm_sym.derive.counterpart import uncertain_symbols
 from rsvm_sym.derive.support_function import projection
 from rsvm_sym.errors import DataError, DerivationError, ModelError
+from rsvm_sym.language.declaring import data, variable
 from rsvm_sym.language.linear import dot, sum_over
-from rsvm_sym.language.symbols import data, fresh_index, index, variable
+from rsvm_sym.language.symbols import fresh_index, index
 from rsvm_sym.language.uncertainty import (
     EachRow,
     SharedBudget,

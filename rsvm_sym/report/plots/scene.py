@@ -11,7 +11,8 @@ import numpy as np
 from rsvm_sym.api.solution import Solution
 from rsvm_sym.claims.verdict import Verdict
 from rsvm_sym.errors import DataError
-from rsvm_sym.language.symbols import data, dims
+from rsvm_sym.language.declaring import data
+from rsvm_sym.language.symbols import dims
 from rsvm_sym.numbers.binding import bind
 from rsvm_sym.report.plots.outlines import outlines
 

@@ -12,17 +12,19 @@ from rsvm_sym.solve.cones.exponential import ExponentialCone
 from rsvm_sym.solve.cones.nonnegative import NonnegativeCone
 from rsvm_sym.solve.cones.power import PowerCone
 from rsvm_sym.solve.cones.second_order import LorentzCone
+from rsvm_sym.solve.cones.semidefinite import SemidefiniteCone
 from rsvm_sym.solve.cones.zero import ZeroCone
 from rsvm_sym.solve.conic import Cone
 
+# In the order of cvxpy's rows.
 KINDS: dict[str, type[LinearCone | CurvedCone]] = {
     "zero": ZeroCone,
     "nonneg": NonnegativeCone,
     "soc": LorentzCone,
+    "psd": SemidefiniteCone,
     "exp": ExponentialCone,
     "power": PowerCone,
 }
-_CVXPY_ORDER = ("zero", "nonneg", "soc", "psd", "exp", "p3d")
 
 
 @lru_cache(maxsize=1024)
@@ -37,14 +39,9 @@ def is_polyhedral(cones: Sequence[Cone]) -> bool:
 
 
 def leading_cones(dimensions: Any) -> tuple[Cone, ...]:
-    """The cones of cvxpy's conic program, up to the first of a kind that has no file."""
-    cones, known = [], {kind.cvxpy_name: kind for kind in KINDS.values()}
-    for name in _CVXPY_ORDER:
-        if name in known:
-            cones += known[name].from_cvxpy(getattr(dimensions, name))
-        elif getattr(dimensions, name):
-            break
-    return tuple(cone for cone in cones if cone.size)
+    """The cones of cvxpy's conic program. Any of a kind that has no file come after them."""
+    found = (kind.from_cvxpy(getattr(dimensions, kind.cvxpy_name)) for kind in KINDS.values())
+    return tuple(cone for cones in found for cone in cones if cone.size)
 
 
 class ConeRows:
@@ -60,3 +57,11 @@ class ConeRows:
                 (self.equal if shape.is_equality else self.signed)[rows] = True
             else:
                 self.curved.append((shape, rows))
+
+    @property
+    def inward(self) -> np.ndarray:
+        """A direction into each curved cone and its dual, which leaves linear rows alone."""
+        direction = np.zeros(len(self.equal))
+        for shape, rows in self.curved:
+            direction[rows] = shape.inward
+        return direction

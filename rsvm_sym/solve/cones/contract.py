@@ -1,10 +1,11 @@
 """What the file of a cone must say. No fact about a cone has a default."""
 
+import math
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -31,6 +32,20 @@ class LinearCone(Geometry):
     """Each row is = 0 with a free multiplier, or else ≥ 0 with a multiplier ≥ 0."""
 
     is_equality: bool
+
+
+class Contact(NamedTuple):
+    """The equations that hold s to a smooth part of the boundary, with their gradients `normals`.
+
+    z lies in the span of `pushes`, where `price` is its projection. `bend` is the sum of the
+    equations' Hessians, each times its share in z.
+    """
+
+    misses: np.ndarray
+    normals: np.ndarray
+    pushes: np.ndarray
+    price: np.ndarray
+    bend: np.ndarray
 
 
 class CurvedCone(Geometry):
@@ -66,8 +81,23 @@ class CurvedCone(Geometry):
     def _depth(self, s: Any, margin: float) -> Any: ...
 
     @abstractmethod
-    def derivatives(self, s: Any) -> tuple[Any, Any]:
-        """The gradient and the Hessian of g."""
+    def tangents(self, s: Any) -> Iterable[np.ndarray]:
+        """The inward normals of planes that touch the cone near s."""
+
+    @abstractmethod
+    def ranks(self, s: Any, z: Any, small: float) -> tuple[int, int]:
+        """In how many directions s is on the boundary, and in how many of those z is not 0."""
+
+    @abstractmethod
+    def contact(self, s: Any, z: Any, ranks: tuple[int, int]) -> Contact: ...
+
+    @abstractmethod
+    def off_its_face(self, s: Any, rates: Any, zero: float, *, dual: bool) -> np.ndarray:
+        """For s ≠ 0 on the boundary, an image of the rates that is 0 along its smallest face."""
+
+    @abstractmethod
+    def room_in_face(self, s: Any, rate: Any, zero: float, *, dual: bool) -> float:
+        """How far s on the boundary can move at a rate that keeps it in the span of that face."""
 
     @abstractmethod
     def is_smooth_at(self, s: Any, zeros: Any) -> bool:
@@ -83,6 +113,38 @@ class CurvedCone(Geometry):
     def simple_ray(self, s: Any, tolerance: float, largest: int) -> list[Fraction] | None:
         """An r of small denominators with s nearly along (1, r), for an s near the boundary."""
         return simple_ratios(s[1:], s[0], tolerance, largest)
+
+
+class RayFacedCone(CurvedCone):
+    """Where its boundary is smooth, each face is a ray, and g = 0 is the one equation."""
+
+    @abstractmethod
+    def derivatives(self, s: Any) -> tuple[Any, Any]:
+        """The gradient and the Hessian of g."""
+
+    def tangents(self, s: Any) -> Iterable[np.ndarray]:
+        unit, signed = s.copy(), list(self.signed_rows)
+        # The gradient may be infinite where a signed row is 0.
+        unit[signed] = np.where(unit[signed] > 1e-100, unit[signed], 1e-14)
+        return [self.derivatives(unit)[0]]
+
+    def ranks(self, s: Any, z: Any, small: float) -> tuple[int, int]:
+        is_priced = bool(abs(z).max() >= small)
+        return int(is_priced or self.depth(s) < small), int(is_priced)
+
+    def contact(self, s: Any, z: Any, ranks: tuple[int, int]) -> Contact:
+        gradient, hessian = self.derivatives(s)
+        weight = z @ gradient / (gradient @ gradient) if ranks[1] else 0.0
+        normals, misses = gradient[None], np.array([self.depth(s)])
+        return Contact(misses, normals, normals[: ranks[1]], weight * gradient, weight * hessian)
+
+    def off_its_face(self, s: Any, rates: Any, zero: float, *, dual: bool) -> np.ndarray:
+        along = s / np.linalg.norm(s)
+        return rates - along[:, None] * (along @ rates)
+
+    def room_in_face(self, s: Any, rate: Any, zero: float, *, dual: bool) -> float:
+        shrinking = -(s @ rate)
+        return s @ s / shrinking if shrinking > 0 else math.inf
 
 
 def simple_ratios(

@@ -5,11 +5,11 @@ from typing import Any
 import clarabel
 import numpy as np
 
-from rsvm_sym.solve.cones.contract import CurvedCone
+from rsvm_sym.solve.cones.contract import RayFacedCone
 from rsvm_sym.solve.conic import Cone
 
 
-class ExponentialCone(CurvedCone):
+class ExponentialCone(RayFacedCone):
     cvxpy_name, is_round = "exp", False
     dual_map = np.array([[1, -1, 0], [-1, 0, 0], [0, 0, 1]], dtype=object)
     signed_rows, flat_face, edge_prices = (1, 2), {1: 0, 0: -1}, None

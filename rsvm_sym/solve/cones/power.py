@@ -7,11 +7,11 @@ import clarabel
 import numpy as np
 
 from rsvm_sym.errors import ModelError
-from rsvm_sym.solve.cones.contract import CurvedCone
+from rsvm_sym.solve.cones.contract import RayFacedCone
 from rsvm_sym.solve.conic import Cone
 
 
-class PowerCone(CurvedCone):
+class PowerCone(RayFacedCone):
     cvxpy_name, is_round = "p3d", False
     signed_rows, flat_face, edge_prices = (0, 1), {2: 0}, (True, True, False)
 

@@ -8,13 +8,13 @@ from typing import Any
 import clarabel
 import numpy as np
 
-from rsvm_sym.solve.cones.contract import CurvedCone, simple_ratios
+from rsvm_sym.solve.cones.contract import RayFacedCone, simple_ratios
 from rsvm_sym.solve.conic import Cone
 
 _ROUNDING = 1e-13
 
 
-class LorentzCone(CurvedCone):
+class LorentzCone(RayFacedCone):
     cvxpy_name, dual_map, is_round = "soc", None, True
     signed_rows, edge_prices = (0,), None
 

@@ -6,6 +6,7 @@ above. If P ⪰ 0, z ∈ K* and Pu + q + Aᵀz = 0, then every feasible x has
     f(x) ≥ f(x) − zᵀ(b − Ax) = ½ (x − u)ᵀP(x − u) + c − ½ uᵀPu − bᵀz ≥ c − ½ uᵀPu − bᵀz.
 """
 
+import math
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
@@ -72,6 +73,10 @@ class Checker:
             return all(value >= 0 for value in s)
         if cone.kind == "soc":
             return s[0] >= 0 and self._dot(s[:1], s[:1]) >= self._dot(s[1:], s[1:])
+        if cone.kind == "psd":
+            side = math.isqrt(2 * cone.size)
+            pairs = zip(_triangle(cone), s, strict=True)
+            return self._is_semidefinite(((j, i, value) for (i, j), value in pairs), side)
         self._spend(*s)
         if cone.kind == "exp":
             if s[1] == 0:
@@ -96,6 +101,10 @@ class Checker:
                 block = [block[0] - block[1], -block[0], block[2]]
             elif dual and cone.kind == "power":
                 block = [block[0] / _exponent(cone), block[1] / (1 - _exponent(cone)), block[2]]
+            elif dual and cone.kind == "psd":
+                # An entry off the diagonal counts twice in the inner product of two matrices.
+                pairs = zip(_triangle(cone), block, strict=True)
+                block = [value if i == j else value / Fraction(2) for (i, j), value in pairs]
             elif dual and cone.kind not in ("nonneg", "soc"):
                 raise CertificateError(f"the checker has no dual for a cone of kind {cone.kind}")
             _require(
@@ -104,20 +113,27 @@ class Checker:
             )
 
     def require_convex(self) -> None:
-        """P ⪰ 0 iff its first pivot is positive, or zero with a zero row, and the rest is ⪰ 0."""
-        upper: list[dict[int, Fraction]] = [{} for _ in self.program.q]
-        for i, j, value in self.program.P:
-            upper[i][j] = value
+        """P ⪰ 0."""
+        is_convex = self._is_semidefinite(self.program.P, len(self.program.q))
+        _require(is_convex, "P is not positive semidefinite")
+
+    def _is_semidefinite(self, upper_triangle: Iterable[Entry], side: int) -> bool:
+        """By LDLᵀ: the first pivot is positive, or zero with a zero row, and the rest is ⪰ 0."""
+        upper: list[dict[int, Fraction]] = [{} for _ in range(side)]
+        for i, j, value in upper_triangle:
+            upper[i][j] = Fraction(value)
         for i, row in enumerate(upper):
             pivot = row.pop(i, Fraction(0))
             rest = sorted((j, value) for j, value in row.items() if value)
-            _require(pivot > 0 or (pivot == 0 and not rest), "P is not positive semidefinite")
+            if pivot < 0 or (pivot == 0 and rest):
+                return False
             for position, (j, value) in enumerate(rest):
                 factor = value / pivot
                 for k, other in rest[position:]:
                     entry = upper[j].get(k, Fraction(0))
                     self._spend(entry, factor, other)
                     upper[j][k] = entry - factor * other
+        return True
 
     def _times(self, entries: Iterable[Entry], x: Numbers, height: int) -> list[Fraction]:
         product = [Fraction(0)] * height
@@ -168,6 +184,10 @@ def _log_series(m: Fraction) -> int:
 
 
 _LOG_TWO = _log_series(Fraction(2))
+
+
+def _triangle(cone: Cone) -> list[tuple[int, int]]:
+    return [(i, j) for i in range(math.isqrt(2 * cone.size)) for j in range(i + 1)]
 
 
 def _exponent(cone: Cone) -> Fraction:

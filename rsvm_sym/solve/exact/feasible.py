@@ -168,24 +168,22 @@ def _cut_until_inside(
         for k, (cone, forms) in enumerate(curved):
             point = polyhedron.exact(forms)
             if not checker.contains(cone.cone, point):
-                form = _cut(cone, forms, point, _MARGIN * 3**attempt)
-                cuts.append(LinearCondition(form, owner=k))
+                s = np.array(point, dtype=float)
+                for normal in cone.tangents(s / (np.abs(s).max() or 1.0)):
+                    form = _cut(normal, forms, point, _MARGIN * 3**attempt)
+                    cuts.append(LinearCondition(form, owner=k))
         if not cuts:
             return
     raise Empty(cut.owner for cut in cuts)
 
 
-def _cut(cone: CurvedCone, forms: list[Affine], point: Vector, margin: float) -> Affine:
+def _cut(gradient: np.ndarray, forms: list[Affine], point: Vector, margin: float) -> Affine:
     """The tangent plane of the cone near `point`, moved inwards, as a form that must be ≥ 0.
 
     The cone is φ ≥ 0 for a concave φ of degree 1, so the plane is ∇φᵀs = 0.
     """
     s = np.array(point, dtype=float)
-    unit, signed = s / (np.abs(s).max() or 1.0), list(cone.signed_rows)
-    # The gradient may be infinite where a signed row is 0.
-    unit[signed] = np.where(unit[signed] > 1e-100, unit[signed], 1e-14)
-    gradient = cone.derivatives(unit)[0]
-    gradient /= np.abs(gradient).max()
+    gradient = gradient / np.abs(gradient).max()
     shortfall = max(-gradient @ s, 0.0) + margin * (np.abs(gradient) @ np.abs(s))
     # The step is tiny, so a coarse normal will do, and it keeps the fractions short.
     normal = [to_flint(Fraction(f"{value:.6e}")) if abs(value) > 1e-14 else 0 for value in gradient]

@@ -1,12 +1,14 @@
 """Floating-point guesses from Clarabel. Nothing here is trusted."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from rsvm_sym.solve.clarabel_driver import runs, settings, to_sparse
+from rsvm_sym.solve.cones import ConeRows
 from rsvm_sym.solve.conic import ConicProgram
 from rsvm_sym.solve.exact.program import Entry, RationalProgram
 
@@ -26,6 +28,9 @@ _ATTEMPTS: tuple[dict[str, Any], ...] = (
     {"tol_gap_abs": 1e-10, "tol_gap_rel": 1e-10, "tol_feas": 1e-10, "max_step_fraction": 0.7},
     {},
 )
+
+
+_SHIFTS = (3e-11, 2e-10)
 
 
 class Guess(NamedTuple):
@@ -54,6 +59,8 @@ def guesses(program: RationalProgram) -> Iterator[Guess]:
     # largest cost or of the smallest.
     costs = [abs(cost) for cost in (*q, *P[P != 0]) if cost] or [1.0]
     scales = dict.fromkeys((max(costs), max(min(costs), 1e-12 * max(costs))))
+    if any(cone.kind == "psd" for cone in program.cones):
+        yield from _well_inside(ConicProgram(P, q, 0.0, A, b, program.cones), max(costs))
     for options, scale in product(_ATTEMPTS, scales):
         scaled = ConicProgram(P * (1 / scale), q / scale, 0.0, A, b, program.cones)
         for answer in runs(to_sparse(scaled), [settings(_FIXED | options)]):
@@ -61,6 +68,21 @@ def guesses(program: RationalProgram) -> Iterator[Guess]:
                 x, s, z = np.array(answer.x), np.array(answer.s), np.array(answer.z) * scale
             if all(np.all(np.abs(part) < 1e150) for part in (x, s, z)):
                 yield Guess(str(answer.status), x, s, z)
+
+
+def _well_inside(program: ConicProgram, scale: float) -> Iterator[Guess]:
+    """Optima with each curved cone and its dual drawn in, so that rounding leaves them inside.
+
+    Cuts do that for other cones, but a matrix with a large null space would need many.
+    """
+    inward = ConeRows(program.cones).inward
+    for shift, options in zip(_SHIFTS, _ATTEMPTS, strict=False):
+        q, b = program.q / scale + shift * inward @ program.A, program.b - shift * inward
+        shifted = replace(program, P=program.P / scale, q=q, b=b)
+        for answer in runs(to_sparse(shifted), [settings(_FIXED | options)]):
+            if "Solved" in str(answer.status):
+                s, z = answer.s + shift * inward, (answer.z + shift * inward) * scale
+                yield Guess(str(answer.status), np.array(answer.x), s, z)
 
 
 def _dense(entries: tuple[Entry, ...], height: int, width: int) -> np.ndarray:

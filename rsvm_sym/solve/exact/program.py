@@ -1,5 +1,6 @@
 """A conic program in sparse rationals, and the limits on its size."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
@@ -75,13 +76,15 @@ class RationalProgram:
 
 
 def _require_well_formed(cone: Cone) -> None:
-    if cone.kind not in ("zero", "nonneg", "soc", "exp", "power"):
-        raise DataError("a cone's kind must be zero, nonneg, soc, exp or power")
+    if cone.kind not in ("zero", "nonneg", "soc", "psd", "exp", "power"):
+        raise DataError("a cone's kind must be zero, nonneg, soc, psd, exp or power")
     least, most = {"soc": (1, MAX_SIZE), "exp": (3, 3), "power": (3, 3)}.get(
         cone.kind, (0, MAX_SIZE)
     )
     if not least <= cone.size <= most:
         raise DataError(f"a cone of kind {cone.kind} cannot have {cone.size} rows")
+    if cone.kind == "psd" and math.isqrt(8 * cone.size + 1) ** 2 != 8 * cone.size + 1:
+        raise DataError(f"{cone.size} rows are no triangle of a matrix, as a psd cone needs")
     if cone.kind == "power" and (cone.exponent is None or not 0 < cone.exponent < 1):
         raise DataError("a power cone needs an exponent strictly between 0 and 1")
     if cone.kind != "power" and cone.exponent is not None:

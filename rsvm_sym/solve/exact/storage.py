@@ -23,7 +23,8 @@ from rsvm_sym.solve.exact.program import (
 
 __all__ = ["FORMAT", "MAX_BYTES", "read", "write"]
 
-FORMAT = 1
+# Format 2 adds the semidefinite cone. A certificate without one is written in format 1.
+FORMAT = 2
 
 _RATIONAL = re.compile(r"(-?[0-9]+)(?:/([0-9]+))?")
 _FIELDS = {
@@ -41,7 +42,8 @@ def write(path: str | os.PathLike[str], fields: Mapping[str, Any]) -> None:
         for cone in program.cones
     ]
     names = ("description", "status", "maximise", *_FIELDS[fields["status"]])
-    lines = [f'  "format": {FORMAT}', *(f'  "{name}": {_dump(fields[name])}' for name in names)]
+    number = FORMAT if any(cone.kind == "psd" for cone in program.cones) else 1
+    lines = [f'  "format": {number}', *(f'  "{name}": {_dump(fields[name])}' for name in names)]
     parts = {**vars(program), "cones": cones}
     inner = ",\n".join(f'    "{name}": {_dump(value)}' for name, value in parts.items())
     text = "{\n" + ",\n".join(lines) + ',\n  "program": {\n' + inner + "\n  }\n}\n"
@@ -63,9 +65,9 @@ def fields_of(document: Any) -> dict[str, Any]:
     """`read`, for a file that has been parsed."""
     if not isinstance(document, dict) or "format" not in document or "program" not in document:
         raise DataError('it is JSON, but not an object with a "format" and a "program"')
-    if _typed(document["format"], int, "format") != FORMAT:
+    if not 1 <= _typed(document["format"], int, "format") <= FORMAT:
         raise DataError(
-            f"it has format {document['format']} and this version reads format {FORMAT}; "
+            f"it has format {document['format']} and this version reads formats 1 to {FORMAT}; "
             "a newer rsvm-sym may read it"
         )
     status = _typed(document.get("status"), str, "status")

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from rsvm_sym.solve.cones.semidefinite import triangle_places, triangle_size
 from rsvm_sym.solve.conic import Cone, ConicProgram
 
 # Solvers reach far more digits on second-order cones than on a power cone, so a power with a
@@ -36,6 +37,14 @@ class ConeBuilder:
         rows.ravel()[start :: self.width + 1] = 1
         return rows
 
+    def fresh_symmetric(self, count: int, side: int) -> np.ndarray:
+        """The rows of new symmetric matrices."""
+        rows = self.fresh(count * triangle_size(side))
+        return rows.reshape(count, -1, self.width)[:, triangle_places(side)]
+
+    def times_identity(self, rows: np.ndarray, side: int) -> np.ndarray:
+        return np.eye(side, dtype=int)[..., None] * self.wide(rows)[:, None, None]
+
     def ones(self, count: int) -> np.ndarray:
         return np.ones((count, 1), self.dtype)
 
@@ -51,6 +60,13 @@ class ConeBuilder:
         """rows ≥ 0, or rows = 0. The result is where they stand among all the rows."""
         flat, start = rows.reshape(-1, rows.shape[-1]), self.height
         self._append(flat, [Cone("zero" if equal else "nonneg", len(flat))])
+        return slice(start, self.height)
+
+    def semidefinite(self, matrices: np.ndarray) -> slice:
+        """Each symmetric matrix of the stack is ⪰ 0. The result is where their triangles stand."""
+        (count, side), start = matrices.shape[:2], self.height
+        rows = matrices[:, *np.tril_indices(side)].reshape(-1, matrices.shape[-1])
+        self._append(rows, [Cone("psd" if side > 1 else "nonneg", triangle_size(side))] * count)
         return slice(start, self.height)
 
     def at_most(self, low: np.ndarray, high: np.ndarray) -> None:
@@ -158,5 +174,5 @@ class ConeBuilder:
 
     def _append(self, rows: np.ndarray, cones: list[Cone]) -> None:
         self._blocks.append(rows)
-        self._cones += cones
+        self._cones += [cone for cone in cones if cone.size]
         self.height += len(rows)

@@ -1,38 +1,21 @@
 """A disciplined problem straight to a dense conic program, with no modelling layer between."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from rsvm_sym.calculus.disciplined.forms import Form, Function, Summand, Unknown
-from rsvm_sym.calculus.disciplined.problems import DisciplinedProgram
+from rsvm_sym.calculus.disciplined.problems import DisciplinedProgram, Family
 from rsvm_sym.errors import ModelError
-from rsvm_sym.language.symbols import Symbol
 from rsvm_sym.numbers.evaluation import EXACT
 from rsvm_sym.numbers.instance import Instance
 from rsvm_sym.solve.conic import ConicProgram
 from rsvm_sym.solve.lowering import epigraphs
 from rsvm_sym.solve.lowering.cones import ConeBuilder
+from rsvm_sym.solve.lowering.places import Place, Reader, of_multiplier, packed_places
 from rsvm_sym.solve.lowering.weights import Axes, Needed, Weights, require_some_weight
-
-Place = tuple[Symbol, slice, tuple[int, ...]]
-
-
-@dataclass(frozen=True)
-class Reader:
-    """Finds the variables in a conic program's x, and the multipliers in its z."""
-
-    variables: Sequence[Place]
-    multipliers: Sequence[Place]
-
-    def __call__(self, primal: Any, dual: Any) -> dict[Symbol, np.ndarray]:
-        x, z = np.asarray(primal), np.asarray(dual)
-        values = {symbol: x[place].reshape(shape) for symbol, place, shape in self.variables}
-        return values | {symbol: z[rows].reshape(shape) for symbol, rows, shape in self.multipliers}
 
 
 class Layout:
@@ -43,10 +26,10 @@ class Layout:
         self.variables: list[Place] = []
         self.unknowns = 0
         for symbol in problem.program.variables:
-            shape, start = instance.shape(symbol.shape), self.unknowns
-            self.unknowns += math.prod(shape)
-            self.variables.append((symbol, slice(start, self.unknowns), shape))
-        self.starts = {symbol: 1 + place.start for symbol, place, _ in self.variables}
+            entries = packed_places(instance.shape(symbol.shape), symbol.declaration.is_symmetric)
+            self.variables.append(Place(symbol, self.unknowns + entries))
+            self.unknowns += int(entries.max(initial=-1)) + 1
+        self.columns = {place.symbol: 1 + place.entries.ravel() for place in self.variables}
         self.scatters: dict[tuple[Summand, Axes], tuple[np.ndarray, np.ndarray]] = {}
 
         def count(axes: Axes) -> int:
@@ -80,13 +63,9 @@ def lower(
     It is in floats, or in whatever numbers `weights` gives.
     """
     lowering = _Lowering(weights or Weights(instance), layout)
-    multipliers = []
     with np.errstate(all="ignore"):
         cost = lowering.rows(problem.cost, (), None)
-        for family in problem.families:
-            excess = lowering.rows(family.excess, family.axes, None)
-            place = lowering.cones.linear(-excess, equal=family.is_equality)
-            multipliers.append((family.multiplier, place, excess.shape[:-1]))
+        multipliers = [*map(lowering.imposed, problem.families)]
         return lowering.cones.finished(cost), Reader(layout.variables, multipliers)
 
 
@@ -97,10 +76,21 @@ class _Lowering:
         self.cones = ConeBuilder(layout.unknowns, weights.dtype, weights.arithmetic is EXACT)
         self._built: dict[Function, tuple[np.ndarray, Needed]] = {}
 
+    def imposed(self, family: Family) -> Place:
+        """Add the family's rows, and say where its multiplier is."""
+        members, rows = self.weights.members(family), -self.rows(family.excess, family.axes, None)
+        shape, width, start = rows.shape[:-1], rows.shape[-1], self.cones.height
+        rows = rows if members is None else rows[members]
+        if family.cone == "psd":
+            self.cones.semidefinite(rows.reshape(-1, *shape[-2:], width))
+        else:
+            self.cones.linear(rows, equal=family.cone == "zero")
+        return of_multiplier(family.multiplier, shape, members, start)
+
     def rows(self, form: Form, axes: Axes, needed: Needed) -> np.ndarray:
         """The form as an affine row for each value of `axes`."""
         weights, bent, plain = self.weights, [], []
-        for term in form.terms:
+        for term in (term for term in form.terms if not weights.is_void(term, axes)):
             weight = weights.of_term(term, axes, needed)
             if isinstance(term.core, Function):
                 used = weights.needed_of_core(term, axes, needed, weight)
@@ -116,19 +106,21 @@ class _Lowering:
             if term.core is None:
                 total[..., 0] += weight
             else:
-                total.reshape(-1, total.shape[-1])[self._scatter(term, axes, shape)] += weight
+                np.add.at(total.reshape(-1), self._scatter(term, axes, total.shape), weight)
         return total
 
     def _scatter(self, term: Summand, axes: Axes, shape: tuple[int, ...]) -> Any:
-        """The row and the column of each weight. No two share both, as all sums are in the core."""
+        """The place of each weight in the flattened rows of this shape."""
+        assert isinstance(term.core, Unknown)
         found = self.layout.scatters.get((term, axes))
         if found is None:
-            assert isinstance(term.core, Unknown)
-            rows = np.arange(math.prod(shape)).reshape(shape + (1,) * len(term.summed))
-            columns = self.weights.positions(term.core, axes + term.summed)
-            found = rows, columns + self.layout.starts[term.core.symbol]
-            self.layout.scatters[term, axes] = found
-        return found
+            rows = np.arange(math.prod(shape[:-1])).reshape(shape[:-1] + (1,) * len(term.summed))
+            places = self.weights.places(term.core, axes + term.summed)
+            found = rows, self.layout.columns[term.core.symbol][places]
+            if not any(position.symbols for position in term.core.positions):
+                self.layout.scatters[term, axes] = found
+        lengths = self.weights.lengths(axes + term.summed)
+        return np.broadcast_to(found[0] * shape[-1] + found[1], lengths)
 
     def _combined(
         self, term: Summand, axes: Axes, weight: np.ndarray, rows: np.ndarray
@@ -149,6 +141,8 @@ class _Lowering:
                 return rows
         axes = function.indices
         shape = self.weights.lengths(axes)
+        if self.weights.is_of_nothing(function):
+            return np.zeros((*shape, 1), self.cones.dtype)
         chosen: Any = slice(None) if needed is None else needed.ravel()
         for excess in function.domain_pieces:
             used = self.weights.of_piece(excess, axes, needed)[1]

@@ -17,6 +17,7 @@ from rsvm_sym.language.arithmetic import as_ratio
 from rsvm_sym.language.symbols import Symbol
 from rsvm_sym.numbers.instance import Instance
 from rsvm_sym.solve.lowering.cones import MAX_TREE_DENOMINATOR
+from rsvm_sym.solve.lowering.places import packed_places
 from rsvm_sym.solve.lowering.weights import Axes, Needed, Weights, require_some_weight
 
 # A square that is bounded by no more than this is left as it is.
@@ -31,33 +32,44 @@ class CvxpyModel:
         self._auxiliary: list[Any] = []
         self._built: dict[tuple[Function, bytes | None, float], Any] = {}
         self.variables = {
-            symbol: cp.Variable(_in_cvxpy(instance.shape(symbol.shape)), name=symbol.name)
+            symbol: _variable(symbol, shape)
             for symbol in source.program.variables
+            if 0 not in (shape := instance.shape(symbol.shape))
         }
-        self.constraints: dict[Symbol, Any] = {}
+        self._symbols = (*source.program.variables, *source.program.multipliers)
         with np.errstate(all="ignore"):
             cost = cp.sum(self._vector(source.cost, (), None))
-            for family in source.families:
-                shape = _in_cvxpy(self._weights.lengths(family.axes))
-                vector = self._vector(family.excess, family.axes, None, self._bound(family))
-                excess = _reshaped(vector, shape)
-                self.constraints[family.multiplier] = (
-                    excess == 0 if family.is_equality else excess <= 0
-                )
+            self._families = {family: self._imposed(family) for family in source.families}
+        stated = [each for constraints in self._families.values() for each in constraints]
         objective = cp.Minimize(cost) if source.program.sense == "minimize" else cp.Maximize(-cost)
-        self.problem = cp.Problem(objective, [*self.constraints.values(), *self._auxiliary])
+        self.problem = cp.Problem(objective, [*stated, *self._auxiliary])
 
     def values(self) -> dict[Symbol, np.ndarray]:
         """The variables and multipliers after a solve. One that nothing depends on is 0."""
-        found = {symbol: variable.value for symbol, variable in self.variables.items()}
-        found |= {symbol: family.dual_value for symbol, family in self.constraints.items()}
-        shapes = {symbol: self._instance.shape(symbol.shape) for symbol in found}
-        return {
-            symbol: np.zeros(shapes[symbol])
-            if value is None
-            else np.array(value, dtype=float).reshape(shapes[symbol])
-            for symbol, value in found.items()
-        }
+        found = {symbol: np.zeros(self._instance.shape(symbol.shape)) for symbol in self._symbols}
+        for symbol, variable in self.variables.items():
+            if variable.value is not None:
+                found[symbol][...] = np.reshape(variable.value, found[symbol].shape)
+        for family, constraints in self._families.items():
+            prices, members = [c.dual_value for c in constraints], self._weights.members(family)
+            if prices and prices[0] is not None:
+                chosen = slice(None) if members is None else members.ravel()
+                found[family.multiplier].reshape(-1)[chosen] = np.ravel(prices)
+        return found
+
+    def _imposed(self, family: Family) -> list[Any]:
+        """One constraint for the family, or one for each of its matrix inequalities."""
+        shape, members = self._weights.lengths(family.axes), self._weights.members(family)
+        if 0 in shape or not (members is None or members.any()):
+            return []
+        excess = self._vector(family.excess, family.axes, None, self._bound(family))
+        excess = _chosen(excess, members)
+        if family.cone == "psd":
+            size = math.prod(shape[-2:])
+            parts = (excess[start : start + size] for start in range(0, excess.size, size))
+            return [_reshaped(part, shape[-2:]) << 0 for part in parts]
+        excess = _reshaped(excess, _in_cvxpy(shape)) if members is None else excess
+        return [excess == 0 if family.cone == "zero" else excess <= 0]
 
     def _bound(self, family: Family) -> float:
         """The largest R² if the constraint reads Σ c f² ≤ R², and otherwise 0."""
@@ -73,7 +85,7 @@ class CvxpyModel:
         """The form at every value of `axes`, flattened: a sparse matrix times each core."""
         weights, shape = self._weights, self._weights.lengths(axes)
         count, parts = math.prod(shape), []
-        for term in form.terms:
+        for term in (term for term in form.terms if not weights.is_void(term, axes)):
             weight = weights.of_term(term, axes, needed)
             if not np.isfinite(weight).all():
                 raise DataError(f"{term.weight} overflows for these data. Rescale them.")
@@ -81,13 +93,13 @@ class CvxpyModel:
                 parts.append(cp.Constant(np.broadcast_to(weight, shape).ravel()))
                 continue
             assert isinstance(term.core, Unknown | Function)
-            columns = weights.positions(term.core, axes + term.summed)
+            columns = weights.places(term.core, axes + term.summed)
             if isinstance(term.core, Unknown):
                 variable = self.variables[term.core.symbol]
                 core = _reshaped(variable, (variable.size,))
             else:
                 used = weights.needed_of_core(term, axes, needed, weight)
-                if used is not None and not used.any():
+                if (used is not None and not used.any()) or weights.is_of_nothing(term.core):
                     continue
                 core = self._function(term.core, used, _unit(bound, weight))
                 columns = columns if used is None else (np.cumsum(used.ravel()) - 1)[columns]
@@ -115,7 +127,8 @@ class CvxpyModel:
 
     def _operands(self, function: Function, needed: Needed) -> tuple[list[Any], np.ndarray]:
         """A matrix for each piece, with a row for each needed entry, and all their weights."""
-        found = [self._matrix(piece, function.indices, needed) for piece in function.pieces]
+        pieces = (p for p in function.pieces if 0 not in self._weights.lengths(p.inner))
+        found = [self._matrix(piece, function.indices, needed) for piece in pieces]
         return [matrix for matrix, _ in found], np.hstack([factors for _, factors in found])
 
     def _matrix(self, piece: WeightedOperand, axes: Axes, needed: Needed) -> tuple[Any, np.ndarray]:
@@ -216,6 +229,15 @@ class CvxpyModel:
         bound = cp.Variable(convex.shape)
         self._auxiliary.append(convex <= bound)
         return bound
+
+
+def _variable(symbol: Symbol, shape: tuple[int, ...]) -> Any:
+    """cvxpy has one symmetric matrix at a time, so a stack of them is drawn from its triangles."""
+    is_symmetric = symbol.declaration.is_symmetric
+    if len(shape) <= 2 or not is_symmetric:
+        return cp.Variable(_in_cvxpy(shape), name=symbol.name, symmetric=is_symmetric)
+    places = packed_places(shape, is_symmetric).ravel()
+    return cp.Variable(places.max() + 1, name=symbol.name)[places]
 
 
 def _unit(bound: float, weight: np.ndarray) -> float:

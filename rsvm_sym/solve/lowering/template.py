@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rsvm_sym.calculus.disciplined.forms import Function
+from rsvm_sym.calculus.disciplined.forms import Function, Unknown
 from rsvm_sym.calculus.disciplined.problems import DisciplinedProgram
 from rsvm_sym.language.arithmetic import Times
 from rsvm_sym.language.expression import Expression
@@ -60,10 +60,15 @@ def _inputs(problem: DisciplinedProgram) -> _Inputs:
     deciding: list[Any] = [*pieces, *(term for term in terms if isinstance(term.core, Function))]
     switches = [factor for part in deciding for factor in _factors(part.weight)]
     parameters = [parameter for function in problem.functions for parameter in function.parameters]
+    unknowns = [term.core for term in terms if isinstance(term.core, Unknown)]
+    places = [
+        *(p for core in unknowns for p in core.positions),
+        *(f.where for f in problem.families),
+    ]
     groups = (
         [*switches, *(factor for term in terms for factor in _factors(term.weight))],
         switches,
-        [*parameters, *(part.guard for part in deciding)],
+        [*parameters, *places, *(part.guard for part in deciding)],
     )
     return _Inputs(*(distinct(_source(n) for n in group if n.symbols) for group in groups))
 

@@ -1,16 +1,18 @@
 """The numbers in a form: weights, where they matter, and the positions that they multiply."""
 
 import math
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 
 from rsvm_sym.calculus.disciplined.forms import Function, Summand, Unknown, WeightedOperand
+from rsvm_sym.calculus.disciplined.problems import Family
 from rsvm_sym.calculus.disciplined.squares import Factor, Pivots
 from rsvm_sym.errors import CertificateError, DataError
-from rsvm_sym.language.conditions import Condition
-from rsvm_sym.language.expression import Constant, Expression
+from rsvm_sym.language.conditions import TRUE, Condition
+from rsvm_sym.language.expression import Expression
 from rsvm_sym.language.symbols import Index
 from rsvm_sym.numbers.arithmetic import YES
 from rsvm_sym.numbers.evaluation import EXACT, Evaluator, arranged
@@ -83,20 +85,38 @@ class Weights(Evaluator):
             members.setdefault(values, []).append(position)
         return list(members.items())
 
-    def positions(self, core: Unknown | Function, axes: Axes) -> np.ndarray:
+    def places(self, core: Unknown | Function, axes: Axes) -> np.ndarray:
         """The place of each entry in the flattened variable or function, arranged over `axes`."""
+        subscripts: Sequence[Expression]
         if isinstance(core, Unknown):
             subscripts, shape = core.positions, self.instance.shape(core.symbol.shape)
         else:
             subscripts, shape = core.indices, self.lengths(core.indices)
         flat = np.zeros([1] * len(axes), dtype=int)
         for subscript, length in zip(subscripts, shape, strict=True):
-            if isinstance(subscript, Constant):
-                flat = flat * length + int(subscript.value)
-            else:
-                assert isinstance(subscript, Index)
-                flat = flat * length + arranged(np.arange(length), (subscript,), axes)
+            flat = flat * length + np.clip(self.positions(subscript, axes), 0, length - 1)
         return flat
+
+    def is_void(self, term: Summand, axes: Axes) -> bool:
+        """Whether the term is a sum over nothing, or is of a variable with no entries."""
+        shape = term.core.symbol.shape if isinstance(term.core, Unknown) else ()
+        return 0 in self.lengths(axes + term.summed) or 0 in self.instance.shape(shape)
+
+    def is_of_nothing(self, function: Function) -> bool:
+        """Whether it is a norm of no entries, which is 0. Nothing else is defined of none."""
+        if any(0 not in self.lengths(piece.inner) for piece in function.pieces):
+            return False
+        if function.kind != "root" and getattr(function.atom, "sign", None) != "definite":
+            require_some_weight(np.zeros((1, 0)), function)
+        return True
+
+    def members(self, family: Family) -> np.ndarray | None:
+        """Which constraints of the family are imposed, over its axes. None stands for all."""
+        if family.where == TRUE:
+            return None
+        return np.broadcast_to(
+            self.over(family.where, family.axes) == YES, self.lengths(family.axes)
+        )
 
     def shape_of_operand(self, function: Function) -> tuple[int, ...]:
         """That of the number, vector or matrix which an atom takes."""

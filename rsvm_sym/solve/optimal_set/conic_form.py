@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Callable
+from dataclasses import replace
 from types import SimpleNamespace
 from typing import Any, NamedTuple
-
-import numpy as np
 
 from rsvm_sym.language.program import Program
 from rsvm_sym.language.symbols import Symbol
 from rsvm_sym.numbers.instance import Instance
 from rsvm_sym.numbers.undecided import Inconclusive
-from rsvm_sym.solve.cones import leading_cones
+from rsvm_sym.solve.clarabel_driver import from_cvxpy
 from rsvm_sym.solve.conic import ConicProgram
 from rsvm_sym.solve.dispatch import MAX_DIRECT_EXTENT
 from rsvm_sym.solve.lowering.direct import has_cones, layout_of, lower
@@ -46,15 +45,14 @@ def _by_cvxpy(problem: Any, instance: Instance) -> ConicForm:
     if not model.problem.variables():
         raise Inconclusive("the problem is too large, or has no variables")
     data, chain, inverse = model.problem.get_problem_data("CLARABEL", solver_opts={})
-    cones, count = leading_cones(data["dims"]), len(data["c"])
-    if sum(cone.size for cone in cones) != len(data["b"]):
+    conic, for_cvxpy = from_cvxpy(data)
+    if sum(cone.size for cone in conic.cones) != len(conic.b):
         raise Inconclusive("an atom needs a cone whose faces are not explored")
-    P = data["P"].toarray() if "P" in data else np.zeros((count, count))
-    conic = ConicProgram(P, data["c"], 0.0, data["A"].toarray(), data["b"], cones)
+    conic = replace(conic, P=conic.P.toarray(), A=conic.A.toarray())
 
     def read(x: Any, z: Any) -> dict[Symbol, Any]:
         raw = SimpleNamespace(status="Solved", x=x, z=z, obj_val=0.0, solve_time=0, iterations=0)
-        model.problem.unpack_results(raw, chain, inverse)
+        model.problem.unpack_results(for_cvxpy(raw), chain, inverse)
         return model.values()
 
     return ConicForm(conic, read)

@@ -63,22 +63,19 @@ def _newton(
             if cone.edge_prices is None:
                 return None
             tight[rows], priced[rows] = zeros, zeros & cone.edge_prices & is_priced
-        elif is_priced or cone.depth(s[rows]) < small:
-            touching.append((cone, rows, is_priced))
+        elif (ranks := cone.ranks(s[rows], z[rows], small))[0]:
+            touching.append((cone, rows, ranks))
     n, z = len(x), np.where(priced | _rows_of(touching, len(z)), z, 0.0)
     A_tight, A_priced, size = A[tight], A[priced], abs(A)
     for _ in range(_NEWTON_STEPS):
         s, curvature, normals, pushes, misses = b - A @ x, P, [], [], []
-        for cone, rows, is_priced in touching:
-            gradient, hessian = cone.derivatives(s[rows])
-            weight = z[rows] @ gradient / (gradient @ gradient) if is_priced else 0.0
-            z[rows] = weight * gradient
-            curvature = curvature - weight * A[rows].T @ hessian @ A[rows]
-            normals.append(gradient @ A[rows])
-            misses.append(cone.depth(s[rows]))
-            if is_priced:
-                pushes.append((rows, gradient, normals[-1]))
-        stationarity, slack = P @ x + q + z @ A, np.concatenate([s[tight], misses])
+        for cone, rows, ranks in touching:
+            contact = cone.contact(s[rows], z[rows], ranks)
+            z[rows], curvature = contact.price, curvature - A[rows].T @ contact.bend @ A[rows]
+            normals.append(contact.normals @ A[rows])
+            misses.append(contact.misses)
+            pushes += [(rows, push, push @ A[rows]) for push in contact.pushes]
+        stationarity, slack = P @ x + q + z @ A, np.concatenate([s[tight], *misses])
         scale = 1 + abs(P) @ abs(x) + abs(q) + abs(z) @ size
         if (abs(stationarity) <= _RESIDUAL * scale).all() and (
             abs(slack) <= _RESIDUAL * (1 + abs(x).max())
@@ -149,8 +146,7 @@ class PolishedOptimum:
             if abs(block).max() <= zero:
                 equations.append(image[rows])
             elif cone.depth(block, dual=dual) <= zero:
-                along = block / np.linalg.norm(block)
-                equations.append(image[rows] - along[:, None] * (along @ image[rows]))
+                equations.append(cone.off_its_face(block, image[rows], zero, dual=dual))
         return equations
 
     def directions(self, *, dual: bool, weakest: float = 0.0) -> Any:
@@ -181,10 +177,10 @@ class PolishedOptimum:
             elif not cone.is_smooth_at(s[rows], zeros := abs(s[rows]) <= zero):
                 tight[rows] = zeros
             elif not dual:
-                gradient, hessian = cone.derivatives(s[rows])
-                weight = z[rows] @ gradient / (gradient @ gradient)
-                curvature = curvature - weight * A[rows].T @ hessian @ A[rows]
-                equations.append(gradient @ A[rows] / np.linalg.norm(gradient))
+                contact = cone.contact(s[rows], z[rows], cone.ranks(s[rows], z[rows], zero))
+                curvature = curvature - A[rows].T @ contact.bend @ A[rows]
+                lengths = np.linalg.norm(contact.normals, axis=1, keepdims=True)
+                equations.append(contact.normals @ A[rows] / lengths)
         if dual:
             equations = [A.T, *self._held(z, np.eye(len(A)), dual=True, ignored=free)]
         else:
@@ -244,9 +240,8 @@ def _room_in(cone: CurvedCone, block: Any, rate: Any, step: float, dual: bool) -
     """How far, up to `step`, `block + t·rate` stays in the cone."""
     if abs(rate).max() <= _ZERO:
         return step
-    if cone.depth(block, dual=dual) <= _ZERO * (1 + abs(block).max()):
-        shrinking = -(block @ rate)
-        return min(step, block @ block / shrinking) if shrinking > 0 else step
+    if cone.depth(block, dual=dual) <= (zero := _ZERO * (1 + abs(block).max())):
+        return min(step, cone.room_in_face(block, rate, zero, dual=dual))
     if cone.depth(block + step * rate, dual=dual) >= 0:
         return step
     inside = 0.0

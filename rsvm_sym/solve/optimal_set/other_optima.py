@@ -59,9 +59,13 @@ class Extremes(NamedTuple):
     far: list[tuple[Any, Any]]
 
 
+def largest_entry(array: Any) -> Any:
+    return np.max(np.abs(array), initial=0)
+
+
 def distance(first: Values, second: Values, symbols: Sequence[Symbol]) -> Any:
     return max(
-        (np.max(abs(first[s] - second[s])) / (1 + np.max(abs(first[s]))) for s in symbols),
+        (largest_entry(first[s] - second[s]) / (1 + largest_entry(first[s])) for s in symbols),
         default=0,
     )
 
@@ -91,7 +95,7 @@ class Solved:
             rough, self.centre = self.centre, form.read(*((face.x, face.z) if face else (x, z)))
             # On the way to an infimum that is not attained, or to a multiplier that does not
             # exist, the residuals get as small as at an optimum, but the numbers keep growing.
-            sizes = {s: abs(value).max() for s, value in self.centre.items()}
+            sizes = {s: largest_entry(value) for s, value in self.centre.items()}
             drifts = {s: distance(rough, self.centre, [s]) for s in rough}
             if accurate:
                 is_steady = all(d < (0.01 if sizes[s] < _HUGE else 0) for s, d in drifts.items())
@@ -118,7 +122,7 @@ class Solved:
         rates = {False: primal, True: min(primal, face.sharpness(dual=True))}
         moved = self.form.read(face.x + 1, face.z)
         return {
-            s: max(_POLISHED, face.miss / rate / (1 + abs(value).max()))
+            s: max(_POLISHED, face.miss / rate / (1 + largest_entry(value)))
             for s, value in self.centre.items()
             if (rate := rates[np.array_equal(moved[s], value)]) >= _LEAST_SHARPNESS
         }
@@ -138,7 +142,7 @@ class Solved:
             for sign in (1, -1):
                 rim = beyond_the_optima(conic, x, sign * aim / abs(aim).max())
                 widest = max(widest, math.inf if rim is None else abs(slopes @ (rim - x)).max())
-        return float(widest / (1 + abs(self.centre[symbol]).max()))
+        return float(widest / (1 + largest_entry(self.centre[symbol])))
 
     @cached_property
     def _slopes(self) -> dict[Symbol, Any]:
@@ -162,7 +166,7 @@ class Solved:
             return False
         x, z, step = self.face.x, self.face.z, basis @ _heading(basis.shape[1], 0)
         moved = self.form.read(x, z + step) if dual else self.form.read(x + step, z)
-        return any(abs(moved[s] - self.centre[s]).max() > _DISTINCT for s in symbols)
+        return any(largest_entry(moved[s] - self.centre[s]) > _DISTINCT for s in symbols)
 
     def _sides(self, symbols: Sequence[Symbol]) -> Iterator[bool]:
         """False if a symbol is read from x, and True if one is read from z."""
