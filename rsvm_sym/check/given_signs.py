@@ -4,10 +4,9 @@ Those rules read declarations alone. So within each problem, a formula in the da
 follows from one premise is marked as `OfKnownSign`. Where the premises hold, nothing else changes.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import fields, replace
-from functools import cache
+from dataclasses import replace
 from itertools import permutations
 from typing import Any
 
@@ -17,7 +16,7 @@ from rsvm_sym.calculus.terms import terms_of
 from rsvm_sym.calculus.tidy import simplified
 from rsvm_sym.check.problems.tested_problem import obstacle_in
 from rsvm_sym.claims.claim import Claim, Transfer
-from rsvm_sym.claims.hints import Hint
+from rsvm_sym.claims.rewriting import Rewriting
 from rsvm_sym.claims.statement import problems_of
 from rsvm_sym.errors import Error
 from rsvm_sym.language.abstract import OfAClass
@@ -32,7 +31,6 @@ from rsvm_sym.language.printing.marks import current_marks
 from rsvm_sym.language.program import Optimal, Program, UniqueOptimum
 from rsvm_sym.language.signs import is_nonneg, is_positive
 from rsvm_sym.language.symbols import Symbol
-from rsvm_sym.language.system import System
 from rsvm_sym.prove.scripts import hints_of
 
 
@@ -44,7 +42,7 @@ def with_given_signs(claim: Claim) -> Claim:
             # What a transfer maps has other values in the target than in the premises.
             marking = _Marking(gaps, {*claim.data} if isinstance(claim, Transfer) else set())
             if any(marking.program(program) != program for program in problems_of(claim)):
-                return marking.within(replace(claim, hints=tuple(hints_of(claim))), whole=True)
+                return marking.fields_of(replace(claim, hints=tuple(hints_of(claim))))
     return claim
 
 
@@ -79,10 +77,10 @@ def _excesses(e: Expression, gap: Expression) -> Iterator[tuple[int, Expression]
                 yield sign, simplified(sign * e - abs(number / other) * case)
 
 
-class _Marking:
+class _Marking(Rewriting):
     def __init__(self, gaps: list[tuple[Expression, bool]], mapped: set[Symbol]) -> None:
         self._gaps, self._mapped = gaps, mapped
-        self.program = cache(self._program)
+        super().__init__()
 
     def _program(self, program: Program) -> Program:
         moved = program.transformed(self.within)
@@ -91,23 +89,10 @@ class _Marking:
         current_marks().originals[chosen] = program
         return chosen
 
-    def within(self, value: Any, *, whole: bool = False) -> Any:
-        """A part of a claim, with each problem replaced wherever it is mentioned."""
-        match value:
-            case Program():
-                return self.program(value)
-            case Optimal() | UniqueOptimum():
-                return value.make((), self.within(value.attributes))
-            case Node():
-                return value.map(self.within)
-            case Mapping() if type(value) is dict:
-                return {self.within(key): self.within(part) for key, part in value.items()}
-            case tuple() if type(value) is tuple:
-                return tuple(map(self.within, value))
-            case _ if whole or isinstance(value, Hint | System):
-                parts = {part.name: getattr(value, part.name) for part in fields(value)}
-                return replace(value, **self.within(parts))
-        return value
+    def node(self, node: Node) -> Any:
+        if isinstance(node, Optimal | UniqueOptimum):
+            return node.make((), self.within(node.attributes))
+        return node.map(self.node)
 
     def _marked(self, node: Node) -> Any:
         if isinstance(node, Expression) and (known := self._known(node)) is not None:

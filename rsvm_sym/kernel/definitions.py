@@ -11,6 +11,7 @@ from rsvm_sym.kernel.terms import (
     IndexType,
     Term,
     Type,
+    choice,
     eq,
     exists,
     forall,
@@ -105,6 +106,25 @@ def semidefinite(matrix: Term) -> Term:
         [v], total([i, j], v(i) * K(i, j) * v(j)) >= 0
     )
     return Definition("semidefinite", (K,), body)(matrix)
+
+
+def definite(matrix: Term) -> Term:
+    """The matrix is semidefinite, and its quadratic form is 0 only at 0."""
+    K, (row, _) = variable("K", matrix.type), axes(matrix.type)
+    v, i, j = variable("v", FunctionType((row,), REAL)), variable("i", row), variable("j", row)
+    only_at_zero = implies(total([i, j], v(i) * K(i, j) * v(j)) <= 0, inner(v, v) <= 0)
+    return Definition("definite", (K,), semidefinite(K) & forall([v], only_at_zero))(matrix)
+
+
+def is_whole(t: Term) -> Term:
+    """The number is an integer."""
+    return make("odd", 2 * t + 1)
+
+
+def selected(vector: Term, position: Term) -> Term:
+    """The entry at a position that is a number, or 0 if no index has that position."""
+    at = placeholders("l", axes(vector.type))
+    return total(at, choice(eq(make("position", *at), position), vector(*at), 0))
 
 
 def attains_its_bounds(region: Term) -> Term:

@@ -23,7 +23,7 @@ from rsvm_sym.kernel.polynomials import (
     is_nonneg_power,
 )
 from rsvm_sym.kernel.ring import MINUS, alone, product_of
-from rsvm_sym.kernel.terms import TRUTH, FunctionType, IndexType, Term, eq
+from rsvm_sym.kernel.terms import TRUTH, IndexType, Term, eq, opened
 
 
 def slot_of(term: Term) -> Slot:
@@ -146,6 +146,8 @@ class Normaliser:
 
     def learnt(self, fact: Term, knowledge: Knowledge, indices: Sequence[Term] = ()) -> Knowledge:
         """The knowledge, with what a fact shows of single atoms for all values of the indices."""
+        if fact.op == "forall" and (head := _symmetric_array(*opened(fact.args[0]))):
+            return replace(knowledge, symmetric=knowledge.symmetric | {slot_of(head)})
         if fact.op == "forall" and all(isinstance(v.type, IndexType) for v in fact.args[0].label):
             return self.learnt(fact.args[0].args[0], knowledge, [*indices, *fact.args[0].label])
         slots = [*map(slot_of, indices)]
@@ -168,10 +170,6 @@ class Normaliser:
                 elif surplus.coefficient < 0:
                     return knowledge
                 knowledge = knowledge.adding(atom, Known(True, fact.op == "lt"), slots)
-        elif _is_symmetry(fact, indices):
-            return replace(
-                knowledge, symmetric=knowledge.symmetric | {slot_of(fact.args[0].args[0])}
-            )
         elif (options := fact.args if fact.op == "or" else (fact,)) and all(
             option.op == "eq"
             and option.args[0] is options[0].args[0]
@@ -185,15 +183,15 @@ class Normaliser:
         return knowledge
 
 
-def _is_symmetry(fact: Term, indices: Sequence[Term]) -> bool:
-    """Whether it says A(…, i, j) = A(…, j, i) of a variable A, for all its indices."""
-    if fact.op != "eq" or fact.args[0].op != "apply" or len(indices) < 2:
-        return False
-    head, *positions = fact.args[0].args
-    if positions != list(indices) or indices[-1].type != indices[-2].type:
-        return False
-    assert isinstance(head.type, FunctionType)
-    return fact is eq(head(*indices), head(*indices[:-2], indices[-1], indices[-2]))
+def _symmetric_array(at: Sequence[Term], fact: Term) -> Term | None:
+    """The free variable A, if the fact says A(…, i, j) = A(…, j, i) at all its arguments."""
+    if fact.op != "eq" or fact.args[0].op != "apply" or len(at) < 2:
+        return None
+    head, types = fact.args[0].args[0], tuple(argument.type for argument in at)
+    is_square = isinstance(types[-1], IndexType) and types[-1] == types[-2]
+    if head.op != "variable" or head.type.arguments != types or not is_square:
+        return None
+    return head if fact is eq(head(*at), head(*at[:-2], at[-1], at[-2])) else None
 
 
 @lru_cache(maxsize=64)

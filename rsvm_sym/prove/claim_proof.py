@@ -10,14 +10,18 @@ from rsvm_sym.claims.hints import Use
 from rsvm_sym.derive.dual import dual
 from rsvm_sym.kernel.terms import Term, make, substitute
 from rsvm_sym.kernel.theorems import Theorem
+from rsvm_sym.language.atoms import Law
 from rsvm_sym.language.conditions import FALSE, Condition, eq
+from rsvm_sym.language.expression import Size
 from rsvm_sym.language.program import Program
+from rsvm_sym.language.symbols import Index
 from rsvm_sym.language.system import System
 from rsvm_sym.prove.checks.lemmas import Lemmas
 from rsvm_sym.prove.cited_claims import cited
 from rsvm_sym.prove.facts import Fact
 from rsvm_sym.prove.optima import OptimaLines, Point, require_convex
 from rsvm_sym.prove.statement.claims import StatedClaim, SystemSide
+from rsvm_sym.prove.statement.formulas import sizes_of
 from rsvm_sym.prove.statement.problems import agree, same_value
 from rsvm_sym.prove.tactics.context import Context, deducing
 from rsvm_sym.prove.tactics.inequalities import restated
@@ -33,6 +37,7 @@ from rsvm_sym.prove.tactics.logic import (
     specialise,
     unfolded,
 )
+from rsvm_sym.prove.tactics.positions import Positions
 from rsvm_sym.prove.tactics.smt import FULL_EFFORT, QUICK_EFFORT
 
 # The search's part in a step: it may add facts to the context that it is given.
@@ -45,6 +50,7 @@ class Established(NamedTuple):
     theorem: Theorem
     lines: tuple[Fact, ...]
     context: ClaimProof
+    laws: tuple[Law, ...]
 
 
 class ClaimProof(OptimaLines):
@@ -80,6 +86,14 @@ class ClaimProof(OptimaLines):
 
     def holds(self, effort: int = FULL_EFFORT) -> Established:
         return self._established(self.show(self.goal, "the claim", effort=effort))
+
+    def by_induction(self, positions: Positions, size: Size, index: Index | None) -> Established:
+        """Along a range of the premises, up to an index of the goal or else up to that size."""
+        self.define(self.goal)
+        at = None if index is None else self.names.variable(index)
+        theorem = positions.by_induction(self, self.formula(self.goal), sizes_of([size])[0], at)
+        reason = f"the claim, by induction over the {size} steps"
+        return self._established(self.record(self.goal, reason, theorem, *self.behind(theorem)))
 
     def convex(self) -> Established:
         require_convex(self.claim.program)
@@ -338,12 +352,15 @@ class ClaimProof(OptimaLines):
             theorem = self.closed(
                 conjoined(*(self.by_algebra(goal, fact.theorem) for goal, fact in shown))
             )
-            premise = statement.formula.args[0]
+            premise, needed = statement.formula.args[0], theorem.hypotheses
+            laws = tuple(
+                s for f, _, s in statement.hypotheses if isinstance(s, Law) and f in needed
+            )
             for k, hypothesis in enumerate(premise.args):
                 theorem = (
                     cut(theorem, part(assume(premise), k))
                     if hypothesis in theorem.hypotheses
                     else theorem
                 )
-            return Established(discharge(theorem, premise), tuple(lines), self)
+            return Established(discharge(theorem, premise), tuple(lines), self, laws)
         raise Stuck("the hypotheses contradict each other, so the claim says nothing")

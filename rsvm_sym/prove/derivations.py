@@ -11,7 +11,7 @@ from typing import Any
 
 from rsvm_sym.calculus.curvature import convexity_obstacle
 from rsvm_sym.calculus.scope import Scope
-from rsvm_sym.claims.claim import EquivalentSystems
+from rsvm_sym.claims.claim import DualValue, EquivalentSystems
 from rsvm_sym.derive.counterpart import (
     open_in,
     resolved,
@@ -75,6 +75,10 @@ class Derivations:
         found += [self._dual(step.source, step.result) for step in history if step.kind == "dual"]
         for system in (claim.left, claim.right) if isinstance(claim, EquivalentSystems) else ():
             found += self._system(system, system.program) if system.program else ()
+        if isinstance(claim, DualValue):
+            found += self._counterpart(claim.primal) if uncertain_symbols(claim.primal) else ()
+            problems = map(statement.problem, (claim.primal, claim.left))
+            found.append(self._lemmas.lagrange_dual(*problems))
         return distinct(found)
 
     def _premises(self, *nodes: Node, needed: Iterable[Condition] = ()) -> list[Term]:
@@ -108,7 +112,12 @@ class Derivations:
                     else v(*at)
                 )
 
-            return function([x], names.term(f))(function_of(definitions.axes(x.type), entry))
+            def mirrored(*at: Term) -> Term:
+                return (entry(*at) + entry(*at[:-2], at[-1], at[-2])) / 2
+
+            is_mirrored = root.declaration.is_symmetric
+            there = function_of(definitions.axes(x.type), mirrored if is_mirrored else entry)
+            return function([x], names.term(f))(there)
 
         goal = definitions.gradient(
             function_of([part.type], moved, [name_of(x)]), part, names.term(formula)
@@ -217,6 +226,9 @@ class Derivations:
         """Stationarity is among the gradients if it is smooth. The rest is the textbook's."""
         problem, names = self._statement.problem(program), self._names
         yield from self._counterpart(program) if uncertain_symbols(program) else ()
+        if any(family.is_conic for family in problem.families):
+            yield self._lemmas.unchecked("kkt", "the axioms take no semidefinite constraint")
+            return
         kinds = (KktKind.PRIMAL_FEASIBILITY, KktKind.DUAL_FEASIBILITY, KktKind.SLACKNESS)
         derived = make(
             "and", *(names.closed(c) for key, c in system.by_key.items() if key.kind in kinds)

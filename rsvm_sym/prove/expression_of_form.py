@@ -71,6 +71,12 @@ class FormReader:
 
     def _spelt_out(self, atom: Indeterminate) -> Expression:
         translator = self.translator
+        if any(
+            type(s.type.size) is str and not s.type.size.isidentifier()
+            for s in atom.bound
+            if s.is_index
+        ):
+            raise DerivationError("a sum over a range such as n − 1 cannot be written out.")
         match atom.kind:
             case "entry":
                 symbol, *positions = map(translator.owner, atom.positions)

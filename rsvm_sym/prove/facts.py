@@ -210,7 +210,7 @@ class ProofLines(Context):
         The sum of terms that are not negative is also at least each of them.
         """
         given = fact.statement
-        if not isinstance(given, Relation) or given.operand_shape or given.operator not in ADDITIVE:
+        if not isinstance(given, Relation) or given.operand_shape or given.sign not in ADDITIVE:
             raise Stuck(f"only a comparison of scalars can be summed, not {given}")
         if index in self.fixed or (weight != ONE and given.operator != "=="):
             raise Stuck(f"{given} cannot be weighted by {weight} and summed over {index}")

@@ -1,6 +1,6 @@
 """The inequalities of a function class, at the points that a claim mentions."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import combinations, islice, permutations
 
@@ -8,7 +8,7 @@ from rsvm_sym.calculus.tidy import simplified
 from rsvm_sym.language.abstract import AbstractGradient, OfAClass
 from rsvm_sym.language.conditions import Subgradient
 from rsvm_sym.language.expression import ZERO, Expression
-from rsvm_sym.language.node import distinct
+from rsvm_sym.language.node import Node, distinct
 from rsvm_sym.language.symbols import fresh_index
 from rsvm_sym.prove.facts import Fact, ProofLines
 from rsvm_sym.prove.statement.function_classes import class_facts
@@ -17,9 +17,9 @@ from rsvm_sym.prove.tactics.logic import Stuck, assume, specialise
 MAX_POINTS, MAX_SQUARES = 5, 12
 
 
-def _points(context: ProofLines) -> Iterator[tuple[OfAClass, tuple[Expression, ...]]]:
+def _points(nodes: Sequence[Node]) -> Iterator[tuple[OfAClass, tuple[Expression, ...]]]:
     """Each function that has parameters, with the points at which it is taken."""
-    parts = [part for node in context.statement.nodes for part in node.walk()]
+    parts = [part for node in nodes for part in node.walk()]
     parts += [p.function.subs({p.argument: p.point}) for p in parts if isinstance(p, Subgradient)]
     found = [p for p in parts if isinstance(p, OfAClass) and p.parameters and not p.free_indices]
     found = [f for f in found if not any(getattr(p, "role", "") == "argument" for p in f.walk())]
@@ -27,11 +27,11 @@ def _points(context: ProofLines) -> Iterator[tuple[OfAClass, tuple[Expression, .
         yield function, distinct(f.operand for f in found if f.tables == tables)[:MAX_POINTS]
 
 
-def interpolate(context: ProofLines) -> None:
+def interpolate(context: ProofLines, nodes: Sequence[Node]) -> None:
     """Add the class's inequality for each ordered pair of points."""
     parts = (part for node in context.statement.claim.given for part in node.walk())
     slopes = [p for p in parts if isinstance(p, Subgradient) and not p.free_indices]
-    for function, points in _points(context):
+    for function, points in _points(nodes):
         rule = assume(class_facts(context.names, function)[0])
         for x, y in permutations(points, 2):
             at_y = [[s.slope] for s in slopes if s.point == y]
@@ -41,9 +41,9 @@ def interpolate(context: ProofLines) -> None:
                 context.lines[context.add(theorem)] = Fact(words, "declared", theorem)
 
 
-def add_squares(context: ProofLines) -> bool:
+def add_squares(context: ProofLines, nodes: Sequence[Node]) -> bool:
     """Add that the squares which complete those inequalities are not negative, if there are any."""
-    vectors = distinct(map(simplified, islice(_completing(context), MAX_SQUARES)))
+    vectors = distinct(map(simplified, islice(_completing(nodes), MAX_SQUARES)))
     for vector in vectors:
         k = fresh_index(vector.shape[0], vector)
         with suppress(Stuck):
@@ -51,8 +51,8 @@ def add_squares(context: ProofLines) -> bool:
     return bool(vectors)
 
 
-def _completing(context: ProofLines) -> Iterator[Expression]:
-    for function, points in _points(context):
+def _completing(nodes: Sequence[Node]) -> Iterator[Expression]:
+    for function, points in _points(nodes):
         if function.kind != "smooth":
             continue
         at = {p: AbstractGradient.make((p, *function.tables), function.attributes) for p in points}

@@ -28,7 +28,7 @@ def in_components(comparison: Relation) -> Relation:
 
 def isolate(condition: Condition, unknown: Symbol) -> Bound | None:
     """What a comparison says of an unknown that it holds once, with a coefficient of one sign."""
-    if not isinstance(condition, Relation) or condition.operator not in (">=", "<=", "=="):
+    if not isinstance(condition, Relation) or condition.sign not in (">=", "<=", "=="):
         return None
     scalar = in_components(condition)
     entries = set(_occurrences(scalar, unknown))

@@ -162,7 +162,7 @@ class _Matching:
                     is_slack: Condition = FALSE
                     if not family.is_equality:
                         bound = family.relation.subs(at)
-                        is_slack = relation(STRICT[bound.operator], *bound.args)
+                        is_slack = relation(STRICT[bound.sign], *bound.args)
                     value = choose(
                         is_slack, slack.value[i], tidy(tight.value[i].subs(self.outright))
                     )

@@ -11,7 +11,10 @@ from rsvm_sym.language.conditions import Relation, eq
 from rsvm_sym.language.expression import ONE, Expression
 from rsvm_sym.language.indexing import broadcast
 from rsvm_sym.language.linear import sum_over
+from rsvm_sym.language.matrices import eye, inner_product
+from rsvm_sym.language.node import distinct
 from rsvm_sym.language.program import Program
+from rsvm_sym.language.symbols import Symbol
 from rsvm_sym.language.system import KktKey, KktKind
 from rsvm_sym.prove.claim_proof import ClaimProof
 from rsvm_sym.prove.expression_of_form import FormReader
@@ -36,6 +39,7 @@ def interior_points(
     starts = [
         origin | dict(h.point) for h in hints if isinstance(h, Interior) and h.program == program
     ]
+    starts += (origin | point for point in _definite_points(certain))
     if program in theorem.programs:
         starts.append({v: optimum_of(program)[v] for v in variables})
     for symbol in dict.fromkeys(s for condition in theorem.claim.given for s in condition.symbols):
@@ -55,6 +59,19 @@ def interior_points(
                 values |= completed(conditions, [v], values, room=1)
             if values != start:
                 yield values
+
+
+def _definite_points(program: Program) -> Iterator[dict[Symbol, Expression]]:
+    """For the symmetric variables: definite data, and multiples of the identity."""
+    matrices = [v for v in program.variables if v.declaration.symmetric and len(v.shape) == 2]
+    if not matrices:
+        return
+    bound = distinct(s for c in program.constraints for s in c.relation.symbols if s.role == "data")
+    for data in (s for s in bound if s.declaration.pd):
+        yield {v: data if v.shape == data.shape else eye(v.shape[0]) for v in matrices}
+    squares = (inner_product(s, s) for s in bound if not s.may_be_infinite)
+    for divisor in (ONE, add(*(v.shape[0] for v in matrices)), add(1, *squares)):
+        yield {v: eye(v.shape[0]) / divisor for v in matrices}
 
 
 def with_interior_point(theorem: ClaimProof, program: Program, hints: Sequence[Hint]) -> Point:
@@ -115,10 +132,10 @@ def value_identity(theorem: ClaimProof, program: Program, system: dict[KktKey, F
             fact = in_scalars(feasible)
             include(fact, -_entry_like(at[family.multiplier], fact))
         else:
-            if not any(s.role == "data" for s in family.relation.symbols):
+            if family.cone != "psd" and all(s.role != "data" for s in family.relation.symbols):
                 # The sign of a sum such as Σζ is what turns the identity into a bound.
                 summed_sign(theorem, in_scalars(feasible))
-            sign = {">=": 1, "<=": -1}[family.relation.operator]
+            sign = 1 if family.is_lower_bound else -1
             include(in_scalars(system[KktKey(KktKind.SLACKNESS, family)]), ONE * sign)
     total = add(*terms)
     with contextlib.suppress(DerivationError):

@@ -111,9 +111,7 @@ class OptimaLines(ProofLines):
             for condition in filter(has_variables, domain(piece) if strict else ()):
                 shown.append(self.show(strictly(condition).subs(point), f"{title}, the domain"))
         for family, stated in zip(certain.constraints, problem.families, strict=True):
-            wanted = (
-                strictly(family.relation) if strict and not stated.is_affine else family.relation
-            )
+            wanted = stated.interior if strict else family.relation
             shown.append(
                 self.show(wanted.subs(point), f"{title}, constraint {family.name}", effort=effort)
             )

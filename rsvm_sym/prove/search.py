@@ -22,18 +22,21 @@ from rsvm_sym.claims.claim import (
     Together,
     Transfer,
 )
+from rsvm_sym.claims.derived_dual import with_derived_dual
 from rsvm_sym.claims.hints import Attains, Compare, Hint, Interior, Show, Try, Use
 from rsvm_sym.claims.verdict import Verdict
 from rsvm_sym.deadline import OutOfTime, until
 from rsvm_sym.derive.counterpart import counterpart
 from rsvm_sym.derive.dual import dual
-from rsvm_sym.errors import DerivationError, Error, ModelError
+from rsvm_sym.errors import DerivationError, Error, ModelError, ShapeError
 from rsvm_sym.kernel.theorems import Theorem
-from rsvm_sym.language.conditions import Condition, Relation
-from rsvm_sym.language.expression import ONE, Expression
+from rsvm_sym.language.conditions import Relation
+from rsvm_sym.language.expression import ONE
+from rsvm_sym.language.indexing import Lookup
+from rsvm_sym.language.node import distinct
 from rsvm_sym.language.program import Program, programs_in
 from rsvm_sym.language.symbols import Symbol
-from rsvm_sym.language.system import KktKey, System
+from rsvm_sym.language.system import KktKey, KktKind, System
 from rsvm_sym.prove.checks.lemmas import Lemmas
 from rsvm_sym.prove.claim_proof import ClaimProof, Established
 from rsvm_sym.prove.completion import (
@@ -45,13 +48,18 @@ from rsvm_sym.prove.completion import (
 )
 from rsvm_sym.prove.derivations import Derivations
 from rsvm_sym.prove.facts import Fact
+from rsvm_sym.prove.fallbacks import fallbacks_for, positions_in
 from rsvm_sym.prove.interpolation import add_squares, interpolate
 from rsvm_sym.prove.isolated_unknown import completed
+from rsvm_sym.prove.matrix_points import cite_laws, compare_with_points
 from rsvm_sym.prove.multipliers import value_identity, with_interior_point
 from rsvm_sym.prove.optima import Point, require_convex
+from rsvm_sym.prove.recurrences import Recurrence
+from rsvm_sym.prove.reformulations import at_equal_cost, reformulated
 from rsvm_sym.prove.scripts import hints_of
 from rsvm_sym.prove.statement.claims import StatedClaim
-from rsvm_sym.prove.sums import sum_termwise
+from rsvm_sym.prove.statement.empty_ranges import with_empty_ranges
+from rsvm_sym.prove.sums import added_up_in_full, sum_termwise, try_termwise
 from rsvm_sym.prove.tactics.logic import Stuck
 from rsvm_sym.prove.tactics.session import Session
 from rsvm_sym.prove.tactics.smt import QUICK_EFFORT
@@ -93,7 +101,17 @@ def attempt(claim: Claim, *, deadline: float | None = None, stored: Stored = ())
 def _prove(claim: Claim, stored: Stored = ()) -> Verdict:
     if isinstance(claim, Together):
         return together([_prove(piece, stored) for piece in claim.parts])
-    statement, lemmas = StatedClaim(claim), Lemmas(Session())
+    statement = StatedClaim(claim := with_derived_dual(claim))
+    smaller = with_empty_ranges(
+        claim, statement.extents, hints_of(claim) if statement.extents else ()
+    )
+    verdict = _proved_as_stated(statement, stored)
+    return together([verdict, *(_prove(case, stored) for case in smaller)]) if smaller else verdict
+
+
+def _proved_as_stated(statement: StatedClaim, stored: Stored) -> Verdict:
+    lemmas = Lemmas(Session())
+    lemmas.session.fallbacks += fallbacks_for(statement)
     derivations = Derivations(statement, lemmas).all()
     for theorem in stored:
         if theorem.conclusion is whole_statement(statement, derivations):
@@ -197,14 +215,38 @@ class _ProofSearch:
         return theorem
 
     def condition(self) -> Established:
-        interpolate(self.theorem)
+        interpolate(self.theorem, self.theorem.statement.nodes)
+        witnesses = cite_laws(self.theorem)
+        further = self._further_routes(witnesses) if self.theorem.session.fallbacks else ()
+        if any(isinstance(p, Lookup) for c in self.theorem.claim.given for p in c.walk()):
+            with contextlib.suppress(Stuck, ShapeError):
+                recurrence = Recurrence(self.theorem)
+                return recurrence.by(recurrence.invariant())
         if self.hints:
-            return self._with_sums(self.prepared(self.with_identities(self.theorem)))
+            hinted = self.prepared(self.with_identities(self.theorem))
+            return first_success(itertools.chain([partial(self._with_sums, hinted)], further))
         routes = [self.theorem.holds, lambda: self._with_sums(self.with_identities(self.theorem))]
-        return first_success([*routes, self._with_squares])
+        return first_success(itertools.chain(routes, [self._with_squares], further))
+
+    def _further_routes(self, witnesses: list[Symbol]) -> Iterator[Callable[[], Established]]:
+        """For matrices and ranges: other points, families added up, and induction."""
+        theorem, families = self.theorem, [c for c in self.theorem.claim.given if c.free_indices]
+        if theorem.programs:
+            compare_with_points(theorem, witnesses)
+            yield theorem.holds
+        stationary = (
+            f for s in self.systems.values() for k, f in s.items() if k.kind is KktKind.STATIONARITY
+        )
+        known = [*stationary, *(theorem.show(c, "given") for c in families)]
+        if added_up_in_full(theorem, known):
+            yield theorem.holds
+        positions = positions_in(theorem.statement)
+        for size in distinct(i.size for c in families for i in c.free_indices):
+            for index in (*theorem.goal.free_indices, None) if theorem.statement.extents else ():
+                yield partial(theorem.branch().by_induction, positions, size, index)
 
     def _with_squares(self) -> Established:
-        if not add_squares(self.theorem):
+        if not add_squares(self.theorem, self.theorem.statement.nodes):
             raise Stuck("the claim has no smooth function")
         return self.theorem.holds()
 
@@ -250,8 +292,8 @@ class _ProofSearch:
             back = {v: tidy(v / scaling) for v in source.variables if v in claim.point}
             compared = self.compare(rival, claim.source, back).statement
             if scaling == ONE and isinstance(compared, Relation):
-                _try_termwise(rival, target.cost.subs({**claim.data, **point}) <= compared.left)
-                _try_termwise(rival, compared.right <= target.cost.subs(claim.data))
+                try_termwise(rival, target.cost.subs({**claim.data, **point}) <= compared.left)
+                try_termwise(rival, compared.right <= target.cost.subs(claim.data))
 
         tactic = partial(self.prepared, hints=hints) if hints else against_the_source
         return self.theorem.branch().transfer_by_comparison(point, tactic)
@@ -278,45 +320,14 @@ class _ProofSearch:
             )
 
         if claim.left.sense == claim.right.sense:
-            return first_success(
-                [as_one_problem, partial(theorem.same_value_by_maps, _reformulated)]
-            )
+            guesses = [reformulated] + [at_equal_cost] * bool(theorem.session.fallbacks)
+            by_maps = (partial(theorem.same_value_by_maps, guess) for guess in guesses)
+            return first_success([as_one_problem, *by_maps])
         pairs = sorted(
             [(claim.left, claim.right), (claim.right, claim.left)],
             key=lambda pair: pair[0].sense != "minimize",
         )
         return first_success(partial(as_dual, *pair) for pair in pairs)
-
-
-def _try_termwise(theorem: ClaimProof, goal: Condition) -> None:
-    with contextlib.suppress(Stuck):
-        sum_termwise(theorem, goal)
-
-
-def _reformulated(theorem: ClaimProof, start: Program, end: Program) -> Point:
-    """The point of `end` that shares what variables it can, and has the tightest slacks."""
-    first, second = counterpart(start), counterpart(end)
-    point: dict[Symbol, Expression] = {v: v for v in second.variables if v in first.variables}
-    conditions = [family.relation for family in second.constraints]
-    spare = [v for v in first.variables if v not in point]
-    point |= completed(conditions, [v for v in second.variables if v not in point], point)
-    for v in second.variables:
-        twin = next((u for u in spare if u.shape == v.shape), None)
-        if twin is not None and v not in point:
-            point[v] = twin
-            spare.remove(twin)
-    point |= completed(conditions, [v for v in second.variables if v not in point], point)
-    if len(point) == len(second.variables):
-        pairs = [(second.cost, first.cost)]
-        pairs += [
-            (c.excess, d.excess)
-            for c in second.constraints
-            for d in first.constraints
-            if c.name == d.name and c.excess.shape == d.excess.shape
-        ]
-        for ours, theirs in pairs:
-            _try_termwise(theorem, ours.subs(point) <= theirs)
-    return point
 
 
 def _is_about_a_rival(hint: Hint) -> bool:

@@ -12,7 +12,7 @@ from rsvm_sym.json_files import parsed
 from rsvm_sym.kernel.proof_file import VerifiedProof, text_of, verified
 from rsvm_sym.kernel.terms import Term, make
 from rsvm_sym.kernel.theorems import Theorem
-from rsvm_sym.language.atoms import Application
+from rsvm_sym.language.atoms import Application, Law
 from rsvm_sym.language.node import distinct
 from rsvm_sym.prove.claim_proof import Established
 from rsvm_sym.prove.facts import Fact
@@ -38,12 +38,17 @@ def proved(statement: StatedClaim, found: Established, derivations: Sequence[The
         raise Stuck("the proof is of another statement")
     shortfalls = [f"An oracle stands in for {reason}." for reason in distinct(session.shortfalls)]
     return _verdict(
-        theorem, steps, obligations, _declared(statement), (*_notes(statement), *shortfalls)
+        theorem,
+        steps,
+        obligations,
+        _declared(statement, found.laws),
+        (*_notes(statement), *shortfalls),
     )
 
 
 def proved_before(statement: StatedClaim, theorem: Theorem) -> Verdict:
-    return _verdict(theorem, (_STORED,), (), _declared(statement), _notes(statement))
+    laws = [h.subject for h in statement.hypotheses if isinstance(h.subject, Law)]
+    return _verdict(theorem, (_STORED,), (), _declared(statement, laws), _notes(statement))
 
 
 def theorem_of(verdict: Verdict) -> Theorem:
@@ -94,12 +99,12 @@ def _verdict(
     return Verdict("proved", reason, proof=proof, notes=tuple(notes))
 
 
-def _declared(statement: StatedClaim) -> dict[str, str]:
-    """The hypotheses that come from users' atoms."""
+def _declared(statement: StatedClaim, laws: Iterable[Law]) -> dict[str, str]:
+    """The hypotheses that come from books, and from users' atoms."""
     parts = (
         part for node in statement.nodes for part in node.walk() if isinstance(part, Application)
     )
-    return {
+    return {law.words.rstrip("."): f"Only cited, from {law.source}." for law in laws} | {
         f"your atom {part.atom.name}": _OF_AN_ATOM for part in parts if not part.atom.is_built_in
     }
 

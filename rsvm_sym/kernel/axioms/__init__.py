@@ -7,7 +7,7 @@ proves each formula, as `rsvm_sym/prove/coq.py` states it, except those that are
 from functools import lru_cache
 from typing import Any
 
-from rsvm_sym.kernel.axioms import convex_functions, derivatives, duality, numbers, sums
+from rsvm_sym.kernel.axioms import convex_functions, derivatives, duality, numbers, positions, sums
 from rsvm_sym.kernel.axioms.table import AXIOMS, CITED
 from rsvm_sym.kernel.terms import Term, require
 
@@ -19,6 +19,7 @@ __all__ = [
     "derivatives",
     "duality",
     "numbers",
+    "positions",
     "sums",
 ]
 

@@ -14,6 +14,7 @@ from rsvm_sym.kernel.definitions import (
     inner,
     minorant,
     points,
+    semidefinite,
     subgradient,
 )
 from rsvm_sym.kernel.terms import (
@@ -151,3 +152,10 @@ def subgradients_exist(shape: Sizes, entries: Sizes) -> Term:
     outer = function([v], _function("h", *at, v)(*at, v))
     touching = subgradient(outer, function(ks, where(*at, *ks)), function(ks, slopes(*at, *ks)))
     return implies(forall(at, convex(outer)), exists([slopes], forall(at, touching)))
+
+
+@cited("Boyd and Vandenberghe, Convex Optimization, Example 2.24")
+def semidefinite_cone_is_self_dual(n: Size) -> Term:
+    """⟨A, B⟩ ≥ 0 for two positive semidefinite matrices."""
+    A, B = (variable(name, array(n, n)) for name in "AB")
+    return implies(semidefinite(A) & semidefinite(B), inner(A, B) >= 0)

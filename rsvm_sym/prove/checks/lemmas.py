@@ -8,7 +8,7 @@ from rsvm_sym.kernel.terms import TRUE, Term, exists, implies, make, substitute
 from rsvm_sym.kernel.theorems import Theorem
 from rsvm_sym.prove.checks import duality, kkt_systems, saddle_points
 from rsvm_sym.prove.checks.convexity import below_chord, note_quadratic_forms
-from rsvm_sym.prove.statement.problems import StatedProblem, same_value
+from rsvm_sym.prove.statement.problems import StatedProblem, has_the_dual_value, same_value
 from rsvm_sym.prove.tactics.context import Context, deducing
 from rsvm_sym.prove.tactics.inequalities import note_sums_of_squares, restated
 from rsvm_sym.prove.tactics.logic import (
@@ -113,6 +113,13 @@ class Lemmas:
             same_value(primal, dual),
             lambda c, _, goal: duality.strong_duality(c, primal, dual, goal),
         )
+
+    def lagrange_dual(self, primal: StatedProblem, dual: StatedProblem) -> Theorem:
+        def refusal(*_: object) -> Theorem:
+            raise Stuck("no axiom gives the dual function without Slater's condition")
+
+        premises = [primal.is_well_posed & dual.is_well_posed]
+        return self.stated("dual", premises, has_the_dual_value(primal, dual), refusal)
 
     def is_convex(self, problem: StatedProblem) -> Theorem:
         def between(outer: Context, names: list[Term], implication: Term) -> Theorem:

@@ -41,6 +41,8 @@ from rsvm_sym.prove.tactics.logic import (
 
 
 def require_finite_and_convex(problem: StatedProblem) -> None:
+    if any(family.is_conic for family in problem.families):
+        raise Stuck("the axioms take no semidefinite constraint")
     if problem.domain or not problem.is_convex_throughout or not problem.xs:
         raise Stuck("the axioms take only functions that are finite and convex everywhere")
 

@@ -16,6 +16,7 @@ from rsvm_sym.claims.claim import (
 )
 from rsvm_sym.derive.counterpart import counterpart, set_conditions, without_worst_cases
 from rsvm_sym.kernel.terms import Term, eq, exists, iff, implies, make, substitute
+from rsvm_sym.language.atoms import Law
 from rsvm_sym.language.conditions import Condition, Subgradient
 from rsvm_sym.language.domain import domain
 from rsvm_sym.language.indexing import root_and_positions
@@ -23,18 +24,19 @@ from rsvm_sym.language.node import Node, distinct
 from rsvm_sym.language.program import Optimal, Program, programs_in
 from rsvm_sym.language.symbols import Declaration, Index, Symbol
 from rsvm_sym.language.system import System
-from rsvm_sym.prove.statement.declarations import all_declared, declared
+from rsvm_sym.prove.statement.declarations import all_declared, declared, extents_in, parts_of
 from rsvm_sym.prove.statement.formulas import Formulation
+from rsvm_sym.prove.statement.laws import law_formula, laws_of, with_laws
 from rsvm_sym.prove.statement.problems import StatedProblem, same_value
 from rsvm_sym.prove.tactics.logic import Stuck
 
 
 class Hypothesis(NamedTuple):
-    """`subject` is the condition that the formula says, or the problem that it is about."""
+    """`subject` is the condition or the law that the formula says, or the problem it is about."""
 
     formula: Term
     reason: str
-    subject: Condition | Program | None = None
+    subject: Condition | Program | Law | None = None
 
 
 class SystemSide(NamedTuple):
@@ -96,6 +98,9 @@ class StatedClaim:
         self.hypotheses = [
             Hypothesis(f, "declared") for f in all_declared(self.names, self._declaring())
         ]
+        self.extents = extents_in(parts_of(self._declaring()))
+        for law in distinct(law for applied in with_laws(self.nodes) for law in laws_of(applied)):
+            self.hypotheses.append(Hypothesis(law_formula(self.names, law), "cited", law))
         for program in self.programs:
             self._assume_optimum(program)
         for condition in claim.given:

@@ -6,16 +6,23 @@ import math
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 
+from rsvm_sym.calculus.disciplined.forms import moves
+from rsvm_sym.derive.counterpart import uncertain_symbols
 from rsvm_sym.errors import DerivationError
 from rsvm_sym.kernel import definitions, terms
 from rsvm_sym.kernel.terms import REAL, Term, eq, forall, function, implies, make
+from rsvm_sym.language import conditions
 from rsvm_sym.language.abstract import OfAClass
 from rsvm_sym.language.atoms import Application, Apply, ApplyToArray, Atom
+from rsvm_sym.language.conditions import all_of
 from rsvm_sym.language.domain import domain
-from rsvm_sym.language.expression import COMPARISONS, finite
+from rsvm_sym.language.expression import COMPARISONS, Expression, as_expression, finite
 from rsvm_sym.language.indexing import broadcast
+from rsvm_sym.language.matrices import Inverse, Invertible
 from rsvm_sym.language.node import Node, distinct
-from rsvm_sym.language.symbols import Symbol, symbol
+from rsvm_sym.language.sizes import Extent
+from rsvm_sym.language.symbols import Index, Symbol, axes_in, symbol
+from rsvm_sym.language.symmetry import definiteness, is_symmetric_matrix
 from rsvm_sym.language.uncertainty import ConvexSet
 from rsvm_sym.prove.statement.formulas import Formulation, axes_of
 from rsvm_sym.prove.statement.function_classes import class_facts
@@ -34,24 +41,31 @@ def declared(names: Formulation, owner: Symbol) -> list[Term]:
             for v in said.values
         ]
         found.append(make("or", *(eq(entry, value) for value in values)))
+    elif said.classes:
+        (label,) = terms.placeholders("r", axes_of([said.classes]))
+        found += [entry >= 0, terms.exists([label], eq(make("position", label), entry))]
     elif owner.may_be_infinite:
         found.append((entry >= 0) & make("lt" if said.strict else "le", entry, 1 / Fraction(least)))
     else:
         found += [COMPARISONS[sign](entry, bound) for sign, bound in said.limits]
         found += [entry > 0] * ((said.lower or 0) > 0) + [entry < 0] * ((said.upper or 0) < 0)
     found = [forall(at, formula) for formula in found]
-    if said.psd:
-        found.append(forall(at[:-2], definitions.semidefinite(function(at[-2:], entry))))
+    kinds = [definitions.semidefinite] * said.psd + [definitions.definite] * said.pd
+    found += [forall(at[:-2], kind(function(at[-2:], entry))) for kind in kinds]
+    if said.is_symmetric:
         found.append(forall(at, eq(entry, whole(*at[:-2], at[-1], at[-2]))))
     return found
 
 
 def all_declared(names: Formulation, nodes: Iterable[Node]) -> list[Term]:
     """What is declared of all that the nodes mention."""
-    found: list[Term] = []
-    for part in distinct(part for node in nodes for part in _parts(node)):
+    parts = parts_of(nodes)
+    found = [eq(terms.size_term(e.name), names.term(as_expression(e))) for e in extents_in(parts)]
+    for part in parts:
         if isinstance(part, Symbol) and part.role in ("data", "optimal"):
             found += declared(names, part)
+        elif isinstance(part, Inverse):
+            found += _of_an_inverse(names, part.args[0])
         elif isinstance(part, OfAClass | ConvexSet):
             found.append(_of_every_member(names.abstract(part)))
             found += class_facts(names, part) if isinstance(part, OfAClass) else ()
@@ -62,6 +76,26 @@ def all_declared(names: Formulation, nodes: Iterable[Node]) -> list[Term]:
     return list(distinct(found))
 
 
+def parts_of(nodes: Iterable[Node]) -> tuple[Node, ...]:
+    return distinct(part for node in nodes for part in _parts(node))
+
+
+def extents_in(parts: Iterable[Node]) -> tuple[Extent, ...]:
+    """Each is a size of its own in the kernel, and so is at least 1 there."""
+    leaves = (part for part in parts if isinstance(part, Symbol | Index))
+    return tuple(size for size in axes_in(*leaves) if isinstance(size, Extent))
+
+
+def _of_an_inverse(names: Formulation, matrix: Expression) -> Iterator[Term]:
+    """That it keeps symmetry, and that it exists if the matrix is definite by its form."""
+    if is_symmetric_matrix(matrix):
+        inverse = names.inverse(matrix)
+        A, i, j = terms.placeholders("Aij", inverse.type.arguments)
+        yield forall([A, i, j], eq(inverse(A, i, j), inverse(A, j, i)))
+    if definiteness(matrix) == 2 and not moves(matrix) and not uncertain_symbols(matrix):
+        yield names.closed(conditions.implies(all_of(*domain(matrix)), Invertible.make((matrix,))))
+
+
 def _parts(node: Node) -> Iterator[Node]:
     """Each distinct part, with formulas unfolded, and without the data behind abstract things."""
     seen, pending = set(), [node]
@@ -69,7 +103,9 @@ def _parts(node: Node) -> Iterator[Node]:
         if (part := pending.pop()) not in seen:
             seen.add(part)
             yield part
-            if isinstance(part, Application) and not part.atom.is_built_in:
+            if isinstance(part, Application) and (
+                part.atom.takes_symmetric or not part.atom.is_built_in
+            ):
                 pending += [unfolded] if (unfolded := part.unfolded()) is not None else []
             children = (part.operand, *part.parameters) if isinstance(part, OfAClass) else part.args
             pending += () if isinstance(part, ConvexSet) else reversed(children)

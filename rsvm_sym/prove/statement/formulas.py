@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from fractions import Fraction
+from itertools import compress, product
 from typing import Any
 
 from rsvm_sym.atoms.norm import Norm
@@ -38,18 +39,29 @@ from rsvm_sym.language.conditions import (
     Relation,
     Subgradient,
     Truth,
+    eq,
     forall,
 )
 from rsvm_sym.language.domain import domain
 from rsvm_sym.language.expression import Constant, Expression, Size, Vector
-from rsvm_sym.language.indexing import Entry, Stack, Transpose, broadcast, root_and_positions
-from rsvm_sym.language.linear import Dot, DualExponent, Sum
+from rsvm_sym.language.indexing import (
+    Entry,
+    Lookup,
+    Stack,
+    Transpose,
+    broadcast,
+    root_and_positions,
+)
+from rsvm_sym.language.linear import Dot, DualExponent, Sum, dot
+from rsvm_sym.language.matrices import Block, Inverse, Invertible, eye, inv
 from rsvm_sym.language.node import Node, unknown
 from rsvm_sym.language.piecewise import Abs, Cases, Maximum, MaxOver
 from rsvm_sym.language.program import UniqueOptimum
+from rsvm_sym.language.shorthand import Shorthand
 from rsvm_sym.language.signs import bounds, is_integer, is_nonneg
 from rsvm_sym.language.sizes import Dim
 from rsvm_sym.language.symbols import Index, Symbol
+from rsvm_sym.language.symmetry import is_symmetric_matrix
 from rsvm_sym.language.uncertainty import WorstCase
 
 
@@ -149,10 +161,19 @@ class Formulation:
                 return terms.size_term(e.name)
             case Index():
                 return make("position", self.variable(e))
+            case Symbol() if e.declaration.symmetric and e.role not in ("data", "optimal"):
+                # Any array then stands for a symmetric one, and no hypothesis is needed.
+                whole = self.variable(e)
+                return (whole(*at) + whole(*at[:-2], at[-1], at[-2])) / 2
             case Symbol():
                 return self.variable(e)(*at) ** -1 if e.may_be_infinite else self.variable(e)(*at)
             case Entry():
                 return self.term(e.base)(self._position(e.index, e.base.shape[0]), *at)
+            case Lookup():
+                along = function_of(axes_of(e.base.shape[:1]), lambda l: self.term(e.base)(l, *at))
+                return definitions.selected(along, self.term(e.position))
+            case Inverse():
+                return self.inverse(e.args[0])(self.term(e.args[0]), *at)
             case Vector():
                 chosen = self._at(e.args[-1], at[1:])
                 for k in reversed(range(len(e.args) - 1)):
@@ -164,7 +185,7 @@ class Formulation:
                 return function([self.variable(e.bound_index)], self._at(e.body, at[1:]))(at[0])
             case Transpose():
                 return self._at(e.args[0], at[::-1])
-            case Annotated():
+            case Annotated() | Shorthand():
                 return here(e.body)
             case Plus() | Times():
                 return make("add" if isinstance(e, Plus) else "multiply", *map(here, e.args))
@@ -220,11 +241,17 @@ class Formulation:
         if (unfolded := e.unfolded()) is not None:
             return self._at(unfolded, at)
         args = [self._at(arg, at) if not e.atom.rank else self.term(arg) for arg in e.args]
-        if e.atom.is_built_in:
+        if e.atom.is_built_in and not e.atom.laws:
             return e.atom.declared("kernel")(*args)
         return self.named(e.atom, e.atom.name, FunctionType(tuple(a.type for a in args), REAL))(
             *args
         )
+
+    def inverse(self, matrix: Expression) -> Term:
+        """The unknown function that inverts it. Symmetric matrices have one of their own."""
+        name = "symmetric_inverse" if is_symmetric_matrix(matrix) else "inverse"
+        axes = axes_of(matrix.shape)
+        return self.named(name, name, FunctionType((FunctionType(axes, REAL), *axes), REAL))
 
     def abstract(self, node: Any) -> Term:
         """The unknown function of an abstract function, or the predicate of an abstract set."""
@@ -262,6 +289,12 @@ class Formulation:
                 return make({And: "and", Or: "or", Not: "not"}[type(c)], *map(self.term, c.args))
             case ForAll():
                 return terms.forall([self.variable(c.bound_index)], self.term(c.args[0]))
+            case Relation() if c.is_loewner:
+                return self._is_semidefinite(c.gap, c.is_strict)
+            case Invertible():
+                (matrix,), identity = c.args, eye(c.args[0].shape[0])
+                products = dot(matrix, inv(matrix)), dot(inv(matrix), matrix)
+                return make("and", *(self.term(eq(each, identity)) for each in products))
             case Relation():
                 at = terms.placeholders("kl" * len(c.operand_shape), axes_of(c.operand_shape))
                 everywhere = terms.forall(at, self._comparison(c, at))
@@ -271,6 +304,23 @@ class Formulation:
             case UniqueOptimum() if self._uniqueness:
                 return self._uniqueness(c)
         raise unknown(c, "the prover")
+
+    def _is_semidefinite(self, matrix: Expression, strictly: bool) -> Term:
+        """A matrix of blocks has its quadratic form written out, with a vector for each row."""
+        if not isinstance(matrix, Block):
+            return (definitions.definite if strictly else definitions.semidefinite)(
+                self.term(matrix)
+            )
+        xs = terms.placeholders("x" * matrix.width, map(terms.array, sizes_of(matrix.heights)))
+        pieces = []
+        for (part, _, runs), (x, y) in zip(matrix.places(), product(xs, xs), strict=True):
+            at = terms.placeholders("ij", (*x.type.arguments, *y.type.arguments))
+            pieces.append(
+                terms.total(at, x(at[0]) * self._at(part, [*compress(at, runs)]) * y(at[1]))
+            )
+        form, length = make("add", *pieces), make("add", *(definitions.inner(x, x) for x in xs))
+        only_at_zero = terms.implies(form <= 0, length <= 0)
+        return terms.forall(xs, (form >= 0) & only_at_zero if strictly else form >= 0)
 
     def _comparison(self, c: Relation, at: Sequence[Term]) -> Term:
         sides = c.args[::-1] if c.operator in (">=", ">") else c.args

@@ -23,7 +23,8 @@ from rsvm_sym.kernel.terms import (
     substitute,
     variable,
 )
-from rsvm_sym.language.conditions import Condition, ForAll, Relation, relation
+from rsvm_sym.language import conditions
+from rsvm_sym.language.conditions import TRUE, Condition, ForAll, Relation, relation
 from rsvm_sym.language.constraints import Constraint
 from rsvm_sym.language.domain import domain
 from rsvm_sym.language.node import distinct
@@ -34,6 +35,7 @@ from rsvm_sym.prove.tactics.logic import Stuck
 
 # For each comparison whose set has an interior, a comparison that holds only there.
 STRICT = {">=": ">", "<=": "<", ">": ">", "<": "<", "!=": "!="}
+STRICT |= {">>": "≻", "<<": "≺", "≻": "≻", "≺": "≺"}
 
 
 def predicate(name: str, body: Term) -> Term:
@@ -45,8 +47,8 @@ def predicate(name: str, body: Term) -> Term:
 def strictly(condition: Condition) -> Condition:
     if isinstance(condition, ForAll):
         return condition.make((strictly(condition.args[0]), condition.bound_index))
-    if isinstance(condition, Relation) and condition.operator in STRICT:
-        return relation(STRICT[condition.operator], *condition.args)
+    if isinstance(condition, Relation) and condition.sign in STRICT:
+        return relation(STRICT[condition.sign], *condition.args)
     raise Stuck(f"no interior is known for {condition}")
 
 
@@ -59,9 +61,31 @@ class StatedFamily:
         self.indices = [*names.variables(constraint.indices), *entries]
         self.excess = names.term(constraint.excess)(*entries)
         self.multiplier = names.variable(constraint.multiplier)
-        self.price = self.multiplier(*self.indices)
-        self.is_equation = constraint.is_equality
+        self.price = names.term(constraint.multiplier)(*self.indices)
+        self.is_equation, self.is_conic = constraint.is_equality, constraint.cone == "psd"
         self.is_affine = curvature(constraint.excess) in ("affine", "constant")
+        self._names, self._constraint = names, constraint
+
+    @property
+    def signs(self) -> list[Term]:
+        """The multiplier lies in the dual cone, and is 0 off the family's subset."""
+        family, closed = self._constraint, self._names.closed
+        found = [] if self.is_equation else [forall(self.indices, self.price >= 0)]
+        found = [closed(family.is_priced_by(family.multiplier))] if self.is_conic else found
+        if family.where != TRUE:
+            found.append(closed(family.is_idle_off_its_subset(family.multiplier)))
+        return found
+
+    @property
+    def interior(self) -> Condition:
+        """What Slater's condition asks of it."""
+        family = self._constraint
+        if self.is_affine and not self.is_conic:
+            return family.relation
+        inside = conditions.implies(family.where, strictly(family.on_its_subset))
+        return conditions.forall(
+            inside, *(i for i in family.indices if i not in inside.free_indices)
+        )
 
 
 class StatedProblem:
@@ -126,10 +150,7 @@ class StatedProblem:
 
     @cached_property
     def signs(self) -> Term:
-        """No inequality has a negative multiplier."""
-        return make(
-            "and", *(forall(f.indices, f.price >= 0) for f in self.families if not f.is_equation)
-        )
+        return make("and", *(sign for family in self.families for sign in family.signs))
 
     @cached_property
     def is_convex_throughout(self) -> bool:
@@ -171,9 +192,7 @@ class StatedProblem:
     @cached_property
     def is_interior(self) -> Term:
         """Slater's condition, at the point."""
-        inside = [*map(strictly, self.about_variables)]
-        pairs = zip(self.certain.constraints, self.families, strict=True)
-        inside += [c.relation if f.is_affine else strictly(c.relation) for c, f in pairs]
+        inside = [*map(strictly, self.about_variables), *(f.interior for f in self.families)]
         return make("and", *map(self.names.closed, inside))
 
     def is_convex(self) -> Term:
@@ -197,7 +216,7 @@ class StatedProblem:
         twins = {
             x: self.names.named(("twin", x), f"other_{terms.name_of(x)}", x.type) for x in ours
         }
-        equal = (agree(x, twins[x]) for x in self.names.variables(symbols))
+        equal = (agree(x, substitute(x, twins)) for x in map(self.names.term, symbols))
         body = implies(solves & substitute(solves, twins), make("and", *equal))
         return predicate("unique", forall([*ours, *twins.values()], body))
 
@@ -208,6 +227,14 @@ _BOUND = variable("#bound")
 def agree(left: Term, right: Term) -> Term:
     at = terms.placeholders("ijkl" * 8, axes(left.type))
     return forall(at, eq(left(*at), right(*at)))
+
+
+def has_the_dual_value(primal: StatedProblem, dual: StatedProblem) -> Term:
+    """The dual's least cost is minus the supremum of the primal's dual function."""
+    p, q = (primal.names.named(("bound", name), name, terms.REAL) for name in "pq")
+    is_below = forall(primal.xs, implies(make("and", *primal.domain), q <= primal.lagrangian))
+    is_a_bound = forall([*primal.prices, q], implies(primal.signs & is_below, p + q <= 0))
+    return forall([p], terms.iff(is_a_bound, dual.is_a_lower_bound(p)))
 
 
 def same_value(left: StatedProblem, right: StatedProblem) -> Term:

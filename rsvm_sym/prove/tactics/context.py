@@ -192,7 +192,13 @@ class Context:
         if (label := class_label(goal, self.normaliser)) is not None:
             with suppress(Stuck):
                 return self._by_values(goal, *label, facts, effort)
-        return self._by_smt(goal, facts, effort)
+        try:
+            return self.by_smt(goal, facts, effort)
+        except Stuck:
+            for fallback in self.session.fallbacks if normal(goal).atom else ():
+                with suppress(Stuck):
+                    return fallback(self, goal, facts, effort)
+            raise
 
     def _by_values(
         self, goal: Term, entry: Term, values: Sequence[Any], facts: Sequence[Theorem], effort: int
@@ -202,7 +208,7 @@ class Context:
             inner = self.branch()
             inner.learn(assume(eq(entry, value)))
             cases.append(discharge(inner.deduce(goal, facts, effort), eq(entry, value)))
-        options = self._by_smt(
+        options = self.by_smt(
             make("or", *(eq(entry, value) for value in values)), self.signed, QUICK_EFFORT
         )
         return self.by_algebra(goal, options, *cases)
@@ -223,7 +229,7 @@ class Context:
             )
         return found
 
-    def _by_smt(self, goal: Term, facts: Sequence[Theorem], effort: int) -> Theorem:
+    def by_smt(self, goal: Term, facts: Sequence[Theorem], effort: int) -> Theorem:
         session = self.session
         whole = session.chained(self.signed)
         vanishes = None if self._is_termwise else partial(self._vanishes, facts)

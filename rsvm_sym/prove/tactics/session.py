@@ -36,6 +36,8 @@ class Session:
         self.decisions: dict[Theorem, tuple[list[Theorem], str]] = {}
         # Why each oracle that remains could not be replaced.
         self.shortfalls: list[str] = []
+        # Tried in turn on a goal that z3 fails on, with the context, the facts and the effort.
+        self.fallbacks: list[Callable[..., Theorem]] = []
         self._deadline: float | None = None
         self._serials = itertools.count(1)
         self._postponed: dict[Theorem, _Postponed] = {}
@@ -47,6 +49,7 @@ class Session:
         """One for a lemma, whose proof then does not depend on the claim that it serves."""
         other = Session()
         other.smt, other.shortfalls, other._deadline = self.smt, self.shortfalls, self._deadline
+        other.fallbacks = self.fallbacks
         return other
 
     def fresh(self, name: str, kind: Type) -> Term:

@@ -14,6 +14,7 @@ from rsvm_sym.kernel.polynomials import (
 )
 from rsvm_sym.kernel.terms import (
     FALSE,
+    REAL,
     TRUE,
     Definition,
     FunctionType,
@@ -115,7 +116,15 @@ def _applied(atom: Indeterminate) -> Term:
     positions, args = map(slot_term, atom.positions), iter(atom.args)
 
     def argument(kind: object) -> Term:
-        return next(positions) if isinstance(kind, IndexType) else polynomial_term(next(args))
+        if isinstance(kind, IndexType):
+            return next(positions)
+        value = next(args)
+        if getattr(kind, "result", None) == REAL and value.atom and value.atom.bound:
+            # A vector of zeros and ones has the normal form of a predicate.
+            return function(
+                [*map(slot_term, value.atom.bound)], polynomial_term(value.atom.args[0])
+            )
+        return polynomial_term(value)
 
     if isinstance(atom.label, Definition):
         return atom.label(*(argument(parameter.type) for parameter in atom.label.parameters))

@@ -1,0 +1,136 @@
+"""Induction along x[k + 1] = F(x[k]), with one step proved for any point in place of x[k]."""
+
+from collections.abc import Mapping
+from itertools import permutations, product
+from typing import Any
+
+from rsvm_sym.calculus.tidy import simplified
+from rsvm_sym.kernel.definitions import selected
+from rsvm_sym.kernel.terms import Term, function, function_of, implies, substitute
+from rsvm_sym.kernel.theorems import Theorem
+from rsvm_sym.language.arithmetic import Plus
+from rsvm_sym.language.conditions import Condition, ForAll, Relation
+from rsvm_sym.language.expression import Expression, as_expression
+from rsvm_sym.language.indexing import Lookup, broadcast
+from rsvm_sym.language.node import Node
+from rsvm_sym.language.sizes import Dim
+from rsvm_sym.language.symbols import Index, Symbol, sizes_in
+from rsvm_sym.prove.claim_proof import ClaimProof, Established
+from rsvm_sym.prove.facts import Fact
+from rsvm_sym.prove.interpolation import add_squares, interpolate
+from rsvm_sym.prove.statement.formulas import sizes_of
+from rsvm_sym.prove.statement.problems import agree
+from rsvm_sym.prove.tactics.context import Context
+from rsvm_sym.prove.tactics.logic import Stuck, assume, discharge, generalise, specialise
+from rsvm_sym.prove.tactics.positions import inducted
+
+
+def _replacing(node: Node, values: Mapping[Any, Expression]) -> Any:
+    return values[node] if node in values else node.map(lambda part: _replacing(part, values))
+
+
+def _updates(given: tuple[Condition, ...]) -> tuple[Index, dict[Symbol, Expression]]:
+    """The index of the first recurrence, and the next term of each sequence that runs with it."""
+    found: dict[Index, dict[Symbol, Expression]] = {}
+    for condition in given:
+        while isinstance(condition, ForAll):
+            condition = condition.args[0]
+        if isinstance(condition, Relation) and condition.sign == "==":
+            for k, (side, other) in product(condition.free_indices, permutations(condition.args)):
+                if (
+                    isinstance(side, Lookup)
+                    and side.position == k + 1
+                    and isinstance(side.base, Symbol)
+                ):
+                    found.setdefault(k, {})[side.base] = broadcast(other, side.shape)
+    if not found:
+        raise Stuck("no premise is a recurrence")
+    return next(iter(found.items()))
+
+
+class Recurrence:
+    """An invariant is a condition on the number of steps `t`, and on the terms `now` there."""
+
+    def __init__(self, proof: ClaimProof) -> None:
+        self._proof, (self._k, self._updates) = proof, _updates(proof.claim.given)
+        self._t = proof.new_symbol("t", ())
+        self._now = {x: proof.new_symbol(x.name, x.shape[1:]) for x in self._updates}
+        self._end = next(iter(proof.goal.free_indices), as_expression(self._k.size))
+
+    def invariant(self) -> Condition:
+        """The goal, or for a bound R(x[0])/t, the goal times t with R(x[t]) as a potential."""
+        t, end, now = self._t, self._end, self._now
+        lasts = {x[end]: y for x, y in now.items()}
+        sizes = {d: d - end + t for d in sizes_in(end) if isinstance(end, Dim | Plus)}
+        goal = _replacing(self._proof.goal, {**lasts, end: t, **sizes, **{x[0]: x[0] for x in now}})
+        if isinstance(goal, Relation) and goal.sign in ("<=", ">=") and not goal.operand_shape:
+            low, high = goal.args[:: 1 if goal.sign == "<=" else -1]
+            if t in high.symbols and t not in (start := simplified(t * high)).symbols:
+                return t * low + _replacing(start, {x[0]: y for x, y in now.items()}) <= start
+        return goal
+
+    def _at(self, position: Expression) -> dict[Symbol, Expression]:
+        return {self._t: position} | {y: x[position] for x, y in self._now.items()}
+
+    def _passes_on(self, invariant: Condition) -> tuple[Theorem, dict[Symbol, Expression]]:
+        """For every t and every point. Also gives the next point."""
+        proof, t, k = self._proof, self._t, self._k
+        here = {x[k]: y for x, y in self._now.items()} | {k: t}
+        following = {y: _replacing(self._updates[x], here) for x, y in self._now.items()}
+        if any(
+            not self._now.keys().isdisjoint(e.symbols) or e.free_indices for e in following.values()
+        ):
+            raise Stuck("the recurrence reads more than its last term")
+        before, after = (t >= 0) & invariant, invariant.subs(following | {t: t + 1})
+        inner = proof.only(
+            f for f in proof.facts if f not in proof.lines or not _is_a_family(proof.lines[f])
+        )
+        inner.supposed(before, "suppose, after t steps", assume(proof.formula(before)))
+        interpolate(inner, [after, before])
+        try:
+            self.step = inner.show(after, "after one more step")
+        except Stuck:
+            add_squares(inner, [after, before])
+            self.step = inner.show(after, "after one more step")
+        theorem = discharge(inner.closed(self.step.theorem, proof), proof.formula(before))
+        return generalise(theorem, proof.names.variables([t, *self._now.values()])), following
+
+    def by(self, invariant: Condition) -> Established:
+        proof, names, k = self._proof.branch(), self._proof.names, self._k
+        (rule, following), t = self._passes_on(invariant), names.variable(self._t)
+        rule = specialise(rule, list(names.values(self._at(k)).values()))
+        for y in following:
+            hole, new = names.variable(y), self._at(k + 1)[y]
+            later = {**{u: v.subs(self._at(k)) for u, v in following.items()}, self._t: k + 1}
+            equation = proof.deduce(agree(names.term(later[y]), names.term(new)))
+            following[y] = new
+            rest = substitute(
+                names.term(invariant), names.values({u: v for u, v in later.items() if u != y})
+            )
+            formula = implies(rule.conclusion.args[0], rest)
+            rule = proof.apply(Theorem("rewrite", (equation,), (hole, formula)), rule)
+        rule = generalise(rule, [names.variable(k)])
+
+        def step(inner: Context, index: list[Term], passes: Term) -> Theorem:
+            return inner.by_algebra(passes, specialise(rule, index))
+
+        terms = {names.variable(y): _selected_row(names.term(x), t) for x, y in self._now.items()}
+        holds = function([t], substitute(names.term(invariant), terms))
+        theorem = inducted(proof, holds, sizes_of([k.size])[0], names.term(self._end), step)
+        reached = invariant.subs(self._at(self._end))
+        proof.record(reached, "by induction", theorem, [self.step])
+        proof.prepare(reached)
+        return proof.holds()
+
+
+def _is_a_family(fact: Fact) -> bool:
+    return not isinstance(fact.statement, str) and any(
+        isinstance(p, Lookup) for p in fact.statement.walk()
+    )
+
+
+def _selected_row(array: Term, position: Term) -> Term:
+    first, *others = array.type.arguments
+    return function_of(
+        others, lambda *at: selected(function_of([first], lambda l: array(l, *at)), position)
+    )
