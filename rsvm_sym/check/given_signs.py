@@ -4,7 +4,7 @@ Those rules read declarations alone. So within each problem, a formula in the da
 follows from one premise is marked as `OfKnownSign`. Where the premises hold, nothing else changes.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from itertools import permutations
@@ -30,7 +30,7 @@ from rsvm_sym.language.node import Node
 from rsvm_sym.language.printing.marks import current_marks
 from rsvm_sym.language.program import Optimal, Program, UniqueOptimum
 from rsvm_sym.language.signs import is_nonneg, is_positive
-from rsvm_sym.language.symbols import Symbol
+from rsvm_sym.language.symbols import SYMMETRIC, Declaration, Symbol, symbol
 from rsvm_sym.prove.scripts import hints_of
 
 
@@ -38,9 +38,11 @@ def with_given_signs(claim: Claim) -> Claim:
     """The same claim, with each problem marked that only its premises show to be convex."""
     with suppress(Error):
         gaps = [gap for premise in claim.given for gap in _gaps(premise)]
-        if gaps and any(map(obstacle_in, problems_of(claim))):
+        twins = {old: new for premise in claim.given for old, new in _semidefinite(premise)}
+        if (gaps or twins) and any(map(obstacle_in, problems_of(claim))):
             # What a transfer maps has other values in the target than in the premises.
-            marking = _Marking(gaps, {*claim.data} if isinstance(claim, Transfer) else set())
+            mapped = {*claim.data} if isinstance(claim, Transfer) else set()
+            marking = _Marking(gaps, mapped, {s: twins[s] for s in twins if s not in mapped})
             if any(marking.program(program) != program for program in problems_of(claim)):
                 return marking.fields_of(replace(claim, hints=tuple(hints_of(claim))))
     return claim
@@ -63,6 +65,16 @@ def _gaps(premise: Condition) -> Iterator[tuple[Expression, bool]]:
                 yield gap, "=" not in premise.operator
 
 
+def _semidefinite(premise: Condition) -> Iterator[tuple[Symbol, Symbol]]:
+    """A symmetric matrix that the premise says is ⪰ 0, and one like it that is declared so."""
+    if isinstance(premise, And):
+        yield from (pair for part in premise.args for pair in _semidefinite(part))
+    elif isinstance(premise, Relation) and premise.is_loewner:
+        matrix = premise.gap
+        if isinstance(matrix, Symbol) and matrix.role == "data" and matrix.declaration == SYMMETRIC:
+            yield matrix, symbol(matrix.name, matrix.shape, "data", Declaration(psd=True))
+
+
 def _excesses(e: Expression, gap: Expression) -> Iterator[tuple[int, Expression]]:
     """Each sign s with an r such that s·e is r plus a positive multiple of a case of the gap."""
     for indices in permutations(e.free_indices, len(gap.free_indices)):
@@ -78,8 +90,10 @@ def _excesses(e: Expression, gap: Expression) -> Iterator[tuple[int, Expression]
 
 
 class _Marking(Rewriting):
-    def __init__(self, gaps: list[tuple[Expression, bool]], mapped: set[Symbol]) -> None:
-        self._gaps, self._mapped = gaps, mapped
+    def __init__(
+        self, gaps: list[tuple[Expression, bool]], mapped: set[Symbol], twins: Mapping[Any, Symbol]
+    ) -> None:
+        self._gaps, self._mapped, self._twins = gaps, mapped, twins
         super().__init__()
 
     def _program(self, program: Program) -> Program:
@@ -92,7 +106,7 @@ class _Marking(Rewriting):
     def node(self, node: Node) -> Any:
         if isinstance(node, Optimal | UniqueOptimum):
             return node.make((), self.within(node.attributes))
-        return node.map(self.node)
+        return self._twins[node] if node in self._twins else node.map(self.node)
 
     def _marked(self, node: Node) -> Any:
         if isinstance(node, Expression) and (known := self._known(node)) is not None:

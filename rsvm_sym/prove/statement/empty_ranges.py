@@ -6,14 +6,25 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from rsvm_sym.claims.claim import Claim
+from rsvm_sym.claims.claim import Claim, Holds
 from rsvm_sym.claims.hints import Hint
 from rsvm_sym.claims.rewriting import Rewriting
 from rsvm_sym.claims.side_conditions import side_conditions
+from rsvm_sym.derive.counterpart import uncertain_symbols
 from rsvm_sym.errors import Error
 from rsvm_sym.language.atoms import ApplyToArray
-from rsvm_sym.language.conditions import FALSE, TRUE, Condition, ForAll, Relation, Subgradient
+from rsvm_sym.language.conditions import (
+    FALSE,
+    TRUE,
+    Condition,
+    ForAll,
+    Relation,
+    Subgradient,
+    all_of,
+    forall,
+)
 from rsvm_sym.language.constraints import Constraint
+from rsvm_sym.language.domain import domain
 from rsvm_sym.language.expression import ZERO, Size
 from rsvm_sym.language.indexing import Lookup, broadcast
 from rsvm_sym.language.linear import Dot, Sum
@@ -47,8 +58,19 @@ def with_empty_ranges(
             for hint in hints:
                 with suppress(Error, Stuck):
                     kept.append(emptied.within(hint))
-            cases.append(replace(emptied.fields_of(replace(claim, hints=())), hints=tuple(kept)))
+            case = emptied.fields_of(replace(claim, hints=()))
+            cases.append(_index_by_index(replace(case, hints=tuple(kept))))
     return cases
+
+
+def _index_by_index(claim: Claim) -> Claim:
+    """A free index of a fixed size is quantified, so that the kernel writes its values out."""
+    if not isinstance(claim, Holds) or uncertain_symbols(claim.condition):
+        return claim
+    condition = claim.condition
+    short = [index for index in condition.free_indices if isinstance(index.size, int)]
+    where = all_of(*(needed for needed in domain(condition) if needed.free_indices))
+    return replace(claim, condition=forall(condition, *short, where=where)) if short else claim
 
 
 def _emptying(extent: Extent) -> Iterator[tuple[tuple[Dim, int], ...]]:

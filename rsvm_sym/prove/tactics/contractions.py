@@ -39,6 +39,7 @@ class _Equation(NamedTuple):
     theorem: Theorem
     slots: tuple[Slot, ...]
     patterns: list[_Pattern]
+    growing: list[_Pattern]
     can_expand: bool
 
 
@@ -66,8 +67,9 @@ class Contractions:
             for p in patterns
             if p.inner or p.factors[1:] or (p.factors and uses.count(p.factors[0].order[1]) == 1)
         ]
+        growing = [p for p in patterns if p.factors and p not in kept and p not in tests]
         can_expand = bool(tests) and len(slots) == 2 and slots[0].type == slots[1].type
-        return _Equation(theorem, slots, [p for p in kept if p not in tests], can_expand)
+        return _Equation(theorem, slots, [p for p in kept if p not in tests], growing, can_expand)
 
     def _pattern(self, monomial: Monomial, slots: frozenset[Slot]) -> _Pattern:
         networks = [
@@ -84,10 +86,11 @@ class Contractions:
         return _Pattern(factors, tuple(slot for network in networks for slot in network.summed))
 
     def about(self, formulas: Sequence[Term], *, expanding: bool = False) -> list[Theorem]:
-        """With `expanding`, an identity matrix is put in at each free index of the formulas."""
+        """With `expanding`, the products of the formulas are also made longer, once."""
         atoms, found = ground_atoms(self._context, formulas), list[Theorem]()
         for atom in (a for a in atoms if expanding and a.kind in ("entry", "apply", "sum")):
             found += self._expansions(atom)
+            found += self._matches(network_of(self._context, atom), growing=True)
         atoms += ground_atoms(self._context, (fact.conclusion for fact in found))
         for atom in atoms:
             if atom.kind == "sum" and atom not in self._met:
@@ -109,9 +112,9 @@ class Contractions:
                     mapping = dict(zip(equation.slots, images, strict=True))
                     yield from self._contracted(equation, mapping, Network(rest, (joint,)))
 
-    def _matches(self, target: Network) -> Iterator[Theorem]:
+    def _matches(self, target: Network, *, growing: bool = False) -> Iterator[Theorem]:
         for equation in self._equations if sum(target.body.factors.values()) <= MAX_FACTORS else ():
-            for factors, inner in equation.patterns:
+            for factors, inner in equation.growing if growing else equation.patterns:
                 movable = frozenset((*equation.slots, *inner))
                 for mapping, rest in embeddings(self._algebra, factors, movable, target.body, {}):
                     used = {mapping.get(slot) for slot in inner}
