@@ -9,9 +9,9 @@ import sys
 import time
 from pathlib import Path
 
-from benchmarks import derivations, fits, tiny_instances
+from benchmarks import derivations, fits, large_models, tiny_instances
 
-PARTS = ("tiny", "grids", "large", "plain", "derivations", "commands")
+PARTS = ("tiny", "grids", "large", "plain", "models", "derivations", "commands")
 
 
 def command(*words: str, runs: int = 1) -> str:
@@ -31,6 +31,8 @@ def command(*words: str, runs: int = 1) -> str:
 def lines(part: str, data: Path | None, quick: bool) -> list[str]:
     if part == "derivations":
         return derivations.lines()
+    if part == "models":
+        return large_models.lines(quick)
     if part == "commands":
         return [
             command("--help", runs=5),

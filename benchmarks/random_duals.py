@@ -296,22 +296,29 @@ class Grammar:
         )
 
 
-def check(seed: int) -> tuple[str, str]:
-    """What became of one problem's dual, and of its KKT system."""
-    grammar = Grammar(seed)
-    problem, reference = grammar.problem()
+def solved_reference(reference: cp.Problem) -> str | None:
+    """Solve the plain cvxpy model, and say why it cannot serve, if it cannot."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         try:
             reference.solve(solver="CLARABEL", tol_gap_abs=1e-9, tol_gap_rel=1e-9, tol_feas=1e-9)
         except (cp.SolverError, ValueError):  # It trips over some shapes (1,) of its own making.
-            return ("skipped: cvxpy is not accurate",) * 2
+            return "skipped: cvxpy is not accurate"
     if reference.status != "optimal":
         reason = "is not accurate" if "inaccurate" in reference.status else "finds no optimum"
-        return (f"skipped: cvxpy {reason}",) * 2
+        return f"skipped: cvxpy {reason}"
     # A solver calls it an optimum when a logarithm falls without end.
     if max(np.abs(v.value).max() for v in reference.variables()) > 1e4:
-        return ("skipped: cvxpy finds no optimum",) * 2
+        return "skipped: cvxpy finds no optimum"
+    return None
+
+
+def check(seed: int) -> tuple[str, str]:
+    """What became of one problem's dual, and of its KKT system."""
+    grammar = Grammar(seed)
+    problem, reference = grammar.problem()
+    if reason := solved_reference(reference):
+        return reason, reason
     return _check_dual(grammar, problem, reference), _check_kkt(grammar, problem, reference)
 
 

@@ -33,6 +33,7 @@ from rsvm_sym.language.node import Node, distinct
 from rsvm_sym.language.piecewise import Abs, Maximum, MaxOver, choose, maximum, pos
 from rsvm_sym.language.signs import is_nonneg, is_nonpos
 from rsvm_sym.language.symbols import SYMMETRIC, Symbol, symbol
+from rsvm_sym.language.symmetry import is_symmetric_matrix
 
 
 class SubgradientRule(ChainRule):
@@ -99,9 +100,13 @@ class SubgradientRule(ChainRule):
     def _slope(self, kink: Expression, function: Expression, point: Expression) -> Expression:
         key, indices = up_to_indices(kink), kink.free_indices
         if key not in self._slopes:
-            name = unused_name(self._taken, "g", "h")
-            self._taken.add(name)
             is_symmetric = isinstance(kink, Application) and kink.atom.takes_symmetric
+            is_entry = len(indices) > 1 and not (point.shape or function.free_indices)
+            if is_entry and any(s.declaration.is_symmetric for s in point.symbols):
+                # Mirrored entries of a symmetric matrix have one kink, and so share a slope.
+                is_symmetric = is_symmetric_matrix(stack(point, *indices[-2:]))
+            name = unused_name(self._taken, *("GH" if is_symmetric or point.shape[1:] else "gh"))
+            self._taken.add(name)
             shape = (*(i.size for i in indices), *point.shape)
             slope = symbol(name, shape, "variable", SYMMETRIC if is_symmetric else None)
             self._slopes[key] = slope

@@ -41,6 +41,7 @@ from rsvm_sym.language.matrices import (
     DiagonalOf,
     Inner,
     Inverse,
+    Invertible,
     Ones,
     Trace,
     diag,
@@ -82,6 +83,8 @@ def without_repeats(conditions: Iterable[Condition]) -> tuple[Condition, ...]:
 def _weakened(condition: Condition) -> Condition:
     if isinstance(condition, ForAll):
         return condition.rebuild((_weakened(condition.args[0]), condition.bound_index))
+    if isinstance(condition, Relation) and condition.sign == "≻":
+        return Invertible.make((condition.gap,))
     is_strict = isinstance(condition, Relation) and condition.sign == ">"
     return ne(*condition.args) if is_strict else condition
 
@@ -284,6 +287,8 @@ def _stacked(body: Expression, index: Index) -> Expression:
     if whole is None and len(body.shape) == 1 and (pair := outer_factors(stack(body, index))):
         (a, left), (b, right) = (_scalar_and_array(simplified(side)) for side in pair)
         return _product(a, b, outer(left, right))
+    if whole is None and split_coefficient(body)[0] < 0:
+        return -stack(_product(constant(-1), body), index)
     return stack(body, index) if whole is None else whole
 
 
@@ -365,4 +370,6 @@ def _chosen(condition: Condition, then: Expression, otherwise: Expression) -> Ex
         same = condition.left == condition.right
         if same or all(isinstance(side, Constant) for side in condition.args):
             return then if same == (condition.operator == "==") else otherwise
+    if otherwise == ZERO and split_coefficient(then)[0] < 0:
+        return -choose(condition, _product(constant(-1), then), ZERO)
     return choose(condition, then, otherwise)

@@ -31,14 +31,14 @@ from rsvm_sym.derive.dual_draft import SEMIDEFINITE, Draft, eliminate, signed_ba
 from rsvm_sym.derive.gram_form import in_gram_form
 from rsvm_sym.derive.quadratic_dual import by_schur_complement
 from rsvm_sym.derive.set_parameters import with_signs_checked
-from rsvm_sym.derive.supremum import Supremum
+from rsvm_sym.derive.supremum import MATRIX, Supremum
 from rsvm_sym.errors import DerivationError, ModelError, NotConvexError
 from rsvm_sym.language.annotations import Named, Provided
 from rsvm_sym.language.arithmetic import Plus, add, split_coefficient
 from rsvm_sym.language.conditions import TRUE, Relation, eq, relation
 from rsvm_sym.language.constraints import constraint, within_ranges
 from rsvm_sym.language.expression import ONE, ZERO, Expression
-from rsvm_sym.language.indexing import root_and_positions
+from rsvm_sym.language.indexing import broadcast, root_and_positions
 from rsvm_sym.language.likeness import likeness
 from rsvm_sym.language.matrices import inner_product
 from rsvm_sym.language.node import Node, distinct
@@ -192,7 +192,10 @@ def _lagrangian(
 def _two_sided(condition: Relation) -> Relation:
     """The constraint with its terms spread over both sides, so that few are subtracted."""
     if condition.is_loewner:
-        return relation(">>", simplified(condition.gap), 0)
+        terms = sorted(
+            terms_of(simplified(condition.gap)), key=lambda t: split_coefficient(t)[0] < 0
+        )
+        return relation(">>", broadcast(add(*terms), condition.operand_shape), 0)
     excess = unbroadcast(simplified(condition.left - condition.right))
     left = add(*(term for term in terms_of(excess) if split_coefficient(term)[0] > 0))
     right, operator = unbroadcast(simplified(left - excess)), condition.operator
@@ -251,7 +254,9 @@ def _variable_names(
     names = {}
     for variable in variables:
         is_new = variable.name.startswith("·")
-        names[variable] = unused_name(taken, "u", "v", "s", "z") if is_new else variable.name
+        is_matrix = variable.name.endswith(MATRIX) or variable.declaration.is_symmetric
+        letters = "UVSZ" if is_matrix else "uvsz"
+        names[variable] = unused_name(taken, *letters) if is_new else variable.name
         taken.add(names[variable])
     defaults = list(names.values())
     brought_in = [name for variable, name in names.items() if name != variable.name]

@@ -14,6 +14,9 @@ from rsvm_sym.language.node import Node
 from rsvm_sym.language.piecewise import Cases, choose
 from rsvm_sym.language.symbols import Declaration, Index, Symbol, fresh_index, symbol
 
+# The end of the working name of a slope that is a whole matrix.
+MATRIX = " matrix"
+
 
 @dataclass
 class Slope:
@@ -48,7 +51,7 @@ class Supremum:
     ) -> Expression:
         """The entry of a new variable at the scope's indices. A declared sign is no constraint."""
         sizes = (*(index.size for index in scope.bound), *shape)
-        u = symbol(f"·{len(self.slopes)}", sizes, "variable", declared)
+        u = symbol(f"·{len(self.slopes)}{MATRIX * (len(shape) == 2)}", sizes, "variable", declared)
         self.slopes.append(Slope(u, rank))
         return u[scope.bound]
 

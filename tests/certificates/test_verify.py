@@ -172,7 +172,7 @@ def test_files_as_editors_save_them(document, verify, capsys, encoding):
         (("program", "P", 0), [1, 0, "1"], "below the diagonal"),
         (("program", "P", 0), [1, 1, "1"], "twice"),
         (("program", "cones", 0, "size"), 10**15, "cannot have"),
-        (("program", "cones", 0, "kind"), "psd", "kind must be"),
+        (("program", "cones", 0, "kind"), "cube", "kind must be"),
         (("program", "cones", 3, "exponent"), "1", "strictly between"),
     ],
     ids=lambda value: str(value)[:20],

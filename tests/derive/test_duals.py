@@ -265,7 +265,7 @@ def test_names():
     [
         (rs.maximize(rs.norm(w)), rs.norm(w)),
         (rs.minimize(b, a=rs.eq(rs.norm(w), b)), rs.norm(w)),
-        (rs.minimize(b * rho), b * rho),
+        (rs.minimize(b * rs.exp(rho)), b * rs.exp(rho)),
         (rs.minimize(abs(w) @ Q @ abs(w)), abs(w[k])),
         (rs.minimize(b**3), b**3),
         (rs.minimize(rs.sqrt(b) ** 2), rs.sqrt(b) ** 2),

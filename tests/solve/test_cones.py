@@ -7,27 +7,31 @@ from pathlib import Path
 import cvxpy as cp
 import numpy as np
 import pytest
+from scipy.linalg import null_space
 
 import rsvm_sym as rs
 from rsvm_sym.errors import ModelError
 from rsvm_sym.solve.cones import KINDS, ConeRows, geometry, is_polyhedral, leading_cones
-from rsvm_sym.solve.cones.contract import CurvedCone, Geometry, LinearCone
+from rsvm_sym.solve.cones.contract import CurvedCone, Geometry, LinearCone, RayFacedCone
 from rsvm_sym.solve.conic import Cone, ConicProgram
 from rsvm_sym.solve.exact.checker import Checker
 from rsvm_sym.solve.exact.program import RationalProgram
 from rsvm_sym.solve.interior_point import solve_conic
 
+TRIANGLE = [[0, 1, 3], [1, 2, 4], [3, 4, 5]]
 # A cone of each kind, and cvxpy's own statement that s is in it.
 EXAMPLES = {
     "zero": (Cone("zero", 3), lambda s: s == 0),
     "nonneg": (Cone("nonneg", 3), lambda s: s >= 0),
     "soc": (Cone("soc", 4), lambda s: cp.SOC(s[0], s[1:])),
+    "psd": (Cone("psd", 6), lambda s: cp.bmat([[s[k] for k in row] for row in TRIANGLE]) >> 0),
     "exp": (Cone("exp", 3), lambda s: cp.ExpCone(s[0], s[1], s[2])),
     "power": (Cone("power", 3, F(1, 4)), lambda s: cp.PowCone3D(s[0], s[1], s[2], 0.25)),
 }
 # A smooth point of each curved cone's boundary, and a point where only its flat face will do.
 BOUNDARY = {"soc": [7, 2, -3, 6], "exp": [2, 2, 2 * np.e], "power": [16, 1, -2]}
-EDGE = {"soc": [0, 0, 0, 0], "exp": [-1, 0, 2], "power": [3, 0, 0]}
+BOUNDARY["psd"] = [1, 2, 4, -1, -2, 1]  # vvᵀ for v = (1, 2, −1)
+EDGE = {"soc": [0, 0, 0, 0], "exp": [-1, 0, 2], "power": [3, 0, 0], "psd": [0] * 6}
 CURVED = [kind for kind in KINDS if issubclass(KINDS[kind], CurvedCone)]
 PACKAGE = Path(rs.__file__).parent
 
@@ -39,7 +43,11 @@ def example(kind):
 
 
 def points(shape, count=200):
-    return np.random.default_rng(0).normal(size=(count, shape.cone.size))
+    """Few matrices are semidefinite by chance, so every other one has a larger diagonal."""
+    drawn = np.random.default_rng(0).normal(size=(count, shape.cone.size))
+    if shape.cone.kind == "psd":
+        drawn[1::2, np.diag(TRIANGLE)] += 1.5
+    return drawn
 
 
 def contains(shape, s):
@@ -111,7 +119,7 @@ def test_the_dual_cone_is_what_projects_to_zero_when_negated(kind):
         assert {np.linalg.norm(projection(kind, -z)) < 1e-3 for z in chosen} == {is_inside}
 
 
-@each_curved
+@pytest.mark.parametrize("kind", [k for k in KINDS if issubclass(KINDS[k], RayFacedCone)])
 def test_derivatives_match_differences(kind):
     shape, s = example(kind), np.array(BOUNDARY[kind], dtype=float)
     gradient, hessian = shape.derivatives(s)
@@ -120,6 +128,59 @@ def test_derivatives_match_differences(kind):
         bend = (shape.derivatives(s + h)[0] - shape.derivatives(s - h)[0]) / 2e-5
         assert [gradient[k], *hessian[k]] == pytest.approx([slope, *bend], abs=1e-7)
     assert shape.is_round == np.allclose(gradient * s[0], [s[0], *-s[1:]])
+
+
+@each_curved
+def test_tangents_touch_the_cone_and_cut_off_what_is_outside(kind):
+    shape, s = example(kind), np.array(BOUNDARY[kind], dtype=float)
+    inside = np.array([point for point in points(shape) if contains(shape, point)])
+    for normal in shape.tangents(s):
+        assert normal @ s == pytest.approx(0, abs=1e-9) and (inside @ normal > 0).all()
+    outside = s - 0.01 * shape.inward
+    assert min(normal @ outside for normal in shape.tangents(outside)) < 0
+
+
+@each_curved
+def test_a_contact_holds_to_second_order_and_recovers_its_price(kind):
+    shape, s = example(kind), np.array(BOUNDARY[kind], dtype=float)
+    z = 3 * next(iter(shape.tangents(s)))
+    tight = 2 if kind == "psd" else 1
+    assert shape.ranks(s, z, 1e-9) == (tight, 1) and shape.ranks(s, 0 * z, 1e-9) == (tight, 0)
+    assert shape.ranks(s + shape.inward, 0 * z, 1e-9) == (0, 0)
+    contact = shape.contact(s, z, (tight, 1))
+    assert contact.misses == pytest.approx(np.zeros(tight * (tight + 1) // 2), abs=1e-12)
+    assert contact.price == pytest.approx(z)
+    assert np.linalg.matrix_rank([*contact.pushes, z], 1e-9) == 1
+    for step in (
+        1e-4 * points(shape, 5) @ null_space(contact.normals) @ null_space(contact.normals).T
+    ):
+        # Along the boundary z·s is least at the contact, and rises as the bend says.
+        moved = s + step
+        for _ in range(3):
+            there = shape.contact(moved, z, (tight, 1))
+            moved = moved - np.linalg.pinv(there.normals) @ there.misses
+        assert shape.depth(moved) == pytest.approx(0, abs=1e-13)
+        assert z @ moved == pytest.approx(-step @ contact.bend @ step / 2, rel=1e-2, abs=1e-13)
+
+
+@each_curved
+def test_a_ray_is_a_face_with_room_down_to_zero(kind):
+    shape, s = example(kind), np.array(BOUNDARY[kind], dtype=float)
+    for dual, point in ((False, s), (True, next(iter(shape.tangents(s))))):
+        rates = np.column_stack([point, shape.inward])
+        along, across = abs(shape.off_its_face(point, rates, 1e-9, dual=dual)).max(axis=0)
+        assert along < 1e-9 and across > 0.01
+        assert shape.room_in_face(point, -point / 4, 1e-9, dual=dual) == pytest.approx(4)
+        assert shape.room_in_face(point, point, 1e-9, dual=dual) == np.inf
+
+
+def test_a_matrix_of_rank_two_moves_within_its_range():
+    shape, s = example("psd"), np.array([4.0, 0, 1, 0, 0, 0])
+    leaves = abs(shape.off_its_face(s, np.eye(6), 1e-9, dual=False)).max(axis=0) > 0
+    assert leaves.tolist() == [False, False, False, True, True, True]
+    # [[4, t], [t, 1]] ⪰ 0 up to t = 2, and a multiplier's row is twice its entry.
+    rooms = [shape.room_in_face(s, np.eye(6)[1], 1e-9, dual=dual) for dual in (False, True)]
+    assert rooms == pytest.approx([2, 4])
 
 
 @each_curved

@@ -29,6 +29,7 @@ from rsvm_sym.language.printing.matrices import matrix_piece
 from rsvm_sym.language.printing.names import Names
 from rsvm_sym.language.printing.notation import Notation
 from rsvm_sym.language.printing.pieces import Level, Piece
+from rsvm_sym.language.printing.textbook import as_one_array, over_its_subset
 from rsvm_sym.language.shorthand import Shorthand
 from rsvm_sym.language.sizes import Dim, form_of_size, written
 from rsvm_sym.language.symbols import Index, Symbol
@@ -81,7 +82,8 @@ class Formulas:
             case Symbol() | Dim() | Named() | Entry() | Lookup():
                 return self._entry(node)
             case Plus():
-                return self._sum(node.args)
+                whole = as_one_array(node)
+                return self._sum(node.args) if whole is node else self.piece(whole)
             case Times() | Power() | Maximum() | MaxOver():
                 negative, magnitude = self._term(node)
                 return pieces.negated(notation, magnitude) if negative else magnitude
@@ -96,7 +98,10 @@ class Formulas:
             case Application() if node.atom.brackets:
                 whole = notation.form(node.atom.brackets, self.within(node.operand))
                 scripts = [self.within(parameter) for parameter in node.parameters]
-                scripts += [notation.identifier(node.atom.subscript)] if node.atom.subscript else []
+                if mark := node.atom.subscript:
+                    scripts += [
+                        notation.signs["star"] if mark == "*" else notation.identifier(mark)
+                    ]
                 return Piece(notation.scripts(whole, scripts) if scripts else whole)
             case Abs():
                 if any(isinstance(part, Abs) for part in node.args[0].walk()):
@@ -287,6 +292,7 @@ class Formulas:
             if body.bound_index in indices:
                 break
             indices, where, body = [*indices, body.bound_index], body.where, body.body
+        body, where = over_its_subset(body, where) if sign == "sum" else (body, where)
         with self.binding(indices):
             below = self.ranges(indices, [body, where])
             if where != TRUE:

@@ -124,7 +124,7 @@ class Notation:
         joined = ",".join(below)
         if _is_digits(joined):
             return base + joined.translate(_SUBSCRIPT_DIGITS) + marks
-        bare = joined == "∞" or (joined.isalnum() and joined.isidentifier())
+        bare = joined in ("∞", "*") or (joined.isalnum() and joined.isidentifier())
         return f"{base}{marks}_{joined}" if bare else f"{base}{marks}_{{{joined}}}"
 
     def power(self, base: str, exponent: str) -> str:

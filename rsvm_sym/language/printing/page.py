@@ -30,6 +30,7 @@ from rsvm_sym.language.printing.formulas import Formulas
 from rsvm_sym.language.printing.notation import Notation, Row
 from rsvm_sym.language.printing.pieces import Level, Piece
 from rsvm_sym.language.printing.sets import set_piece
+from rsvm_sym.language.printing.textbook import by_entries
 from rsvm_sym.language.program import Program, UniqueOptimum
 from rsvm_sym.language.sizes import combined, form_of_size, written
 from rsvm_sym.language.symbols import Index, Symbol
@@ -135,6 +136,9 @@ class Page(Formulas):
                 return partial + self.within(applied)
             partial = notation.scripts(partial, [self.within(point)])
             return partial + notation.signs["times"] + self.within(applied, Level.ATOM)
+        is_named = isinstance(function, ApplyToArray) and not function.atom.brackets
+        if is_named and function.args == (node.argument,):
+            return partial + self.call(function.atom.name, [point], function.atom.latex).text
         return notation.form(
             "call", partial + self.within(function, Level.ATOM), self.within(point)
         )
@@ -148,7 +152,9 @@ class Page(Formulas):
 
     def row(self, label: str, condition: Condition) -> Row:
         """A labelled condition, for all values of its free indices."""
-        return (self.notation.words(label), *self._for_all(condition, condition.free_indices))
+        stated, entries = by_entries(condition)
+        indices = (*condition.free_indices, *entries)
+        return (self.notation.words(label), *self._for_all(stated, indices))
 
     def rows(self, label: str, conditions: Iterable[Condition]) -> list[Row]:
         """Conditions under one label."""
@@ -209,10 +215,10 @@ class Page(Formulas):
         variables = words("over ") + self.listed(program.variables) if program.variables else ""
         rows = [(words(program.sense), objective, variables)]
         for k, constraint in enumerate(program.constraints):
-            stated: Condition = constraint.on_its_subset
+            stated, entries = by_entries(constraint.on_its_subset)
             if constraint.where != TRUE:
                 stated = implies(constraint.where, stated)
-            relation, quantifier = self._over(stated, constraint.indices, "all")
+            relation, quantifier = self._over(stated, (*constraint.indices, *entries), "all")
             multiplier = notation.form("square brackets", self.within(constraint.multiplier))
             remark = quantifier + words("   ") + multiplier if quantifier else multiplier
             rows.append((words("" if k else "subject to"), relation, remark))

@@ -9,6 +9,7 @@ import numpy as np
 
 from rsvm_sym.solve.clarabel_driver import runs, settings, to_sparse
 from rsvm_sym.solve.cones import ConeRows
+from rsvm_sym.solve.cones.contract import RayFacedCone
 from rsvm_sym.solve.conic import ConicProgram
 from rsvm_sym.solve.exact.program import Entry, RationalProgram
 
@@ -59,7 +60,7 @@ def guesses(program: RationalProgram) -> Iterator[Guess]:
     # largest cost or of the smallest.
     costs = [abs(cost) for cost in (*q, *P[P != 0]) if cost] or [1.0]
     scales = dict.fromkeys((max(costs), max(min(costs), 1e-12 * max(costs))))
-    if any(cone.kind == "psd" for cone in program.cones):
+    if not all(isinstance(shape, RayFacedCone) for shape, _ in ConeRows(program.cones).curved):
         yield from _well_inside(ConicProgram(P, q, 0.0, A, b, program.cones), max(costs))
     for options, scale in product(_ATTEMPTS, scales):
         scaled = ConicProgram(P * (1 / scale), q / scale, 0.0, A, b, program.cones)

@@ -42,7 +42,7 @@ def write(path: str | os.PathLike[str], fields: Mapping[str, Any]) -> None:
         for cone in program.cones
     ]
     names = ("description", "status", "maximise", *_FIELDS[fields["status"]])
-    number = FORMAT if any(cone.kind == "psd" for cone in program.cones) else 1
+    number = _format_of(program)
     lines = [f'  "format": {number}', *(f'  "{name}": {_dump(fields[name])}' for name in names)]
     parts = {**vars(program), "cones": cones}
     inner = ",\n".join(f'    "{name}": {_dump(value)}' for name, value in parts.items())
@@ -79,10 +79,16 @@ def fields_of(document: Any) -> dict[str, Any]:
         "description": _typed(document.get("description", ""), str, "description"),
         "program": _program(_typed(document["program"], dict, "program")),
     }
+    if document["format"] != (needed := _format_of(fields["program"])):
+        raise DataError(f"it has format {document['format']}, but its cones are of format {needed}")
     for name in _FIELDS[status]:
         reader = _rational if name in ("lower", "upper") else _vector
         fields[name] = reader(document.get(name), name)
     return fields
+
+
+def _format_of(program: RationalProgram) -> int:
+    return FORMAT if any(cone.kind == "psd" for cone in program.cones) else 1
 
 
 def _dump(value: Any) -> str:
