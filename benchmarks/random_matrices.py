@@ -283,7 +283,7 @@ class MatrixGrammar(Grammar):
         named = {name: limit.symbolic for name, limit in limits.items()}
         used = {s for part in (cost.symbolic, *named.values()) for s in part.symbols}
         for x, numeric in (pair for pair in self.unknowns if pair.symbolic in used):
-            if self.draw.random() < 0.9:
+            if self.draw.random() < 0.97:
                 square = rs.norm(x, "fro") ** 2 if len(x.shape) == 2 else rs.inner(x, x)
                 cost += Pair(square, cp.sum_squares(numeric))
         for name, pair, numeric in (
@@ -303,11 +303,14 @@ def check(seed: int) -> dict[str, str]:
     """What became of each way to one problem's value, and of its KKT system at each solution."""
     grammar = MatrixGrammar(seed)
     problem, reference, limits = grammar.stated()
-    if reason := solved_reference(reference):
-        return {"reference": reason}
-    program, expected = problem.program, reference.solution.opt_val
+    program, reason = problem.program, solved_reference(reference)
     data = {s.name: value for s, value in grammar.values.items() if s in program.data}
     data |= {size.name: value for size, value in grammar.sizes.items() if size in program.sizes}
+    if reference.status in ("infeasible", "unbounded"):
+        return {"status": _outcome(lambda: problem.solve(**data).status == reference.status)}
+    if reason:
+        return {"reference": reason}
+    expected = reference.solution.opt_val
     point = {x: numeric.value for x, numeric in grammar.unknowns if x in program.variables}
     instance = Instance(grammar.sizes, grammar.values)
     point = {x: np.zeros(instance.shape(x.shape)) if at is None else at for x, at in point.items()}

@@ -104,7 +104,7 @@ def _subdifferential(g: Expression, v: Expression, p: Expression) -> Condition:
 def _cvxpy(rows: Any, order: float) -> Any:
     cp, (count, size) = cvxpy(), rows.shape
     if order == math.inf or size == 1:
-        return cp.max(cp.abs(rows), axis=1)
+        return cp.norm_inf(rows, axis=1)
     if order == 1:
         return cp.sum(cp.abs(rows), axis=1)
     if order == 2:

@@ -349,7 +349,7 @@ class Linearisation(Supremum):
             if not f.is_total:
                 raise in_the_way(
                     f.source,
-                    f"has a factor that may be 0 and a conjugate {value} with no perspective. "
+                    "has a factor that may be 0 and a conjugate with no perspective. "
                     "Put it in the objective, with a factor declared positive",
                 )
             if not is_data:

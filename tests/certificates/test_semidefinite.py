@@ -16,6 +16,7 @@ C, X = rs.data("C", n, n, symmetric=True), rs.variable("X", n, n, psd=True)
 B, t, w = rs.variable("B", n, n), rs.variable("t"), rs.variable("w", n)
 MATRIX = np.array([[4, 1, -2], [1, 3, 1], [-2, 1, 5]])
 LEAST, _, LARGEST = np.linalg.eigvalsh(MATRIX)
+CLIPPED = ((np.linalg.eigvalsh(MATRIX) - 3).clip(0) ** 2).sum()
 spectraplex = rs.minimize(rs.inner(C, X), nu=rs.eq(rs.trace(X), 1))
 
 PROBLEMS = {
@@ -26,7 +27,7 @@ PROBLEMS = {
     "eigenvalue": (rs.maximize(rs.lambda_min(C + t * rs.eye(n)) - t**2), LEAST + 1 / 4),
     "nuclear": (rs.maximize(rs.inner(C, B), mu=rs.norm(B, "nuc") <= 1), LARGEST),
     "likelihood": (rs.minimize(rs.inner(C, X) - rs.logdet(X)), 3 + np.linalg.slogdet(MATRIX)[1]),
-    "projection": (rs.minimize(rs.norm(X + C - 3 * rs.eye(n), "fro") ** 2), None),
+    "projection": (rs.minimize(rs.norm(X + C - 3 * rs.eye(n), "fro") ** 2), CLIPPED),
     "sphere": (rs.maximize(rs.dot(w, C @ w), nu=rs.eq(rs.dot(w, w), 1)).dual(), LARGEST),
 }
 
@@ -39,7 +40,6 @@ def path(tmp_path):
 @pytest.mark.parametrize("name", PROBLEMS)
 def test_tight_bounds_are_saved_loaded_and_verified(name, path):
     problem, value = PROBLEMS[name]
-    value = value or ((np.linalg.eigvalsh(MATRIX) - 3).clip(0) ** 2).sum()
     certificate = problem.solve(C=MATRIX).certify()
     assert value - 1e-6 < certificate.lower <= value + 1e-13
     assert value - 1e-13 <= certificate.upper < value + 1e-6

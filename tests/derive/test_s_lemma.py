@@ -40,9 +40,8 @@ QUADRATICS = {
     ),
 }
 ANGLES = np.linspace(0, 2 * np.pi, 1500)
-DISC = (np.linspace(0, 1, 150)[:, None, None] * np.c_[np.cos(ANGLES), np.sin(ANGLES)]).reshape(
-    -1, 2
-)
+CIRCLE = np.c_[np.cos(ANGLES), np.sin(ANGLES)]
+DISC = np.vstack([length * CIRCLE for length in np.linspace(0, 1, 150)])
 
 
 def drawn(seed):
@@ -75,7 +74,7 @@ def test_each_member_of_a_family_has_its_own_worst_case():
     given, _ = drawn(1)
     d = rs.uncertain("d", n, within=rs.ellipsoid(P))
     found = solved(rs.minimize(t, cover=rs.norm(w - A[i] - d) ** 2 <= t), given)
-    cloud = (given["A"][:, None] + DISC[-1500:] @ given["P"].T).reshape(-1, 2)
-    around = [((found["w"] + step - cloud) ** 2).sum(1).max() for step in 0.01 * DISC[-1500::50]]
+    cloud = (given["A"][:, None] + CIRCLE @ given["P"].T).reshape(-1, 2)
+    around = [((found["w"] + step - cloud) ** 2).sum(1).max() for step in 0.01 * CIRCLE[::50]]
     assert found.value == pytest.approx(((found["w"] - cloud) ** 2).sum(1).max(), rel=1e-4)
     assert found.value < min(around)

@@ -15,7 +15,7 @@ import numpy as np
 from flint import fmpq
 
 from rsvm_sym.solve.cones import geometry
-from rsvm_sym.solve.cones.contract import CurvedCone, LinearCone
+from rsvm_sym.solve.cones.contract import CurvedCone, LinearCone, RayFacedCone
 from rsvm_sym.solve.exact.checker import Checker
 from rsvm_sym.solve.exact.forms import NumberedUnknowns, slacks, stationarity
 from rsvm_sym.solve.exact.polyhedron import (
@@ -155,6 +155,10 @@ def _shapes(
     shapes: list[list[LinearCondition]] = [[]]
     if (ray := cone.simple_ray(guess, 1e-5, 1000)) is not None:
         shapes.append([LinearCondition(form, equality=True) for form in along(ray, forms)])
+    if not isinstance(cone, RayFacedCone):
+        # A matrix may lie on a face where only some of its rows are 0.
+        kept = cone.flattened(np.where(abs(guess) > negligible, guess, 0.0), dual=False) != 0
+        shapes.append([LinearCondition(forms[row], equality=True) for row in np.flatnonzero(~kept)])
     return [*shapes, flat]
 
 

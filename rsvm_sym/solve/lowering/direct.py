@@ -14,7 +14,7 @@ from rsvm_sym.numbers.instance import Instance
 from rsvm_sym.solve.conic import ConicProgram
 from rsvm_sym.solve.lowering import epigraphs
 from rsvm_sym.solve.lowering.cones import ConeBuilder
-from rsvm_sym.solve.lowering.places import Place, Reader, of_multiplier, packed_places
+from rsvm_sym.solve.lowering.places import Reader, Slots, of_multiplier, packed_places
 from rsvm_sym.solve.lowering.weights import Axes, Needed, Weights, require_some_weight
 
 
@@ -23,11 +23,11 @@ class Layout:
 
     def __init__(self, problem: DisciplinedProgram, sizes: tuple[int, ...]) -> None:
         instance = Instance(dict(zip(problem.program.sizes, sizes, strict=True)), {})
-        self.variables: list[Place] = []
+        self.variables: list[Slots] = []
         self.unknowns = 0
         for symbol in problem.program.variables:
             entries = packed_places(instance.shape(symbol.shape), symbol.declaration.is_symmetric)
-            self.variables.append(Place(symbol, self.unknowns + entries))
+            self.variables.append(Slots(symbol, self.unknowns + entries))
             self.unknowns += int(entries.max(initial=-1)) + 1
         self.columns = {place.symbol: 1 + place.entries.ravel() for place in self.variables}
         self.scatters: dict[tuple[Summand, Axes], tuple[np.ndarray, np.ndarray]] = {}
@@ -76,7 +76,7 @@ class _Lowering:
         self.cones = ConeBuilder(layout.unknowns, weights.dtype, weights.arithmetic is EXACT)
         self._built: dict[Function, tuple[np.ndarray, Needed]] = {}
 
-    def imposed(self, family: Family) -> Place:
+    def imposed(self, family: Family) -> Slots:
         """Add the family's rows, and say where its multiplier is."""
         members, rows = self.weights.members(family), -self.rows(family.excess, family.axes, None)
         shape, width, start = rows.shape[:-1], rows.shape[-1], self.cones.height

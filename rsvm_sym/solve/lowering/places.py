@@ -20,7 +20,7 @@ def packed_places(shape: tuple[int, ...], is_symmetric: bool) -> np.ndarray:
     return starts[..., None, None] + triangle_places(shape[-1])
 
 
-class Place(NamedTuple):
+class Slots(NamedTuple):
     """The symbol is the vector at `entries`, where −1 gives 0, over the `divisors`."""
 
     symbol: Symbol
@@ -34,7 +34,7 @@ class Place(NamedTuple):
 
 def of_multiplier(
     symbol: Symbol, shape: tuple[int, ...], members: np.ndarray | None, start: int
-) -> Place:
+) -> Slots:
     """For a family whose imposed members have the rows from `start` on."""
     is_symmetric = symbol.declaration.is_symmetric
     if members is None:
@@ -43,15 +43,15 @@ def of_multiplier(
         entries, one = np.full(shape, -1), shape[-2:] if is_symmetric else ()
         count = int(members.sum()) // (math.prod(one) or 1)
         entries[members] = start + packed_places((count, *one), is_symmetric).ravel()
-    return Place(symbol, entries, 2 - np.eye(shape[-1], dtype=int) if is_symmetric else None)
+    return Slots(symbol, entries, 2 - np.eye(shape[-1], dtype=int) if is_symmetric else None)
 
 
 @dataclass(frozen=True)
 class Reader:
     """Finds the variables in a conic program's x, and the multipliers in its z."""
 
-    variables: Sequence[Place]
-    multipliers: Sequence[Place]
+    variables: Sequence[Slots]
+    multipliers: Sequence[Slots]
 
     def __call__(self, primal: Any, dual: Any) -> dict[Symbol, np.ndarray]:
         x, z = np.asarray(primal), np.asarray(dual)
