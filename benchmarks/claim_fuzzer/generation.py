@@ -4,7 +4,7 @@ import random
 from fractions import Fraction
 from typing import NamedTuple
 
-from benchmarks.claim_fuzzer import laws, problem_laws
+from benchmarks.claim_fuzzer import laws, matrix_laws, problem_laws
 from benchmarks.claim_fuzzer.grammar import DERIVATIVES, INNERMOST, alternatives, expanded
 from benchmarks.claim_fuzzer.slips import with_random_slip, with_written_slip, without_slips
 from benchmarks.claim_fuzzer.symbols import SYMBOLS, TABLES, VARIABLES
@@ -12,7 +12,7 @@ from benchmarks.claim_fuzzer.trees import Case, Tree, fill, name, number, parse
 
 
 class Family(NamedTuple):
-    """`share` is in claims of a hundred. A family without `laws` is composed by a function."""
+    """`share` is a relative weight. A family without `laws` is composed by a function."""
 
     share: float
     laws: str = ""
@@ -36,6 +36,10 @@ FAMILIES = {
     "robust": Family(1.5, problem_laws.ROBUST),
     "optimum": Family(4, problem_laws.OPTIMA),
     "transfer": Family(1, problem_laws.TRANSFERS),
+    "matrix": Family(10, matrix_laws.MATRICES),
+    "range": Family(8, matrix_laws.RANGES),
+    "cone": Family(4, matrix_laws.CONES),
+    "dual": Family(2, matrix_laws.DUALS),
 }
 _SLIPPED = 0.62
 _CONSTANTS = [Fraction(text) for text in ("0", "1", "1", "2", "-1", "3", "1/2", "-3/2")]
@@ -100,8 +104,12 @@ def _chain_rule(rng: random.Random) -> Tree:
 def _fixed_sizes(claim: Tree, rng: random.Random) -> dict[str, int]:
     if claim.resizings or rng.random() > 0.2:
         return {}
-    # A constant subscript past a fixed size is refused, and rightly.
-    least = 2 if parse("v[1]") in claim.walk() else 1
+    # A constant subscript past a fixed size is refused, and so is a range that is always empty.
+    ends = {end for t in claim.walk() if t.op == "entry" for end in t.args[1:]}
+    least = 2 if ends & {number(1), number(-2)} or "n - 1" in claim.names else 1
+    least = (
+        3 if "n - 2" in claim.names or any(e.op == ":" and any(e.label) for e in ends) else least
+    )
     sizes = [size for size in ("m", "n") if size in claim.names and rng.random() < 0.8]
     return {size: max(least, rng.choice((1, 1, 2, 3))) for size in sizes}
 
@@ -116,7 +124,7 @@ def _with_constants(claim: Tree, fixed: dict[str, int], rng: random.Random) -> T
     for label in sorted(claim.names & SYMBOLS.keys() - VARIABLES - kept):
         symbol = SYMBOLS[label]
         is_listable = not symbol.shape or (len(symbol.shape) == 1 and symbol.shape[0] in fixed)
-        if symbol.maker and is_listable and rng.random() < 0.6:
+        if symbol.maker and not symbol.classes and is_listable and rng.random() < 0.6:
             allowed = [number(entry) for entry in _CONSTANTS if symbol.allows(entry)]
             entries = rng.choices(allowed, k=fixed[symbol.shape[0]] if symbol.shape else 1)
             changes[name(label)] = Tree("list", tuple(entries)) if symbol.shape else entries[0]

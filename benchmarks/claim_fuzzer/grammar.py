@@ -41,7 +41,8 @@ GRAMMAR = {
         """T + T2; T - T2; T * T2; -T; K * T; T / P; T**3; N; N; P; max(T, T2); min(T, T2);
         U @ U2; dot(U, U2); sum(U); max(U); min(U); sum(Ti, i); sum(Ti, i, where=Gi); max(Ti, i);
         sum(Tk, k); cases((G, T), T2); logsumexp(U); log(P); entropy(N); define(T); f(U); U[0];
-        x[0, 0]; smooth(V); Big * T; Tiny * T""",
+        x[0, 0]; smooth(V); Big * T; Tiny * T; sign(T); U[-1]; sum(Step, k1); sum(W); trace(Sq);
+        lambda_max(Sy); logdet(Pd); norm(M, "fro")""",
     ),
     # Scalars that may be undefined.
     "A": Productions(
@@ -55,7 +56,7 @@ GRAMMAR = {
         "a[i]; a[i]; b[i]; y[i]; i",
         """Ti * Ti2; Ti + T; T * Ti; abs(Ti); pos(Ti); Ti**2; x[i] @ U; y[i] * a[i]; K**i; T**i;
         norm(x[i], Q); (M @ U)[i]; max(Ti, T); sum(x[i, k], k); cases((Gi, Ti), T); Ti / b[i];
-        sum(a[j], j, where=j <= i); sum(Ti, i) * a[i]""",
+        sum(a[j], j, where=j <= i); sum(Ti, i) * a[i]; U[label[i]]""",
     ),
     "Ai": Productions("Ti", "Ti; Ti; 1 / Ti; log(Ti); sqrt(Ti); Ti / Ti2"),
     "Tk": Productions(
@@ -70,6 +71,30 @@ GRAMMAR = {
     ),
     "M": Productions(
         "x", "outer(a, U); M + M2; T * M; abs(M); hadamard(M, M2); M @ gram; stack(Ti * Tk, i, k)"
+    ),
+    # Matrices of n rows and columns: any, symmetric, semidefinite and definite.
+    "Sq": Productions(
+        "sq; sq; sq.T; sym; pd; outer(u, v)",
+        "Sq + Sq2; Sq @ Sq2; T * Sq; Sq.T; x.T @ M; hadamard(Sq, Sq2); Sy",
+    ),
+    "Sy": Productions(
+        "sym; sym; sym; gram; sq + sq.T; diag(v); outer(u, v) + outer(v, u)",
+        "Sy + Sy2; Sy - Psd; T * Sy; Sq.T @ Sy @ Sq; Sq + Sq.T; abs(Sy); diag(U); Psd",
+    ),
+    "Psd": Productions(
+        "gram; gram; pd; outer(v, v); x.T @ x; diag(g); ones(n, n)",
+        "Psd + Psd2; N * Psd; Sq.T @ Psd @ Sq; Sy @ Sy; Pd; sum(b[i] * outer(x[i], x[i]), i)",
+    ),
+    "Pd": Productions("pd; pd; c * eye(n); gram + eye(n)", "Pd + Psd; inv(Pd); P * Pd"),
+    # Over the range n − 1, which may be empty: vectors, scalars and conditions.
+    "W": Productions(
+        "gap; v[1:]; u[:-1]", "W - W2; T * W; abs(W); U[1:]; stack(Step, k1); x[0, 1:]"
+    ),
+    "Step": Productions(
+        "gap[k1]; v[k1]; v[k1 + 1]; k1", "Step * Step2; Step + T; W[k1]; U[k1 + 1]; Sq[k1, k1 + 1]"
+    ),
+    "Gstep": Productions(
+        "gap[k1] > 0; v[k1] <= v[k1 + 1]", "Step > T; ~Gstep; Gstep & G; Gstep | G"
     ),
     # Conditions: defined everywhere, perhaps undefined, and with i free.
     "G": Productions(
@@ -100,6 +125,7 @@ GRAMMAR = {
     "D": Productions("t; s; t; K; -K; 2 * t; s + t; 0"),
     "C": Productions("c; c; h; K; 2 * c; 1 - rho"),
     "V": Productions("v; v; u; 2 * v; u + v; g"),
+    "Cost": Productions("sym; sym; gram; -pd; sq + sq.T; diag(v)"),
     "Order": Productions("1; 2; inf"),
     # Convex functions, not negative, of the variables z and w, which are least somewhere.
     "Lossz": Productions(
@@ -110,6 +136,11 @@ GRAMMAR = {
         """(w - V) @ (w - V); norm(w - V, Order); norm(x @ w - a)**2; sum(huber(w - V));
         sum(pos(1 - y[i] * (x[i] @ w)), i); sum(abs(x[i] @ w - a[i]), i, where=y[i] > 0)""",
         "Lossw + C * norm(w, Order); Lossw + C * (w @ w)",
+    ),
+    "Lossmat": Productions(
+        """norm(mat - Cost, "fro")**2; norm(mat - sq, "nuc"); norm(mat - Cost, "spectral");
+        lambda_max(mat - Cost); sum(abs(mat - Cost)); inner(pd, mat) - logdet(mat)""",
+        "Lossmat + C * trace(mat)",
     ),
     # Convex functions of z, and of w, that no solver is asked about.
     "Convexz": Productions(

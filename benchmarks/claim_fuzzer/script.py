@@ -7,7 +7,7 @@ from typing import Any
 from benchmarks.claim_fuzzer.symbols import INDICES, SYMBOLS
 from benchmarks.claim_fuzzer.trees import PROBLEMS, Case, Tree
 
-_INFIX = ("+", "-", "*", "/", "**", "@", "&", "|", "<=", ">=", "<", ">")
+_INFIX = ("+", "-", "*", "/", "**", "@", "&", "|", "<=", ">=", "<", ">", ">>", "<<")
 # Operators and methods of the first child, which must therefore be the toolkit's own object.
 _METHODS = {
     "negative": "-{0}",
@@ -31,6 +31,8 @@ _BRACKETS = {
     "cosh": "cosh({})",
     "define": 'rs.define("tau", {})',
 }
+_OPTIONS = ("nonneg", "positive", "at_least", "at_most", "above", "below", "values")
+_OPTIONS += ("symmetric", "psd", "pd")
 _DEFINITIONS = {
     "f": 'f = rs.convex_function("f", n)',
     "smooth": 'smooth = rs.convex_function("smooth", n, smooth=c + r, strongly_convex=r)',
@@ -62,20 +64,11 @@ def _declarations(case: Case) -> list[str]:
         fixed = case.fixed.get(size)
         lines.append(f"{size} = {fixed}" if fixed else f'({size},) = rs.dims("{size}")')
     for index in sorted(names & INDICES.keys()):
-        lines.append(f'{index} = rs.index("{index[0]}", {INDICES[index]})')
+        lines.append(f'{index} = rs.index("{index.split("_")[0]}", {INDICES[index]})')
     for name, symbol in SYMBOLS.items():
         if name in names and symbol.maker:
-            options = (
-                "nonneg",
-                "positive",
-                "at_least",
-                "at_most",
-                "above",
-                "below",
-                "values",
-                "psd",
-            )
-            declared = [f"{o}={getattr(symbol, o)}" for o in options if getattr(symbol, o)]
+            declared = [f"{o}={getattr(symbol, o)}" for o in _OPTIONS if getattr(symbol, o)]
+            declared += [symbol.classes] if symbol.classes else []
             arguments = ", ".join([f'"{name}"', *symbol.shape, *declared])
             lines.append(f"{name} = rs.{symbol.maker}({arguments})")
     return [*lines, *(line for name, line in _DEFINITIONS.items() if name in names)]
@@ -108,7 +101,9 @@ class _Writer:
             case "name":
                 return tree.label
             case ":":
-                return ":"
+                return ":".join(str(end or "") for end in tree.label)
+            case "text":
+                return f'"{tree.label}"'
             case "keyword":
                 return f"{tree.label}={self.text(args[0])}"
             case "pair":

@@ -20,6 +20,10 @@ _SWAPS = {
     ">=": (">", ">", "<=", "eq"),
     "<": (">",),
     ">": ("<",),
+    ">>": ("<<", ">="),
+    "<<": (">>", "<="),
+    "lambda_max": ("lambda_min",),
+    "lambda_min": ("lambda_max",),
     "+": ("-",),
     "-": ("+",),
     "max": ("min",),
@@ -53,7 +57,8 @@ def _sites(tree: Tree, rebuild: Rebuild) -> Iterator[tuple[Tree, Rebuild]]:
     if tree.op in _SEALED:
         return
     yield tree, rebuild
-    for place, arg in enumerate(tree.args):
+    # A slip in a subscript would take it off its axis, which is refused.
+    for place, arg in enumerate(tree.args[:1] if tree.op == "entry" else tree.args):
 
         def put(new: Tree, place: int = place) -> Tree:
             args = (*tree.args[:place], new, *tree.args[place + 1 :])
@@ -69,7 +74,9 @@ def _local_errors(node: Tree, rng: random.Random) -> Iterator[Tree]:
         yield node.args[1]
     if "where" in node.keywords:
         yield Tree(node.op, node.operands)
-    if node.op == "norm":
+    if node.op == "norm" and node.args[-1].op == "text":
+        yield Tree("norm", (node.args[0], Tree("text", label=rng.choice(("fro", "nuc")))))
+    elif node.op == "norm":
         yield Tree("norm", (node.args[0], number(rng.choice((1, 2, 3, float("inf"))))))
     if "given" in node.keywords:
         premises = list(node.keywords["given"].args)

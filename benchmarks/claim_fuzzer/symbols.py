@@ -17,10 +17,17 @@ class Symbol:
     above: int | None = None
     below: int | None = None
     values: tuple[int, ...] | None = None
+    symmetric: bool = False
     psd: bool = False
+    pd: bool = False
+    classes: str | None = None
+
+    @property
+    def is_symmetric(self) -> bool:
+        return self.symmetric or self.psd or self.pd
 
     def allows(self, entry: Fraction | float) -> bool:
-        """Whether one entry meets the declaration. It leaves out `psd`."""
+        """Whether one entry meets the declaration. It leaves out matrices and `classes`."""
         if self.values is not None:
             return entry in self.values
         if self.maker == "exponent":
@@ -52,11 +59,22 @@ SYMBOLS = {
     "y": Symbol(("m",), values=(-1, 1)),
     "x": Symbol(("m", "n")),
     "gram": Symbol(("n", "n"), psd=True),
+    "sq": Symbol(("n", "n")),
+    "sym": Symbol(("n", "n"), symmetric=True),
+    "pd": Symbol(("n", "n"), pd=True),
+    "gap": Symbol(("n - 1",)),
+    "path": Symbol(("n + 1",)),
+    "joined": Symbol(("m + n",)),
+    "label": Symbol(("m",), maker="labels", classes="n"),
     "z": Symbol(maker="variable"),
     "eta": Symbol(maker="variable"),
     "lam": Symbol(maker="variable"),
     "w": Symbol(("n",), maker="variable"),
     "xi": Symbol(("m",), maker="variable"),
+    "share": Symbol(("n",), maker="variable", nonneg=True),
+    "rect": Symbol(("m", "n"), maker="variable"),
+    "mat": Symbol(("n", "n"), maker="variable", symmetric=True),
+    "cov": Symbol(("n", "n"), maker="variable", psd=True),
     "f_slopes": Symbol(("f_pieces", "n"), maker=None),
     "f_offsets": Symbol(("f_pieces",), maker=None),
     "f_curvature": Symbol(maker=None, nonneg=True),
@@ -69,9 +87,11 @@ SYMBOLS = {
 }
 VARIABLES = frozenset(name for name, symbol in SYMBOLS.items() if symbol.maker == "variable")
 SIZES = ("m", "n", "f_pieces", "hull_corners", "smooth_pieces")
+# The sizes that follow from others: those that each adds up, and a number. None is below 0.
+EXTENTS = {"n - 1": ("n", -1), "n - 2": ("n", -2), "n + 1": ("n", 1), "m + n": ("m", "n", 0)}
 
 # An index and its range. The toolkit knows `k_m` as "k" too, so that a resizing can confuse them.
-INDICES = {"i": "m", "j": "m", "k": "n", "l": "n", "k_m": "m"}
+INDICES = {"i": "m", "j": "m", "k": "n", "l": "n", "k_m": "m", "k1": "n - 1", "k2": "n - 2"}
 
 # The convex function `f`, the convex set `hull` and a user's atom, with the data that each needs.
 TABLES = {"f": ("f_slopes", "f_offsets", "f_curvature"), "hull": ("hull_points",), "cosh": ()}

@@ -14,7 +14,7 @@ from fractions import Fraction
 from functools import cache, cached_property
 from typing import Any
 
-from benchmarks.claim_fuzzer.symbols import INDICES, SIZES, SYMBOLS, TABLES
+from benchmarks.claim_fuzzer.symbols import EXTENTS, INDICES, SIZES, SYMBOLS, TABLES
 
 RELATIONS = ("<=", ">=", "<", ">", "eq", "ne")
 PROBLEMS = ("minimize", "maximize")
@@ -28,6 +28,8 @@ _OPERATORS = {
     ast.MatMult: "@",
     ast.BitAnd: "&",
     ast.BitOr: "|",
+    ast.RShift: ">>",
+    ast.LShift: "<<",
     ast.LtE: "<=",
     ast.GtE: ">=",
     ast.Lt: "<",
@@ -40,7 +42,7 @@ _SIZE_NAMES = frozenset(SIZES)
 
 @dataclass(frozen=True)
 class Tree:
-    """`op` applied to `args`. A "number", a "name" and a "keyword" also have a `label`."""
+    """`op` applied to `args`. A number, name, text, slice or keyword also has a `label`."""
 
     op: str
     args: tuple[Tree, ...] = ()
@@ -80,6 +82,8 @@ class Tree:
         found = {own, *TABLES.get(own, ())} if own else set()
         found |= {size for name in found & SYMBOLS.keys() for size in SYMBOLS[name].shape}
         found |= {INDICES[name] for name in found & INDICES.keys()}
+        found |= {SYMBOLS[name].classes for name in found & SYMBOLS.keys()} - {None}
+        found |= {size for name in found & EXTENTS.keys() for size in EXTENTS[name][:-1]}
         return frozenset(found).union(*(arg.names for arg in self.args))
 
     @cached_property
@@ -158,6 +162,8 @@ def _tree(node: ast.expr, local: Mapping[str, Tree]) -> Tree:
         return Tree(op, tuple(_tree(child, local) for child in children), label)
 
     match node:
+        case ast.Constant(str(text)):
+            return Tree("text", label=text)
         case ast.Constant(value):
             return number(value)
         case ast.Name(label):
@@ -176,8 +182,8 @@ def _tree(node: ast.expr, local: Mapping[str, Tree]) -> Tree:
             return over("entry", array, *positions)
         case ast.Subscript(array, position):
             return over("entry", array, position)
-        case ast.Slice(None, None, None):
-            return Tree(":")
+        case ast.Slice(start, stop, None):
+            return Tree(":", label=tuple(end and ast.literal_eval(end) for end in (start, stop)))
         case ast.List(entries):
             return over("list", *entries)
         case ast.Tuple(entries):

@@ -25,6 +25,7 @@ from benchmarks.claim_fuzzer.reference.problems import (
     VALUE_MARGIN,
     Solved,
     asserted,
+    dual_value,
     is_feasible,
     minimum,
     solved,
@@ -65,7 +66,9 @@ def _together(claim: Tree, point: Point) -> Truth:
 
 
 def _same_value(claim: Tree, point: Point) -> Truth:
-    left, right = (solved(problem, point).value for problem in claim.operands)
+    first, second = claim.operands
+    left = dual_value(first, point) if claim.op == "is_dual" else solved(first, point).value
+    right = solved(second, point).value
     if isinstance(left, float) or isinstance(right, float):
         return Truth.of(left == right)
     return Truth.of(reals.compare(left, right) == 0)
@@ -219,6 +222,7 @@ KINDS: dict[str, Callable[[Tree, Point], Truth]] = {
     "identity": _identity,
     "together": _together,
     "same_value": _same_value,
+    "is_dual": _same_value,
     "unique": _unique,
     "transfer": _transfer,
     "convex": _convex,

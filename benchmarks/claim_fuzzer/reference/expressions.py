@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.claim_fuzzer.reference import reals
+from benchmarks.claim_fuzzer.reference import matrices, reals
 from benchmarks.claim_fuzzer.reference.evaluation import (
     Point,
     Truth,
@@ -46,6 +46,12 @@ def _huber(t: Real, threshold: Real = ONE) -> Real:
     return inner * (2 * size - inner)
 
 
+def _norm(operand: Any, order: Any = Fraction(2)) -> Real:
+    if isinstance(order, str):
+        return matrices.norm(operand, order)
+    return reals.norm(flat(operand) or [ZERO], order)
+
+
 _ENTRYWISE: dict[str, Callable[..., Real]] = {
     "+": operator.add,
     "-": operator.sub,
@@ -55,6 +61,7 @@ _ENTRYWISE: dict[str, Callable[..., Real]] = {
     "negative": operator.neg,
     "define": lambda body: body,
     "abs": reals.absolute,
+    "sign": lambda t: Fraction(reals.sign(t)),
     "pos": lambda t: reals.larger(t, ZERO),
     "sqrt": lambda t: reals.power(t, Fraction(1, 2)),
     "exp": reals.exp,
@@ -70,13 +77,14 @@ _OF_ARRAYS: dict[str, Callable[..., Any]] = {
     "outer": np.outer,
     "transpose": np.transpose,
     "list": lambda *entries: array(entries),
-    "norm": lambda vector, order=Fraction(2): reals.norm(flat(vector), order),
+    "norm": _norm,
     "dual_exponent": reals.dual_exponent,
+    **matrices.OF_MATRICES,
 }
 _SIGNS = {"<=": (-1, 0), ">=": (0, 1), "<": (-1,), ">": (1,), "eq": (0,), "ne": (0,)}
 
 
-@means("number")
+@means("number", "text")
 def _number(tree: Tree, point: Point) -> Any:
     return tree.label
 
@@ -111,10 +119,19 @@ def _power(tree: Tree, point: Point) -> Any:
 @means("entry")
 def _entry(tree: Tree, point: Point) -> Any:
     whole = value(tree.args[0], point)
-    key = tuple(slice(None) if arg.op == ":" else int(value(arg, point)) for arg in tree.args[1:])
-    if any(isinstance(k, int) and k >= size for k, size in zip(key, whole.shape, strict=False)):
+    return whole[subscripts(tree, point, whole.shape)]
+
+
+def subscripts(entry: Tree, point: Point, shape: tuple[int, ...]) -> tuple[int | slice, ...]:
+    key = [slice(*a.label) if a.op == ":" else int(value(a, point)) for a in entry.args[1:]]
+    if any(isinstance(k, int) and not -n <= k < n for k, n in zip(key, shape, strict=False)):
         raise Undefined
-    return whole[key]
+    return tuple(key)
+
+
+@means("block")
+def _block(tree: Tree, point: Point) -> Any:
+    return matrices.block([[value(part, point) for part in row.args] for row in tree.args[0].args])
 
 
 @means("stack")
@@ -145,7 +162,7 @@ def _sum(tree: Tree, point: Point) -> Any:
     # An empty sum is 0 in the shape of its terms. The grammar's arrays are defined everywhere.
     try:
         return entrywise(lambda _: ZERO, value(tree.args[0], next(over(tree.bound, point))))
-    except (Undefined, Doubt):
+    except (Undefined, Doubt, StopIteration):
         return ZERO
 
 
@@ -251,5 +268,8 @@ def _implication(tree: Tree, point: Point) -> Truth:
 
 @means("forall", "exists")
 def _quantifier(tree: Tree, point: Point) -> Truth:
-    truths = (truth(tree.args[0], inner) for inner in over(tree.bound, point))
+    body, guard = tree.args[0], tree.keywords.get("where")
+    if guard is not None:
+        body = Tree("implies" if tree.op == "forall" else "&", (guard, body))
+    truths = (truth(body, inner) for inner in over(tree.bound, point))
     return every(truths) if tree.op == "forall" else some(truths)

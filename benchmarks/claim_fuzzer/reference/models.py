@@ -8,11 +8,12 @@ from typing import Any
 import cvxpy as cp
 import numpy as np
 
-from benchmarks.claim_fuzzer.reference import reals, sets
+from benchmarks.claim_fuzzer.reference import matrices, reals, sets
 from benchmarks.claim_fuzzer.reference.evaluation import Point, array, over, truth, value
+from benchmarks.claim_fuzzer.reference.expressions import subscripts
 from benchmarks.claim_fuzzer.reference.reals import Doubt, Undefined
 from benchmarks.claim_fuzzer.symbols import SYMBOLS, VARIABLES
-from benchmarks.claim_fuzzer.trees import Tree
+from benchmarks.claim_fuzzer.trees import Tree, parse
 
 
 def floats(item: Any) -> np.ndarray:
@@ -20,7 +21,21 @@ def floats(item: Any) -> np.ndarray:
 
 
 def _norm(vector: Any, order: Any = 2) -> Any:
+    if isinstance(order, str):
+        return cp.sigma_max(vector) if order == "spectral" else cp.norm(vector, order)
     return cp.norm(vector, "inf" if order == math.inf else float(order))
+
+
+def quadratic_form(function: Callable[[np.ndarray], Any], size: int) -> Any:
+    """The symmetric Q with function(v) = (v, 1)ᵀ Q (v, 1), from the values at a few points."""
+    if size > 4:
+        raise Doubt
+    axes, origin = matrices.eye(size), function(0 * matrices.ones(size))
+    edge = [(function(a) - function(-a)) / 4 for a in axes]
+    rows = [
+        [(function(a + b) - function(a) - function(b) + origin) / 2 for b in axes] for a in axes
+    ]
+    return cp.bmat([*([*row, end] for row, end in zip(rows, edge, strict=True)), [*edge, origin]])
 
 
 _FORMS: dict[str, Callable[..., Any]] = {
@@ -45,9 +60,32 @@ _FORMS: dict[str, Callable[..., Any]] = {
     "norm": _norm,
     "logsumexp": cp.log_sum_exp,
     "sum": cp.sum,
+    "transpose": lambda matrix: matrix.T,
+    "inner": lambda left, right: cp.sum(cp.multiply(left, right)),
+    "trace": cp.trace,
+    "diag": lambda a: (
+        cp.multiply(np.eye(a.shape[0]), a) @ np.ones(a.shape[:1]) if a.ndim > 1 else cp.diag(a)
+    ),
+    "logdet": cp.log_det,
+    "lambda_max": cp.lambda_max,
     "max": lambda *terms: cp.maximum(*terms) if terms[1:] else cp.max(*terms),
     "min": lambda *terms: cp.minimum(*terms) if terms[1:] else cp.min(*terms),
 }
+
+
+def declared_cones(problem: Tree) -> list[Tree]:
+    """The constraints that the declarations of its variables stand for."""
+    symbols = {label: SYMBOLS[label] for label in sorted(problem.names & VARIABLES)}
+    cones = [f"{label} >> 0" for label, symbol in symbols.items() if symbol.psd]
+    return [*map(parse, cones + [f"{label} >= 0" for label, s in symbols.items() if s.nonneg])]
+
+
+def members(constraint: Tree, point: Point) -> list[tuple[Tree, Point]]:
+    """Each comparison of a family of constraints, with the values of its indices."""
+    body = constraint.args[0] if constraint.op == "forall" else constraint
+    guard = constraint.keywords.get("where")
+    points = over((*constraint.free_indices, *constraint.bound), point)
+    return [(body, inner) for inner in points if guard is None or truth(guard, inner)]
 
 
 class Model:
@@ -59,22 +97,26 @@ class Model:
 
     def __init__(self, problem: Tree, point: Point) -> None:
         self.variables = {
-            name: cp.Variable([point[size] for size in SYMBOLS[name].shape])
+            name: cp.Variable(
+                [point[size] for size in SYMBOLS[name].shape], symmetric=SYMBOLS[name].is_symmetric
+            )
             for name in sorted(problem.names & VARIABLES)
         }
         self.positives: list[Any] = []
-        self._radii: list[Any] = []
+        self._implied = [self._constraint(tree, point) for tree in declared_cones(problem)]
         self.sense = 1 if problem.op == "minimize" else -1
         self.cost = self.sense * self._robust(problem.args[0], point, self.sense)
         self.families = {
-            name: [self._constraint(tree, inner) for inner in over(tree.free_indices, point)]
+            name: [self._constraint(*member) for member in members(tree, point)]
             for name, tree in problem.keywords.items()
         }
         self.constraints = [member for family in self.families.values() for member in family]
-        self.constraints += [-radius <= 0 for radius in self._radii]
+        self.constraints += self._implied
 
     def _constraint(self, tree: Tree, point: Point) -> cp.Constraint:
-        difference = Tree("-", tree.args[::-1] if tree.op == ">=" else tree.args)
+        difference = Tree("-", tree.args[::-1] if tree.op in (">=", "<<") else tree.args)
+        if tree.op in (">>", "<<"):
+            return self.form(difference, point, 1) >> 0
         if tree.op == "eq":
             return self.form(difference, point, 1) == 0
         return self._robust(difference, point, 1) <= 0
@@ -89,6 +131,8 @@ class Model:
         op, args = tree.op, tree.args
         if op == "worst_case":
             return self._worst_case(*args, point, side)
+        if op == "text":
+            return tree.label
         if op == "uncertain" or (not tree.names & VARIABLES and "worst_case" not in tree.ops):
             try:
                 return floats(value(tree, point))
@@ -97,7 +141,13 @@ class Model:
         if op == "name":
             return self.variables[tree.label]
         if op == "entry":
-            return self.form(args[0], point, side)[int(value(args[1], point))]
+            whole = self.form(args[0], point, side)
+            key = subscripts(tree, point, whole.shape)
+            # cvxpy has no empty arrays. The laws take only norms of slices, so a 0 will do.
+            return whole[key] if np.empty(whole.shape)[key].size else cp.Constant([0])
+        if op == "block":
+            rows = [[self.form(part, point, side) for part in row.args] for row in args[0].args]
+            return cp.bmat(matrices.tiles(rows, lambda part, shape: cp.reshape(part, shape, "C")))
         if tree.bound:
             guard = tree.keywords.get("where")
             points = [p for p in over(tree.bound, point) if guard is None or truth(guard, p)]
@@ -109,8 +159,8 @@ class Model:
             return cp.sum_squares(self.form(args[0], point, side))
         sides = {"-": [side, -side], "negative": [-side]}.get(op, [side] * len(args))
         operands = [self.form(arg, point, s) for arg, s in zip(args, sides, strict=True)]
-        if op == "log":
-            self.positives.append(operands[0])
+        if op in ("log", "logdet"):
+            self.positives.append(operands[0] if op == "log" else cp.lambda_min(operands[0]))
         return _FORMS[op](*operands)
 
     def _quotient(self, top: Tree, bottom: Tree, point: Point) -> Any:
@@ -128,6 +178,8 @@ class Model:
             inner = point | {sets.key(delta): move if delta.args[1:] else move[0]}
             return cp.Constant(0) + side * self.form(body, inner, side)
 
+        if any(t.op == "@" and all(delta in arg.walk() for arg in t.args) for t in body.walk()):
+            return side * self._largest_quadratic(at, region, point)
         corners = None if region.names & VARIABLES else sets.vertices(region, point, size)
         if corners is not None:
             return side * cp.max(cp.hstack([at(corner) for corner in corners]))
@@ -136,10 +188,20 @@ class Model:
         slopes = cp.hstack([at(array(axis)) - origin for axis in np.eye(size, dtype=int).tolist()])
         if region.names & VARIABLES:
             # Only a ball's radius is ever a variable, and then the slopes are numbers.
-            self._radii.append(self.form(region.args[1], point, 1))
+            radius = self.form(region.args[1], point, 1)
+            self._implied.append(-radius <= 0)
             length = _norm(slopes, reals.dual_exponent(value(region.args[0], point))).value
-            return side * (origin + float(length) * self._radii[-1])
+            return side * (origin + float(length) * radius)
         return side * (origin + _support(region, point, slopes))
+
+    def _largest_quadratic(self, at: Callable[..., Any], region: Tree, point: Point) -> Any:
+        """Over a round ball or an ellipsoid, where the S-lemma is exact."""
+        first, radius = (value(arg, point) for arg in region.args)
+        axes = radius * (matrices.eye(point["n"]) if region.op == "ball" else first)
+        size, bound, price = axes.shape[1], cp.Variable(), cp.Variable()
+        form = quadratic_form(lambda unit: at(np.dot(axes, unit)), size)
+        self._implied += [cp.diag(cp.hstack([*[price] * size, bound - price])) >> form, -price <= 0]
+        return bound
 
 
 def _support(region: Tree, point: Point, direction: Any) -> Any:

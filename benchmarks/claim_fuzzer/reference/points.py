@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from benchmarks.claim_fuzzer.reference.evaluation import Point, array
-from benchmarks.claim_fuzzer.symbols import SIZES, SYMBOLS, VARIABLES, Symbol
+from benchmarks.claim_fuzzer.symbols import EXTENTS, SIZES, SYMBOLS, VARIABLES, Symbol
 from benchmarks.claim_fuzzer.trees import Case
 
 _UNITS = [Fraction(k) for k in (-1, 0, 1)]
@@ -36,18 +36,21 @@ def sized(case: Case, wanted: Mapping[str, int]) -> Point:
     sizes = {size: wanted.get(size, 1) for size in SIZES} | dict(case.fixed)
     for size, new in case.claim.resizings.items():
         sizes[size] = sizes[new.label] if new.op == "name" else int(new.label)
+    for extent, (*parts, offset) in EXTENTS.items():
+        sizes[extent] = max(0, offset + sum(sizes[part] for part in parts))
     return sizes
 
 
 def drawn(symbol: Symbol, sizes: Point, pool: Sequence[Fraction], rng: random.Random) -> Any:
     """A value with entries from the pool, as far as the declaration allows."""
     shape = [sizes[size] for size in symbol.shape]
-    if symbol.psd:
+    if symbol.psd or symbol.pd:
         rank = rng.randint(1, 2)
         factor = array(rng.choices(pool, k=shape[0] * rank)).reshape(shape[0], rank)
-        return np.dot(factor, factor.T)
-    if symbol.values:
-        choices = [Fraction(entry) for entry in symbol.values]
+        ridge = [abs(entry) or Fraction(1) for entry in rng.choices(pool, k=shape[0] * symbol.pd)]
+        return np.dot(factor, factor.T) + (np.diag(ridge) if ridge else 0)
+    if symbol.values or symbol.classes:
+        choices = [Fraction(entry) for entry in symbol.values or range(sizes[symbol.classes])]
         choices = choices if len(pool) > 1 else [rng.choice(choices)]
     elif symbol.maker == "exponent":
         choices = [*_ORDERS, *(entry for entry in pool[:4] if 1 <= entry <= 20)]
@@ -57,7 +60,8 @@ def drawn(symbol: Symbol, sizes: Point, pool: Sequence[Fraction], rng: random.Ra
             next(filter(symbol.allows, (abs(pool[0]), Fraction(1), Fraction(1, 2))))
         ]
     entries = rng.choices(choices, k=math.prod(shape))
-    return array(entries).reshape(shape) if shape else entries[0]
+    found = array(entries).reshape(shape) if shape else entries[0]
+    return np.where(np.tri(shape[0]), found, found.T) if symbol.symmetric else found
 
 
 def finite_domain(case: Case) -> list[Point] | None:
@@ -103,6 +107,8 @@ def samples(case: Case, rng: random.Random, *, is_solved: bool) -> Iterator[Poin
     near, large = _near_numbers(unusual or numbers), _large_sizes(unusual or numbers)
     pools = [_INTEGERS, _UNITS, _QUARTERS, near, _GENERIC, _INTEGERS]
     pools += [_QUARTERS] if is_solved else [_EXTREME, _near_numbers(numbers), _UNITS]
+    is_square = bool(case.claim.ops & {"eye", "ones", "diag", "trace", "lambda_max", "logdet"})
+    is_square |= any(symbol.shape == ("n", "n") for symbol in symbols.values())
     for turn in itertools.count():
         pool = [Fraction(0)] if turn == 2 else pools[turn % len(pools)]
         wanted = {size: rng.choice((1, 2, 2, 3, 3, 4)) for size in SIZES} if turn % 6 != 1 else {}
@@ -111,7 +117,7 @@ def samples(case: Case, rng: random.Random, *, is_solved: bool) -> Iterator[Poin
             free = sorted(case.claim.names & {"m", "n"}) or ["n"]
             wanted = {rng.choice(free): large[-1 - turn // 11 % len(large)]}
         sizes = sized(case, wanted)
-        if "gram" in symbols and sizes["n"] > 12:
+        if is_square and max(sizes["n"], sizes["m"] * ("eye" in case.claim.ops)) > 12:
             continue
         point = dict(sizes)
         for name, symbol in symbols.items():

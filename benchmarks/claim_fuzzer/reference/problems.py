@@ -29,7 +29,13 @@ from benchmarks.claim_fuzzer.reference.evaluation import (
     value,
 )
 from benchmarks.claim_fuzzer.reference.expressions import substituted
-from benchmarks.claim_fuzzer.reference.models import Model, floats
+from benchmarks.claim_fuzzer.reference.models import (
+    Model,
+    declared_cones,
+    floats,
+    members,
+    quadratic_form,
+)
 from benchmarks.claim_fuzzer.reference.reals import Ball, Doubt, Undefined
 from benchmarks.claim_fuzzer.symbols import SYMBOLS, VARIABLES
 from benchmarks.claim_fuzzer.trees import Tree
@@ -68,7 +74,8 @@ def is_feasible(problem: Tree, point: Point) -> bool:
         value(problem.args[0], point)
         return Truth.TRUE
 
-    parts = [attempt(has_cost), *(asserted(c, point) for c in problem.keywords.values())]
+    constraints = [*problem.keywords.values(), *declared_cones(problem)]
+    parts = [attempt(has_cost), *(asserted(c, point) for c in constraints)]
     return bool(every(Truth.FALSE if part is Truth.UNDEFINED else part for part in parts))
 
 
@@ -90,10 +97,23 @@ def minimum(cost: Any, constraints: Sequence[Any]) -> float:
     return float(problem.value)
 
 
+def _tightened(constraint: Any, room: Any) -> Any:
+    if isinstance(constraint, cp.PSD):
+        return constraint.expr >> room * np.eye(constraint.shape[0])
+    is_equation = isinstance(constraint, cp.constraints.Equality)
+    return constraint if is_equation else constraint.expr + room <= 0
+
+
 def blurred(item: Any, margin: float) -> Any:
     """Floats as numbers that are known to within `margin`, relative to the largest."""
     radius = margin * (1 + float(np.max(np.abs(item))))
     return entrywise(lambda entry: reals.around(float(entry), radius), np.asarray(item))
+
+
+def _is_moderate(problem: Tree, point: Point) -> bool:
+    data = [e for name in problem.names & SYMBOLS.keys() - VARIABLES for e in flat(point[name])]
+    sizes = {abs(float(entry)) for entry in (*data, *problem.numbers)} - {0, math.inf}
+    return all(_MODERATE[0] <= size <= _MODERATE[1] for size in sizes)
 
 
 class Solved:
@@ -102,9 +122,7 @@ class Solved:
     def __init__(self, problem: Tree, point: Point) -> None:
         self.problem, self.point = problem, point
         self.model = model = Model(problem, point)
-        data = [e for name in problem.names & SYMBOLS.keys() - VARIABLES for e in flat(point[name])]
-        sizes = {abs(float(entry)) for entry in (*data, *problem.numbers)} - {0, math.inf}
-        self.is_moderate = all(_MODERATE[0] <= size <= _MODERATE[1] for size in sizes)
+        self.is_moderate = _is_moderate(problem, point)
         self.least = minimum(model.cost, model.constraints)
         if math.isinf(self.least):
             if not self.is_moderate:
@@ -149,16 +167,13 @@ class Solved:
         """Show that the problem is feasible by a point with slack, or that its domain is missed."""
         model, room = self.model, cp.Variable()
         inside = [room <= 1, *(positive >= room for positive in model.positives)]
-        is_linear = all(c.expr.is_affine() for c in model.constraints)
+        is_linear = all(c.expr.is_affine() and not isinstance(c, cp.PSD) for c in model.constraints)
         if is_linear and self.is_moderate:
             # With such numbers, a polyhedron that is empty is so by more than the tolerance.
             if model.positives and -minimum(-room, [*model.constraints, *inside]) < 1e-8:
                 self.least = math.inf
             return
-        tight = [
-            c if isinstance(c, cp.constraints.Equality) else c.expr + room <= 0
-            for c in model.constraints
-        ]
+        tight = [_tightened(c, room) for c in model.constraints]
         if -minimum(-room, [*tight, *inside]) < 1e-4:
             raise Doubt
 
@@ -231,6 +246,29 @@ def solved(problem: Tree, point: Point) -> Solved:
     if key not in known:
         known[key] = Solved(problem, point)
     return known[key]
+
+
+def dual_value(problem: Tree, point: Point) -> Ball | float:
+    """The largest γ that stays below the Lagrangian for some multipliers.
+
+    A cost that cvxpy does not see to be convex is quadratic in w, as its constraints are then, and
+    a quadratic is never negative just where its matrix is semidefinite.
+    """
+    if Model(problem, point).cost.is_convex():
+        return solved(Tree("dual", (problem,)), point).value
+
+    def form(tree: Tree, inner: Point) -> Any:
+        return quadratic_form(lambda w: float(value(tree, inner | {"w": w})), point["n"])
+
+    sense, level, signs = 1 if problem.op == "minimize" else -1, cp.Variable(), []
+    whole = sense * form(problem.args[0], point) - level * np.diag([0] * point["n"] + [1])
+    for tree, inner in (m for c in problem.keywords.values() for m in members(c, point)):
+        price = cp.Variable()
+        whole += price * form(Tree("-", tree.args), inner)
+        signs += {"<=": [price >= 0], ">=": [price <= 0], "eq": []}[tree.op]
+    if not _is_moderate(problem, point):
+        raise Doubt
+    return blurred(-sense * minimum(-level, [whole >> 0, *signs]), VALUE_MARGIN)
 
 
 @means("optimum", "at")

@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from benchmarks.claim_fuzzer.reference import reals
+from benchmarks.claim_fuzzer.reference import matrices, reals
 from benchmarks.claim_fuzzer.reference.claims import standing
 from benchmarks.claim_fuzzer.reference.evaluation import Point, Truth, array, entrywise, flat
 from benchmarks.claim_fuzzer.reference.points import (
@@ -25,7 +25,7 @@ from benchmarks.claim_fuzzer.reference.problems import NO_SAMPLING
 from benchmarks.claim_fuzzer.symbols import INDICES, SIZES, SYMBOLS
 from benchmarks.claim_fuzzer.trees import Case, Tree
 
-_SOLVED = frozenset({"same_value", "transfer", "unique", "optimum", "value", "at"})
+_SOLVED = frozenset({"same_value", "is_dual", "transfer", "unique", "optimum", "value", "at"})
 # The search is bounded by counts, not by time, so that its answer is the same on every machine.
 _POINTS, _SOLVED_POINTS, _EFFORT = 120, 15, 15_000
 _REPEATS = {"grad": 8, "subgradient": 20, "worst_case": 8, "convex": 4}
@@ -111,7 +111,7 @@ def replay(case: Case, witness: Mapping[str, Any]) -> Truth:
         given = entrywise(_plain, array(witness[name]) if symbol.shape else witness[name])
         point[name], blurred[name] = entrywise(_exact, given), entrywise(_blurred, given)
         fits = np.shape(given) == tuple(point[size] for size in symbol.shape)
-        if not fits or not _is_declared(name, point[name]):
+        if not fits or not _is_declared(name, point):
             return Truth.UNDEFINED
     if _effort(case.claim, point) > 50 * _EFFORT:
         return Truth.DOUBTFUL
@@ -138,10 +138,16 @@ def _blurred(entry: Any) -> Any:
     return _exact(entry)
 
 
-def _is_declared(name: str, item: Any) -> bool:
-    symbol = SYMBOLS[name.rstrip("'")]
+def _is_declared(name: str, point: Point) -> bool:
+    symbol, item = SYMBOLS[name.rstrip("'")], point[name]
+    if symbol.classes:
+        return all(entry in range(point[symbol.classes]) for entry in item)
+    if symbol.is_symmetric and (item != item.T).any():
+        return False
+    if symbol.pd:
+        return all(matrices.pivots(item) or [0])
     if symbol.psd:
         matrix = item.astype(float)
         floor = -1e-9 * np.abs(matrix).max()
-        return bool((item == item.T).all() and np.linalg.eigvalsh(matrix).min() >= floor)
+        return bool(np.linalg.eigvalsh(matrix).min() >= floor)
     return all(symbol.allows(entry) for entry in flat(item))

@@ -18,6 +18,7 @@ from benchmarks.claim_fuzzer.reference.evaluation import (
     value,
 )
 from benchmarks.claim_fuzzer.reference.reals import Ball, Doubt, Real, Ties, Undefined
+from benchmarks.claim_fuzzer.symbols import SYMBOLS
 from benchmarks.claim_fuzzer.trees import Tree
 
 _STEP = Fraction(1, 10**22)
@@ -28,7 +29,8 @@ def _moved(body: Tree, point: Point, label: str, shift: Any) -> Real:
     """The value with the flat list `shift` added to the symbol."""
     old = point[label]
     new = array([entry + step for entry, step in zip(flat(old), shift, strict=True)])
-    return value(body, point | {label: new.reshape(old.shape) if np.ndim(old) else new[0]})
+    new = new.reshape(old.shape) if np.ndim(old) else new[0]
+    return value(body, point | {label: (new + new.T) / 2 if SYMBOLS[label].is_symmetric else new})
 
 
 @means("grad")
