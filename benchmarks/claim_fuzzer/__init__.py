@@ -4,7 +4,7 @@
 |---|---|
 | `trees.py`, `symbols.py` | the trees that stand for claims, and the names in them |
 | `grammar.py` | the productions of random terms, conditions and sets |
-| `laws.py`, `problem_laws.py`, `matrix_laws.py` | claims that are true whatever terms are put into them |
+| `laws.py`, `problem_laws.py`, `matrix_laws.py` | claims that are true for all terms in them |
 | `slips.py`, `generation.py` | small errors in a claim; claim number k of a seed |
 | `script.py` | a tree as a Python script, which is run to build the claim |
 | `reference/` | what a tree means, and the search for a counterexample |

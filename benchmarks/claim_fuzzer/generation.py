@@ -107,9 +107,8 @@ def _fixed_sizes(claim: Tree, rng: random.Random) -> dict[str, int]:
     # A constant subscript past a fixed size is refused, and so is a range that is always empty.
     ends = {end for t in claim.walk() if t.op == "entry" for end in t.args[1:]}
     least = 2 if ends & {number(1), number(-2)} or "n - 1" in claim.names else 1
-    least = (
-        3 if "n - 2" in claim.names or any(e.op == ":" and any(e.label) for e in ends) else least
-    )
+    if "n - 2" in claim.names or any(end.op == ":" and any(end.label) for end in ends):
+        least = 3
     sizes = [size for size in ("m", "n") if size in claim.names and rng.random() < 0.8]
     return {size: max(least, rng.choice((1, 1, 2, 3))) for size in sizes}
 

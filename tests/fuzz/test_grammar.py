@@ -33,6 +33,8 @@ def test_every_public_constructor_is_produced():
     methods = (".subs(", ".dual()", ".counterpart()", ".kkt()", ".value", ".at(", ".T")
     options = ("nonneg=", "positive=", "at_least=", "values=", "psd=", "where=", "given=", "of=")
     options += ("at_most=", "above=", "below=", "smooth=", "strongly_convex=", ".grad(")
+    options += ("symmetric=", " pd=", " >> ", " << ", '"fro"', '"nuc"', '"spectral"', "n - 1)")
+    options += ("m + n", "k1 + 1]", "[1:]", "[:-1]", "[-1]", "[label[i]]", "mu=rs.forall(")
     assert [part for part in (*methods, *options, "n = 1\n") if part not in text] == []
 
 

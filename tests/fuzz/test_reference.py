@@ -12,7 +12,7 @@ import pytest
 from benchmarks.claim_fuzzer.reference import reals
 from benchmarks.claim_fuzzer.reference.claims import standing
 from benchmarks.claim_fuzzer.reference.evaluation import Truth, array, entrywise, truth, value
-from benchmarks.claim_fuzzer.reference.problems import solved
+from benchmarks.claim_fuzzer.reference.problems import dual_value, solved
 from benchmarks.claim_fuzzer.reference.search import FalseLaw, answer, replay
 from benchmarks.claim_fuzzer.trees import Case, parse
 
@@ -34,12 +34,16 @@ def point(**changes):
         "f_slopes": [[1, 0], [0, 1]],
         "f_offsets": [0, 9],
         "f_curvature": 1,
+        "sq": [[0, 2], [1, 3]],
+        "sym": [[1, 2], [2, -2]],
+        "pd": [[2, 1], [1, 1]],
+        "label": [1, 1, 0],
     } | changes
     exact = {
         name: entrywise(Fraction, array(item) if isinstance(item, list) else item)
         for name, item in values.items()
     }
-    return exact | {"m": 3, "n": 2}
+    return exact | {"m": 3, "n": 2, "n - 1": 1, "n - 2": 0}
 
 
 @pytest.mark.parametrize(
@@ -73,6 +77,15 @@ def point(**changes):
         ("d = uncertain(ball(2, 1), n); worst_case(abs(s + v @ d), d)", 7),
         ("d = uncertain(ball(1, 1), m, n); worst_case(sum(x[i] @ d[i], i), d)", 4),
         ("d = uncertain(shared_budget(1, 1), m, n); worst_case(sum(x[i] @ d[i], i), d)", 2),
+        ("inv(sq)", [[-1.5, 1], [0.5, 0]]),
+        ("[trace(sq), inner(sq, pd), logdet(c * pd), sign(s)]", [3, 6, math.log(4), -1]),
+        ("[lambda_max(sym), lambda_min(sym), lambda_max(pd)]", [2, -3, (3 + math.sqrt(5)) / 2]),
+        ('[norm(sym, "fro")**2, norm(sym, "nuc"), norm(sym, "spectral")]', [13, 5, 3]),
+        ("diag(diag(sym)) + eye(n) + ones(n, n)", [[3, 1], [1, 0]]),
+        ("block([[sq, v], [0, c]])", [[0, 2, 3], [1, 3, -4], [0, 0, 2]]),
+        ("grad(trace(sq @ sym), sym)", [[0, 1.5], [1.5, 3]]),
+        ("[a[-1], sum(a[:-1]), sum(v[1:-1]), sum(c, k2), sum(v[k1 + 1], k1)]", [2, 1, 0, 0, -4]),
+        ("sum(x[i, label[i]], i)", 3),
     ],
 )
 def test_values(text, expected):
@@ -104,6 +117,16 @@ def test_values(text, expected):
         ("subgradient(1, abs(t), t)", "true"),
         ("subgradient(s, abs(t), t)", "false"),
         ("subgradient([1, 0], norm(w, 1), w)", "false"),
+        ("(sym << c * eye(n)) & (outer(v, v) >> 0)", "true"),
+        ("[[0, 1], [1, 9]] >> 0", "false"),
+        ("sq >> 0", "doubtful"),
+        ("lambda_max(sym) < 2", "false"),
+        ("logdet(-pd) < 9", "undefined"),
+        ("inv(outer(v, v)) >= 0", "undefined"),
+        ("v[-3] > 0", "undefined"),
+        ("forall(c < 0, k2) & ~exists(c > 0, k2)", "true"),
+        ("forall(1 / a[i] > 0, i, where=a[i] > 0)", "true"),
+        ("exists(a[i] > 0, i, where=y[i] > 0)", "false"),
     ],
 )
 def test_truth_values(text, expected):
@@ -123,10 +146,22 @@ def test_truth_values(text, expected):
         ("subs(minimize((z - 1)**2 + c), {c: 2 * c})", 4),
         ("d = uncertain(ball(2, 1), n); minimize(z, mu=z >= v @ d)", 5),
         ("e = uncertain(box(1, 3)); maximize(worst_case(e * z, e), mu=z <= 2)", 2),
+        ("minimize(inner(sym, cov), nu=eq(trace(cov), 1))", -3),
+        ("minimize(z, mu=block([[pd, v], [v.T, z]]) >> 0)", 65),
+        ("minimize(v @ share, mu=share <= 1)", -4),
+        ("minimize(z, mu=forall(z >= a[i], i, where=i < 2))", 1),
+        ("d = uncertain(ball(2, c), n); minimize(z, mu=(v + d) @ (v + d) <= z)", 49),
     ],
 )
 def test_optimal_values(text, expected):
     assert float(solved(parse(text), point()).value) == pytest.approx(expected, abs=1e-5)
+
+
+def test_the_dual_of_a_quadratic_problem_can_fall_short_of_it():
+    # Three signs cannot all differ, so the least cost is 1. Three unit vectors can add up to 0.
+    problem = parse("minimize(w @ (sym @ w), nu=eq(w[k]**2, 1))")
+    found = dual_value(problem, point(sym=[[1] * 3] * 3) | {"n": 3})
+    assert float(found) == pytest.approx(0, abs=1e-5)
 
 
 def test_a_value_within_the_solvers_tolerance_of_infeasible_is_not_trusted():
@@ -197,6 +232,9 @@ def test_a_false_law_is_loud():
         ("holds(sum(v) < n)", {"v": [Fraction(1), Fraction(0)]}, "true"),
         ("holds(1 / t > 0)", {"t": Fraction(0)}, "undefined"),
         ("holds(c > 0)", {"c": Fraction(-1)}, "undefined"),
+        ("holds(trace(pd) > 1)", {"pd": [[Fraction(0)]]}, "undefined"),
+        ("holds(label[i] < n)", {"n": 2, "label": [Fraction(2)]}, "undefined"),
+        ("holds(sum(path) > 0)", {"path": [Fraction(0)] * 3}, "false"),
         ("holds((t**2 - 2)**2 > 0)", {"t": math.sqrt(2)}, "doubtful"),
         ("holds(optimum(minimize(pos(abs(z) - 1)), z) < 0.9)", {}, "doubtful"),
         ("holds(optimum(minimize(z**2), z) < 0.9)", {}, "true"),

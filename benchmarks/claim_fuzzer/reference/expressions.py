@@ -159,6 +159,8 @@ def _sum(tree: Tree, point: Point) -> Any:
     terms = _terms(tree, point)
     if terms:
         return reduce(lambda total, term: entrywise(operator.add, total, term), terms)
+    if not tree.bound:
+        return ZERO
     # An empty sum is 0 in the shape of its terms. The grammar's arrays are defined everywhere.
     try:
         return entrywise(lambda _: ZERO, value(tree.args[0], next(over(tree.bound, point))))

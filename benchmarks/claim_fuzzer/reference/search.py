@@ -22,7 +22,7 @@ from benchmarks.claim_fuzzer.reference.points import (
     thresholds,
 )
 from benchmarks.claim_fuzzer.reference.problems import NO_SAMPLING
-from benchmarks.claim_fuzzer.symbols import INDICES, SIZES, SYMBOLS
+from benchmarks.claim_fuzzer.symbols import EXTENTS, INDICES, SIZES, SYMBOLS
 from benchmarks.claim_fuzzer.trees import Case, Tree
 
 _SOLVED = frozenset({"same_value", "is_dual", "transfer", "unique", "optimum", "value", "at"})
@@ -98,6 +98,10 @@ def replay(case: Case, witness: Mapping[str, Any]) -> Truth:
     wanted = {size: int(witness[size]) for size in SIZES if size in witness}
     for name in sorted(symbols.keys() & witness.keys()):
         wanted |= dict(zip(symbols[name].shape, np.shape(witness[name]), strict=False))
+    for extent in sorted(EXTENTS.keys() & wanted.keys()):
+        # A witness may leave out a size that the length of an array implies.
+        *others, size, offset = EXTENTS[extent]
+        wanted.setdefault(size, wanted[extent] - offset - sum(wanted.get(o, 1) for o in others))
     for size, new in case.claim.resizings.items():
         if new.op == "name" and size in wanted:
             wanted.setdefault(new.label, wanted[size])
