@@ -73,26 +73,29 @@ def logdet(matrix: np.ndarray) -> Real:
 
 
 def _error(matrix: np.ndarray) -> float:
-    """By Weyl's inequality, no eigenvalue or singular value in floats is further off than this."""
-    return sum(float(reals.ball(e).radius) + 1e-13 * abs(float(e)) for e in flat(matrix))
+    """By Weyl's inequality, it bounds the error of any sum of eigenvalues or singular values."""
+    error = sum(float(reals.ball(e).radius) + 1e-13 * abs(float(e)) + 1e-300 for e in flat(matrix))
+    if error > 1e100:
+        raise Doubt
+    return 2 * min(matrix.shape) * error
 
 
 def lambda_max(matrix: np.ndarray) -> Real:
     """It is exactly λ if λI − A is semidefinite and singular."""
     _require_symmetry(matrix)
-    top = float(np.linalg.eigvalsh(matrix.astype(float))[-1])
+    error, top = _error(matrix), float(np.linalg.eigvalsh(matrix.astype(float))[-1])
     guess = Fraction(top).limit_denominator(1000)
     is_exact = not any(isinstance(entry, Ball) for entry in flat(matrix))
     if is_exact and 0 in (pivots(guess * eye(len(matrix)) - matrix) or ()):
         return guess
-    return reals.around(top, _error(matrix))
+    return reals.around(top, error)
 
 
 def norm(matrix: np.ndarray, kind: str) -> Real:
     if kind == "fro":
         return reals.norm(flat(matrix), Fraction(2))
-    values = np.linalg.svd(matrix.astype(float), compute_uv=False)
-    return reals.around(float(sum(values) if kind == "nuc" else values[0]), _error(matrix) * 12)
+    error, values = _error(matrix), np.linalg.svd(matrix.astype(float), compute_uv=False)
+    return reals.around(float(sum(values) if kind == "nuc" else values[0]), error)
 
 
 OF_MATRICES: dict[str, Callable[..., Any]] = {

@@ -72,7 +72,7 @@ class Descent:
     ) -> None:
         self.rooms, self.unknowns = rooms, unknowns
         self.expressions = [cost, *(room for room, _ in rooms)]
-        self._last: tuple[bytes, Any] = (b"", None)
+        self._last: tuple[bytes | None, Any] = (None, None)
 
     def linearised(self, at: Any) -> list[tuple[Any, Any]]:
         if self._last[0] != at.tobytes():
@@ -87,6 +87,8 @@ class Descent:
         return self._last[1]
 
     def run(self) -> Values | None:
+        if not self.unknowns.start.size:
+            return self.unknowns.split(self.unknowns.start)
         constraints = [
             {
                 "type": "eq" if is_equation else "ineq",
