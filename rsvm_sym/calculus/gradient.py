@@ -28,13 +28,14 @@ def checked_arguments(expr: ExpressionLike, v: Expression) -> tuple[Expression, 
             "substitute the optimum. That leaves out how the optimum moves."
         )
     for inner in function.gradients:
-        _refuse_if_simplified_by(root, inner)
+        for declared in inner.behind(root):
+            _refuse_if_simplified_by(declared, inner)
     return function, root
 
 
 def _refuse_if_simplified_by(root: Symbol, inner: Gradient) -> None:
     """A gradient may use a declaration, as y² = 1 for a label, which a change in y then breaks."""
-    if root in inner.function.symbols and not is_inside_bounds(root):
+    if not is_inside_bounds(root):
         free = stand_in(root, root.name, root.role)
         function, at = (part.subs({root: free}) for part in (inner.function, inner.at))
         rule = ChainRule([root_and_positions(at)[0]])

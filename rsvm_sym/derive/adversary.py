@@ -147,9 +147,9 @@ class Adversary:
         return DerivationError(
             f"the {'largest' if sign > 0 else 'smallest'} value of {e} over {self.delta.name} has "
             "no exact counterpart. It has one if it is affine in the uncertain symbol, or a "
-            "maximum or a monotone function of such terms, and in a problem if it is quadratic and "
-            "the set is an ellipsoid. A row of its own for each term of a "
-            "sum gives a different, more cautious problem."
+            "maximum of such terms, or a monotone function of one that is defined everywhere. In a "
+            "problem it also has one if it is quadratic and the set is an ellipsoid. A row of its "
+            "own for each term of a sum gives a different, more cautious problem."
         )
 
     def nominal(self, e: Expression) -> Expression:

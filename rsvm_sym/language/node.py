@@ -6,7 +6,7 @@ cancel factors that may be zero, so equality, rebuilding and substitution are de
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, TypeVar
 
 import sympy
@@ -32,11 +32,28 @@ def distinct(items: Iterable[Item]) -> tuple[Item, ...]:
 
 
 class Gradient(NamedTuple):
-    """`formula` was derived as the gradient of `function` in `at`."""
+    """`formula` was derived as the gradient of `function` in `at`.
+
+    `heirs` pairs a symbol of the function with each symbol of a value that has since replaced it.
+    """
 
     function: Any
     at: Any
     formula: Any
+    heirs: tuple[tuple[Any, Any], ...] = ()
+
+    def behind(self, symbol: Any) -> tuple[Any, ...]:
+        """The function's symbols that now move with this one."""
+        return distinct(old for old, new in self._lineage if new == symbol)
+
+    def after(self, changes: Mapping[Any, Any]) -> Gradient:
+        moved = ((old, changes[new]) for old, new in self._lineage if new in changes)
+        heirs = ((old, new) for old, value in moved for new in value.symbols)
+        return self._replace(heirs=distinct((*self.heirs, *heirs)))
+
+    @property
+    def _lineage(self) -> tuple[tuple[Any, Any], ...]:
+        return (*((symbol, symbol) for symbol in self.function.symbols), *self.heirs)
 
 
 class Node(SympyBase):

@@ -69,6 +69,7 @@ def whole_symbol_mapping(mapping: Mapping[Any, Any]) -> dict[Expression, Express
 def substitute(node: Node, mapping: Mapping[Any, Any]) -> Any:
     """Replace symbols, free indices and sizes."""
     replacements = whole_symbol_mapping(mapping)
+    gradients = [g.after(replacements) for g in node.gradients]
     if sizes := _sizes_among(replacements):
         free = [*node.free_indices, *(key for key in mapping if isinstance(key, Index))]
         for key, value in mapping.items():
@@ -86,7 +87,7 @@ def substitute(node: Node, mapping: Mapping[Any, Any]) -> Any:
                     "Substitute for it before its set is changed or given another index."
                 )
     _require_symmetry_kept(node, changes)
-    return _replaced(node, changes)
+    return _replaced(node, changes).noting(gradients)
 
 
 def _require_symmetry_kept(node: Node, changes: Mapping[Expression, Expression]) -> None:

@@ -41,10 +41,11 @@ from rsvm_sym.language.matrices import Invertible, singular_values
 from rsvm_sym.language.node import Computed, Node, distinct
 from rsvm_sym.language.piecewise import choose, largest, maximum, minimum
 from rsvm_sym.language.sizes import has_entries, may_be_empty
-from rsvm_sym.language.symbols import Index, fresh_index, stand_in
+from rsvm_sym.language.symbols import Index, Symbol, fresh_index, stand_in
 from rsvm_sym.language.symmetry import symmetric_part
 
 _STEPS = 90
+_FAR_POWERS = (4, 18, 36, 60)
 _TINY = 1e-9
 _NEGATED = {">=": "<", "<=": ">", ">": "<=", "<": ">=", "==": "!=", "!=": "=="}
 
@@ -118,11 +119,15 @@ def _by_comparisons(node: Subgradient) -> Condition:
 
     scattered = forall(lies_above(Steps.make((), ((_STEPS, *v.shape),))[number]), number)
     steps = [-v, v / 256, g / 256]
+    if _as_a_convex_function(node) is None:
+        # It may lie above its tangent nearby, and fall below it far away.
+        far = Steps.make((), ((_STEPS, *v.shape),))[number]
+        scattered &= all_of(*(forall(lies_above(2**k * far), number) for k in _FAR_POWERS))
     return Probed.make((all_of(scattered, *map(lies_above, steps)), _as_a_gradient(node)))
 
 
-def _as_a_gradient(node: Subgradient) -> Condition:
-    """Where a convex function has a gradient, that is a subgradient."""
+def _as_a_convex_function(node: Subgradient) -> tuple[Expression, Symbol, dict] | None:
+    """The function, if it is shown convex, its variable, and the values of its stand-ins."""
     moving = stand_in(node.argument, "_argument", "variable")
     # Other variables are fixed numbers here, and must not count towards the curvature.
     fixed = {
@@ -131,14 +136,20 @@ def _as_a_gradient(node: Subgradient) -> Condition:
         if s.role == "variable"
     }
     function = node.function.subs({**fixed, node.argument: moving})
-    if curvature(function) not in ("convex", "affine", "constant"):
+    back = {moving: node.point} | {data: variable for variable, data in fixed.items()}
+    is_convex = curvature(function) in ("convex", "affine", "constant")
+    return (function, moving, back) if is_convex else None
+
+
+def _as_a_gradient(node: Subgradient) -> Condition:
+    """Where a convex function has a gradient, that is a subgradient."""
+    if (convex := _as_a_convex_function(node)) is None:
         return FALSE
+    function, moving, back = convex
     try:
-        slope = grad(function, moving)
+        return is_true(eq(node.slope, grad(function, moving).subs(back)))
     except DerivationError:
         return FALSE
-    back = {moving: node.point} | {data: variable for variable, data in fixed.items()}
-    return is_true(eq(node.slope, slope.subs(back)))
 
 
 def needs(*nodes: Node) -> tuple[Condition, ...]:

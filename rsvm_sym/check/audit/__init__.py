@@ -23,7 +23,7 @@ class Audit:
 
     def __init__(self, claim: Claim, programs: Sequence[Program]) -> None:
         nodes = distinct((*formulas_of(claim), *(part for p in programs for part in p.parts)))
-        gradients = distinct(gradient for node in nodes for gradient in node.gradients)
+        gradients = distinct(g._replace(heirs=()) for node in nodes for g in node.gradients)
         self._audits: list[GradientAudit | WorstCaseAudit] = [
             *map(GradientAudit, gradients),
             *(audit for node in nodes for audit in worst_case_audits(node)),

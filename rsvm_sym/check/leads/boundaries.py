@@ -3,23 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from random import Random
 from typing import Any
 
 import numpy as np
 
+from rsvm_sym.calculus.gradient import grad
+from rsvm_sym.calculus.tidy import simplified
 from rsvm_sym.check.instances.random_instances import STYLES, draw_at
 from rsvm_sym.check.instances.space import Space
+from rsvm_sym.errors import Error
+from rsvm_sym.language.arithmetic import Plus
 from rsvm_sym.language.conditions import Relation
 from rsvm_sym.language.node import Node, distinct
+from rsvm_sym.language.program import Program
 from rsvm_sym.language.symbols import Symbol
 from rsvm_sym.numbers.balls import FLOATS, Ball
 from rsvm_sym.numbers.elementary import Probed
 from rsvm_sym.numbers.instance import Instance
 from rsvm_sym.numbers.point import Point
 
-_SUBDIVISIONS, _REFINEMENTS = 64, 5
+_SUBDIVISIONS, _REFINEMENTS, _TO_THE_LAST_BIT, _SHORT = 64, 5, 9, 10**5
 # How far the line is followed, as a power of 10, and how far beside the boundary instances lie.
 _REACH, _REACH_IF_SOLVED = 12, 2
 _BESIDE, _BESIDE_IF_SOLVED = (10**2, 10**6), (10**2,)
@@ -42,14 +48,26 @@ def comparisons_of(space: Space, formulas: Sequence[Node]) -> tuple[Relation, ..
     )
 
 
+def vanishing_coefficients(space: Space, programs: Sequence[Program]) -> tuple[Relation, ...]:
+    """That a problem's slope, or a sum of its data, is 0. That is where optima tie or run off."""
+    slopes = []
+    for program in programs:
+        for variable in program.variables:
+            with suppress(Error):
+                slopes.append(simplified(grad(program.cost, variable)))
+    parts = (p for node in (*slopes, *(q for p in programs for q in p.parts)) for p in node.walk())
+    sums = (p for p in parts if isinstance(p, Plus) and not p.may_be_infinite)
+    return comparisons_of(space, [whole >= 0 for whole in sums])
+
+
 def _can_move(symbol: Symbol) -> bool:
     return not (symbol.declaration.is_discrete or symbol.declaration.psd)
 
 
-def at_boundaries(
+def _lines(
     space: Space, comparisons: Sequence[Relation], random: Random, count: int
-) -> Iterator[Instance]:
-    """From random instances, move one entry or scale one symbol until a comparison turns."""
+) -> Iterator[tuple[_Line, Relation]]:
+    """Through random instances, along one entry of a comparison's symbol or along its scale."""
     for number in range(count if comparisons else 0):
         sizes = {size: random.choice((1, 2, 2, 3, 3)) for size in space.sizes}
         base = draw_at(space, sizes, random.randrange(STYLES), random)
@@ -59,9 +77,15 @@ def at_boundaries(
         movable = list(filter(_can_move, comparison.symbols))
         # A scalar is most often the parameter that a premise bounds.
         (symbol,) = random.choices(movable, [1 if s.shape else 3 for s in movable])
-        if not base.values[symbol].size:
-            continue
-        line = _Line(base, symbol, random)
+        if base.values[symbol].size:
+            yield _Line(base, symbol, random), comparison
+
+
+def at_boundaries(
+    space: Space, comparisons: Sequence[Relation], random: Random, count: int
+) -> Iterator[Instance]:
+    """Where a comparison turns, and just to either side."""
+    for line, comparison in _lines(space, comparisons, random, count):
         turn = line.turning_point(comparison, _REACH_IF_SOLVED if space.is_solved else _REACH)
         if turn is None:
             continue
@@ -70,6 +94,17 @@ def at_boundaries(
             moved = line.at(turn + shift * (max(turn, -turn) or 1))
             if space.is_declared(moved):
                 yield moved if space.admits(moved) else space.pinned(moved)
+
+
+def at_irrational_roots(
+    space: Space, comparisons: Sequence[Relation], random: Random, count: int
+) -> Iterator[Instance]:
+    """Within rounding of where the sides of an equation cross, if no short fraction is there."""
+    equations = [c for c in comparisons if c.operator in ("==", "!=")]
+    for line, equation in _lines(space, equations, random, count):
+        root = line.turning_point(equation, _REACH_IF_SOLVED, _TO_THE_LAST_BIT)
+        if root and root.denominator > _SHORT and space.is_declared(moved := line.at(root)):
+            yield moved
 
 
 class _Line:
@@ -90,7 +125,7 @@ class _Line:
         value = np.asarray(self.offset + t * self.direction, dtype=object)
         return self.base.extended({self.symbol: value})
 
-    def _signs(self, comparison: Relation, places: Any) -> Any:
+    def _signs(self, comparison: Relation, places: Any, margin: int = 2) -> Any:
         """For each place and each entry of the comparison, which side is larger, or 0 or NaN."""
         offset, direction = (FLOATS.ball(a).centre for a in (self.offset, self.direction))
         values = offset + places.reshape(-1, *[1] * self.offset.ndim) * direction
@@ -99,10 +134,12 @@ class _Line:
         indices, rank = comparison.free_indices, len(comparison.operand_shape)
         left, right = (point.over(side, indices, rank) for side in comparison.args)
         gap = left - right
-        signs = np.sign(gap.centre) * (abs(gap.centre) > 2 * gap.radius)
+        signs = np.sign(gap.centre) * (abs(gap.centre) > margin * gap.radius)
         return signs.reshape(len(signs), signs[0, ...].size)
 
-    def turning_point(self, comparison: Relation, reach: int) -> Fraction | None:
+    def turning_point(
+        self, comparison: Relation, reach: int, refinements: int = _REFINEMENTS
+    ) -> Fraction | None:
         """A t, as round as it can be, at which some entry of the comparison changes sides."""
         above = np.logspace(-reach, reach, 8 * reach + 1) * 1.03
         places = np.concatenate([-above[::-1], above])
@@ -112,9 +149,10 @@ class _Line:
             return None
         step, entry = self.random.choice(turns)
         low, high, side = places[step], places[step + 1], signs[step, entry]
-        for _ in range(_REFINEMENTS):
+        for done in range(refinements):
             places = np.linspace(low, high, _SUBDIVISIONS + 1)
-            step = max(1, int((self._signs(comparison, places)[:, entry] != side).argmax()))
+            signs = self._signs(comparison, places, 2 * (done < _REFINEMENTS))
+            step = max(1, int((signs[:, entry] != side).argmax()))
             low, high = places[step - 1], places[step]
         middle, width = Fraction(high), Fraction(high - low)
         options = (middle.limit_denominator(10**digits) for digits in range(30))

@@ -18,7 +18,12 @@ from rsvm_sym.check.findings import (
     is_close_call,
 )
 from rsvm_sym.check.instances.space import Space
-from rsvm_sym.check.leads.boundaries import at_boundaries, comparisons_of
+from rsvm_sym.check.leads.boundaries import (
+    at_boundaries,
+    at_irrational_roots,
+    comparisons_of,
+    vanishing_coefficients,
+)
 from rsvm_sym.check.leads.degenerate import degenerate_instances, zero_one_instances
 from rsvm_sym.check.leads.descent import by_gradient, by_trial_and_error
 from rsvm_sym.check.leads.outliers import at_large_numbers, at_large_sizes
@@ -91,6 +96,10 @@ class Hunt:
         self._screen(at_boundaries(space, comparisons, random, lines))
         if self._is_proved:
             return
+        for root in at_irrational_roots(space, comparisons, Random(self._seed), lines // 4):
+            self._pursue(root, is_a_root=True)
+        coefficients = vanishing_coefficients(space, trial.programs)
+        self._screen(at_boundaries(space, coefficients, Random(self._seed), lines // 8))
         self._screen(at_suggested_scales(space, random, effort // (4 if is_costly else 1)))
         self._screen(beside_bounds(space, Random(self._seed), effort // (4 if is_costly else 1)))
         # A slack is nested deeper than its claim, which may be at the limit already.
@@ -125,10 +134,13 @@ class Hunt:
         screened = self._pursue(instance)
         return screened.slack if isinstance(screened, Held) else math.inf
 
-    def _pursue(self, instance: Instance, *, is_blind: bool = False) -> Finding:
+    def _pursue(
+        self, instance: Instance, *, is_blind: bool = False, is_a_root: bool = False
+    ) -> Finding:
         """Screen an instance, and examine it if it seems to fail.
 
-        Among huge numbers that nothing in the claim suggests, only an exact failure counts.
+        Among huge numbers that nothing in the claim suggests, only an exact failure counts. Beside
+        an irrational root, the rationals cannot clear a failure at the root itself.
         """
         check_time()
         screened = self._trial.judge(instance, depth=Depth.ENDS)
@@ -144,7 +156,8 @@ class Hunt:
                 self._end(instance, found)
             if isinstance(screened, Violated):
                 is_noise = is_blind or screened.is_tentative or str(found) == TOO_LARGE
-                self.open_leads += not (is_noise or clears(self._trial.space, found))
+                is_cleared = clears(self._trial.space, found) and not is_a_root
+                self.open_leads += not (is_noise or is_cleared)
             else:
                 self.open_leads += isinstance(found, Discrepancy)
         return screened

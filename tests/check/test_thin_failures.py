@@ -1,0 +1,46 @@
+"""False claims that fail only far away, at one value of the data, or at an irrational root."""
+
+import pytest
+
+import rsvm_sym as rs
+from rsvm_sym.errors import DerivationError
+
+x, t, p = rs.variable("x"), rs.data("t"), rs.data("p", positive=True)
+
+
+def status(claim):
+    return rs.check(claim, examples=30).status
+
+
+def test_a_renamed_label_is_still_behind_the_gradient_that_it_simplified():
+    y, z = rs.data("y", values=(-1, 1)), rs.data("z", values=(-1, 1))
+    for renamed in (rs.grad(y**3, y).subs({y: z}), rs.grad(y**3, y).subs({y: t}).subs({t: z})):
+        with pytest.raises(DerivationError, match="simplified by what is declared"):
+            rs.grad(renamed, z)
+    assert status(rs.identity(rs.grad(rs.grad(x**3, x).subs({x: t}), t), 6 * t)) == "proved"
+
+
+@pytest.mark.parametrize(
+    ("slope", "function"),
+    [
+        (2 * x, rs.min(x**2, 100)),
+        (2 * x - 4 * x**3 / 10**6, x**2 - x**4 / 10**6),
+        (2 * x + 3 * x**2 / 10**9, x**2 + x**3 / 10**9),
+    ],
+)
+def test_a_tangent_that_crosses_far_away_is_no_subgradient(slope, function):
+    assert status(rs.holds(rs.subgradient(slope, function, x), given=[x > 0, x < 1])) == "refuted"
+
+
+@pytest.mark.parametrize("cost", [(7 * t - 3) * x, 7 * t * x - 3 * x, (t - 11 * p) * x])
+def test_optima_tie_where_a_coefficient_vanishes(cost):
+    assert status(rs.unique(rs.minimize(cost, a=x >= 1, b=x <= 2), of=x)) == "refuted"
+
+
+@pytest.mark.parametrize("sides", [(rs.exp(t), 2), (rs.log(p), 1), (rs.exp(t), 3 + t)])
+def test_sides_that_cross_at_no_rational_are_not_said_to_differ(sides):
+    assert status(rs.holds(rs.ne(*sides))) in ("unknown", "refuted")
+
+
+def test_an_irrational_root_casts_no_doubt_on_a_true_claim():
+    assert status(rs.holds(rs.ne(rs.exp(t), 2) | (t > 0.69))) in ("tested", "proved")
