@@ -4,12 +4,15 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from itertools import product
+from random import Random
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from rsvm_sym.atoms.eigenvalues import LAMBDA_MIN
 from rsvm_sym.check.instances.declarations import meets_declaration
+from rsvm_sym.deadline import check_time
 from rsvm_sym.language.conditions import Condition, Relation
 from rsvm_sym.language.expression import Expression, bits_of
 from rsvm_sym.language.indexing import broadcast, root_and_positions, stack, subscripts_of
@@ -79,12 +82,42 @@ class Pins:
                     instance = instance.extended({symbol: value})
         return self.stepped(instance)
 
-    def stepped(self, instance: Instance) -> Instance:
+    @property
+    def has_recurrences(self) -> bool:
+        return bool(self._steps)
+
+    @property
+    def can_be_tight(self) -> bool:
+        return (
+            bool(self._orders or self._steps) or sum(pin.operator != "==" for pin in self.whole) > 1
+        )
+
+    def tight(self, instance: Instance, random: Random) -> Instance:
+        """The instance with most of the inequalities met as equations."""
+        for order in self._orders:
+            gap = _exactly(order.left.args[0], instance) if random.random() < 0.8 else None
+            matrices = [s for s in order.symbols if gap is not None and s.declaration.is_symmetric]
+            for symbol, sign in product(random.sample(matrices, len(matrices)), (1, -1)):
+                if instance.values[symbol].shape == np.shape(gap):
+                    moved = instance.extended({symbol: instance.values[symbol] + sign * gap})
+                    left = _exactly(order.left.args[0], moved)
+                    if not np.any(left) and meets_declaration(symbol, moved.values[symbol]):
+                        instance = moved
+                        break
+        for symbol, _, bound in self.whole:
+            limit = _exactly(bound, instance) if random.random() < 0.8 else None
+            if limit is not None and meets_declaration(symbol, limit):
+                instance = instance.extended({symbol: limit})
+        return self.stepped(instance, is_tight=True)
+
+    def stepped(self, instance: Instance, *, is_tight: bool = False) -> Instance:
         """The instance with each recurrence followed from its start."""
         for _ in range(1 + max(instance.sizes.values(), default=8) if self._steps else 0):
+            check_time()
             before = instance
-            for step in self._steps:
-                instance = _stepped(*step, instance)
+            for entries, operator, bound in self._steps:
+                sign = "==" if is_tight and "=" in operator else operator
+                instance = _stepped(entries, sign, bound, instance)
             if instance is before:
                 break
         return instance

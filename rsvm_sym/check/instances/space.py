@@ -49,7 +49,7 @@ class Space:
         )
         self._parts = [part for c in self.premises for part in residuals(c)]
         self._on_sizes = [p.condition for p in self._parts if not p.condition.symbols]
-        self._pins = Pins(self.premises)
+        self.pins = Pins(self.premises)
         self._labels = [s for s in symbols if s.declaration.classes]
 
     @cached_property
@@ -64,7 +64,7 @@ class Space:
     def ends(self) -> list[tuple[Symbol, Fraction]]:
         """Each number that a declaration or a premise sets as a bound on a continuous symbol."""
         found = [(s, bound) for s in self.continuous for _, bound in s.declaration.limits]
-        for symbol, operator, bound in self._pins.whole:
+        for symbol, operator, bound in self.pins.whole:
             number = unbroadcast(bound)
             is_finite = isinstance(number, Constant) and not number.may_be_infinite
             if is_finite and operator != "==" and symbol in self.continuous:
@@ -131,7 +131,8 @@ class Space:
     def work(self, sizes: dict[Dim, int]) -> int:
         """About the most numbers that one step of drawing or evaluating handles."""
         shape = Instance(defaultdict(lambda: 1, sizes), {}).shape
-        return max((math.prod(shape(axes)) for axes in self._axes), default=1)
+        rounds = max(sizes.values(), default=1) if self.pins.has_recurrences else 1
+        return rounds * max((math.prod(shape(axes)) for axes in self._axes), default=1)
 
     def fitted_sizes(self, wanted: dict[Dim, int]) -> dict[Dim, int]:
         """The wanted sizes, moved as little as it takes to meet the premises on sizes."""
@@ -161,7 +162,7 @@ class Space:
         matrices = (s for s in self.symbols if s.declaration.symmetric)
         if symmetric := {s: mirrored(instance.values[s]) for s in matrices}:
             instance = instance.extended(symmetric)
-        return self._pins.met(instance)
+        return self.pins.met(instance)
 
     def settled(self, instance: Instance) -> Instance | None:
         """A nearby instance that meets the premises, with round numbers if there is one."""
@@ -181,7 +182,7 @@ class Space:
         for rest in roundings(others) if others else [{}]:
             exact = exact.updated({s: RATIONALS.ball(value) for s, value in rest.items()})
             for found in self.equations.roundings(exact, moving, finest=True) if moving else [{}]:
-                candidate = self._pins.stepped(instance.extended(rest | found))
+                candidate = self.pins.stepped(instance.extended(rest | found))
                 point = Point.of(candidate, rigorous=False)
                 if point.decides(*self.premises) == YES and self.is_declared(candidate):
                     yield candidate

@@ -107,6 +107,16 @@ def at_irrational_roots(
             yield moved
 
 
+def at_corners(space: Space, random: Random, count: int) -> Iterator[Instance]:
+    """Where several premises are tight at once, or a matrix inequality is tight in full."""
+    for number in range(count if space.pins.can_be_tight else 0):
+        sizes = {size: random.choice((1, 1, 2, 3)) for size in space.sizes}
+        if base := draw_at(space, sizes, number % STYLES, random):
+            with suppress(Error):
+                corner = space.pins.tight(base, random)
+                yield from [corner] if space.admits(corner) else ()
+
+
 class _Line:
     """The instances in which one symbol is `offset` + t·`direction`."""
 

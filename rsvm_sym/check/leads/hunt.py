@@ -20,6 +20,7 @@ from rsvm_sym.check.findings import (
 from rsvm_sym.check.instances.space import Space
 from rsvm_sym.check.leads.boundaries import (
     at_boundaries,
+    at_corners,
     at_irrational_roots,
     comparisons_of,
     vanishing_coefficients,
@@ -98,6 +99,7 @@ class Hunt:
             return
         for root in at_irrational_roots(space, comparisons, Random(self._seed), lines // 4):
             self._pursue(root, is_a_root=True)
+        self._screen(at_corners(space, Random(self._seed), lines // (4 if is_costly else 1)))
         coefficients = vanishing_coefficients(space, trial.programs)
         self._screen(at_boundaries(space, coefficients, Random(self._seed), lines // 8))
         self._screen(at_suggested_scales(space, random, effort // (4 if is_costly else 1)))

@@ -86,6 +86,8 @@ def at_suggested_sizes(
     most = _MOST_WORK_IF_COSTLY if is_costly else _MOST_WORK
     lengths = [math.floor(t) + 1 for t in thresholds(space) if _USUAL_SIZE <= t < most]
     lengths += [int(c) for c in space.constants if c % 1 == 0 and _USUAL_SIZE < c < most]
+    # A recurrence of n entries has taken only n − 1 steps.
+    lengths += [length + 2 for length in lengths if space.pins.has_recurrences]
     lengths = sorted(set(lengths))
     plans: list[dict[Dim, int]] = [
         {size: length if size == large else 2 for size in space.sizes}
@@ -96,3 +98,5 @@ def at_suggested_sizes(
         for is_level in (True, False):
             if found := draw_at(space, sizes, 1, random, Stretch(is_level=is_level)):
                 yield found
+                if space.pins.has_recurrences:
+                    yield space.pins.stepped(found, is_tight=True)
