@@ -164,7 +164,9 @@ def cost_at(program: Program, point: Mapping[Symbol, Any], instance: Instance) -
         raise Unusable
     if not rest.variables:
         return float(evaluate(rest.cost, instance))
-    loose = tuple(c if c.is_equality else c.transformed(_with_room) for c in still_open)
+    loose = tuple(
+        c if c.is_equality else replace(c, relation=_with_room(c.relation)) for c in still_open
+    )
     return cost_of(solved(replace(rest, constraints=loose), instance), program)
 
 

@@ -53,6 +53,9 @@ FORMULAS = [
     rs.subgradient(w, rs.norm(w), w),
     rs.convex_function("g", n, smooth=1).grad(w),
     OfKnownSign.make((t, t > 0), (1, True)),
+    *(rs.trace(A), rs.inner(A, A), rs.diag(A), rs.diag(w), rs.ones(n), rs.inv(A), rs.sign(t)),
+    *(rs.block([[A, w], [w.T, t]]), w[n - 1 - k], *domain(rs.inv(A)), t * (n + 1)),
+    rs.sum(rs.data("longer", n + 1)) + rs.index("j", n + 1).size,
 ]
 SAMPLES = {type(part): part for node in (*SETS, *FORMULAS[::-1]) for part in node.walk()}
 
@@ -157,7 +160,7 @@ STRANGERS = {
     "expression": NewExpression.make((t,)),
     "reduction": NewReduction.make(rs.sum(t * w[k], k).args),
     "condition": NewCondition.make((t,)),
-    "operator": Relation.make((t, t + 1), (">>",)),
+    "operator": Relation.make((t, t + 1), ("⊑",)),
     "set": NewSet.make(BALL.args),
 }
 

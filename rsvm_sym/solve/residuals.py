@@ -5,7 +5,7 @@ That gap is continuous in v, as complementary slackness is, so no threshold has 
 solver's 1e-10 is a kink. The subgradients are those that make the largest residual least.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
@@ -74,7 +74,7 @@ def kkt_residuals(program: Program, instance: Instance) -> dict[KktKey, float]:
         for _ in range(1 if is_exact else _NEWTON_STEPS):
             last = {g: point.values[g] for g in measures.subgradients}
             before = {_as_data(g): value for g, value in last.items()}
-            values = solve_program(search, point.extended(before), accurate=True).values
+            values = _best(search, point.extended(before))
             point = point.extended({g: values[g] for g in last if g in values})
             found = min(_residuals(measures, point), found, key=lambda r: max(r.values()))
             if all(np.allclose(point.values[g], was) for g, was in last.items()):
@@ -83,6 +83,14 @@ def kkt_residuals(program: Program, instance: Instance) -> dict[KktKey, float]:
                 # Two factors can both have the wrong sign. Halfway back, either is free to turn.
                 point = point.extended({g: (s + last[g]) / 2 for g, s in starts.pop().items()})
     return found
+
+
+def _best(search: Program, point: Instance) -> Mapping[Symbol, np.ndarray]:
+    """Any subgradients give a true bound on the residuals, so rough ones are better than none."""
+    try:
+        return solve_program(search, point, accurate=True).values
+    except SolverError:
+        return solve_program(search, point).values
 
 
 def _residuals(measures: _Measures, point: Instance) -> dict[KktKey, float]:

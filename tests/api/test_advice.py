@@ -14,20 +14,16 @@ t, u = rs.variable("t"), rs.variable("u")
 @pytest.mark.parametrize(
     ("write", "right", "wrong"),
     [
-        (lambda: rs.variable("X", n, n, psd=True), "no semidefinite", ">= 0"),
-        (lambda: rs.variable("X", n, n, PSD=True), "no semidefinite", ">= 0"),
+        (lambda: rs.variable("X", n, n, PSD=True), "takes symmetric, psd", ">= 0"),
         (lambda: rs.variable("X", n, integer=True), "relaxation", ">= 0"),
         (lambda: rs.variable("X", n, nonpos=True), "X <= 0", ">= 0"),
-        (lambda: rs.variable("X", n, n, symmetric=True), "rs.eq(X, X.T)", ">= 0"),
         (lambda: rs.variable("X", n, complex=True), "imaginary part", ">= 0"),
-        (lambda: rs.data("Q", n, n, symmetric=True), "rs.eq(Q, Q.T)", "<="),
         (lambda: rs.data("Q", above=t), "given=", "<="),
         (lambda: t ^ 2 + 1, "**", "3"),
         (lambda: rs.max(t), "rs.max", "rs.sum"),
         (lambda: rs.minimize(t, mu=t > 0), "boundary", "keyword"),
         (lambda: rs.minimize(t, mu=rs.ne(t, 0)), "only in a claim", "keyword"),
         (lambda: rs.minimize(t, mu=rs.exists(t >= a[i], i)), "only in a claim", "keyword"),
-        (lambda: rs.minimize(t, mu=rs.forall(t >= a[i], i)), "Leave out rs.forall", "keyword"),
         (lambda: rs.minimize(t, mu=(t >= 0) & (t <= 1)), "keyword", "cases"),
     ],
 )
@@ -40,7 +36,7 @@ def test_advice_fits_the_mistake(write, right, wrong):
 def test_advised_formulas_agree_with_numpy():
     numbers = np.array([[1.0, 2, 3], [4, 5, 7]])
     for write, formula, expected in [
-        (lambda: rs.norm(A), "rs.sqrt(rs.sum(A**2))", np.linalg.norm(numbers, "fro")),
+        (lambda: rs.norm(A), 'rs.norm(A, "fro")', np.linalg.norm(numbers, "fro")),
         (lambda: rs.sum(A, axis=0), "rs.sum(W[i], i)", numbers.sum(axis=0)),
         (lambda: rs.sum(A, axis=1), "rs.sum(W[:, k], k)", numbers.sum(axis=1)),
     ]:

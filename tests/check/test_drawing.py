@@ -24,7 +24,10 @@ def test_drawn_data_meet_their_declarations_and_reach_the_edges():
     assert sum(abs(value) < 1e-9 for value in least) > 10
     assert all(i.values[c].min() > 0 and i.values[d] >= 2 for i in drawn)
     assert {float(i.values[q]) for i in drawn} == {1, 1.5, 2, 3, np.inf}
-    assert {(1, 1), (1, 6), (10, 6)} <= {i.values[x].shape for i in drawn}
+    assert {(1, 1), (10, 1)} <= {i.values[x].shape for i in drawn}
+    plain = Space([x], (), ())
+    shapes = {draw(plain, Recipe((s % 16, s // 16), 0, s)).values[x].shape for s in range(256)}
+    assert {(1, 1), (1, 6), (10, 6)} <= shapes
 
 
 @QUICK

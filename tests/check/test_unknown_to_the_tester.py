@@ -29,7 +29,7 @@ class Xor(Condition):
 
 
 UNKNOWN = {
-    ">>": Relation.make((a + 1, a), (">>",)),
+    "⊑": Relation.make((a + 1, a), ("⊑",)),
     "Floor": rs.eq(Floor.make((a,)), a),
     "Median": Median.make((x[i], TRUE, i)) >= x[0],
     "Xor": Xor.make((a >= 0, a <= 0)),
@@ -57,7 +57,7 @@ def test_it_gets_no_grade(name, place):
     assert "cannot be tested" in verdict.reason
 
 
-@pytest.mark.parametrize("name", [">>", "Median"])
+@pytest.mark.parametrize("name", ["⊑", "Median"])
 def test_no_witness_refutes_it(name):
     with pytest.raises(ModelError, match=f"no rule for {name}"):
         replay(Holds(~UNKNOWN[name]), {"a": 1, "x": [1, 2, 3]})

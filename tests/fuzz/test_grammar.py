@@ -28,7 +28,7 @@ NO_CONSTRUCTORS = {
 
 
 def test_every_public_constructor_is_produced():
-    text = "\n".join(script(generate(0, number)) for number in range(2000))
+    text = "\n".join(script(generate(0, number)) for number in range(3000))
     assert set(rs.__all__) - NO_CONSTRUCTORS - set(re.findall(r"rs\.(\w+)", text)) == set()
     methods = (".subs(", ".dual()", ".counterpart()", ".kkt()", ".value", ".at(", ".T")
     options = ("nonneg=", "positive=", "at_least=", "values=", "psd=", "where=", "given=", "of=")

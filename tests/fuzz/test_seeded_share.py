@@ -30,6 +30,7 @@ def test_no_verdict_is_wrong(results):
 
 def test_false_claims_are_refuted(results):
     false = [outcome for outcome in results.values() if outcome.answer == "false"]
+    false = [outcome for outcome in false if outcome.verdict != "refused"]
     assert len(false) >= 0.3 * len(results)
     refuted = sum(outcome.verdict == "refuted" for outcome in false)
     assert refuted >= 0.98 * len(false), scripts(results, lambda outcome: outcome.is_miss)

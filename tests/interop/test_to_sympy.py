@@ -8,7 +8,8 @@ import rsvm_sym as rs
 from rsvm_sym.errors import DataError, DerivationError, LimitError, ModelError
 from rsvm_sym.interop.sympy_entries import _RULES
 from rsvm_sym.language.assumptions import HasOptimum, IsCompact
-from rsvm_sym.language.node import Computed, Node
+from rsvm_sym.language.matrices import Spectrum
+from rsvm_sym.language.node import Node
 from rsvm_sym.language.uncertainty import Uncertain, UncertaintySet, WorstCase
 from tests.interop.points import by_lambdify, by_substitution, point_of
 
@@ -229,4 +230,4 @@ def test_every_kind_of_node_has_a_rule_or_is_worked_out_first():
         return {leaf for child in own for leaf in leaves(child)} if own else {kind}
 
     worked_out = {Uncertain, WorstCase, *leaves(UncertaintySet)}
-    assert leaves(Node) - _RULES.keys() == {*worked_out, HasOptimum, IsCompact, Computed}
+    assert leaves(Node) - _RULES.keys() == {*worked_out, HasOptimum, IsCompact, Spectrum}

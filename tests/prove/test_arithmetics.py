@@ -73,7 +73,7 @@ v, k = rs.data("v", 2), rs.index("k", 2)
 STRANGERS = {
     "ProductOver": ProductOver.make(rs.sum(v[k], k).args),
     "Larger": Larger.make((v, v), (">=",)),
-    ">>": Relation.make((v, v), (">>",)),
+    "⊑": Relation.make((v, v), ("⊑",)),
 }
 EVALUATORS = {
     "floats": lambda instance: Evaluator(instance.floating()),

@@ -67,12 +67,15 @@ def test_an_axiom_at_a_number_is_an_instance_of_what_coq_proves(size):
         return re.sub(r"\w+'\d+", lambda name: f"#{seen.setdefault(name[0], len(seen))}", text)
 
     for name in PROVED:
-        general = coq.proposition(coq.at_any_size(name))
-        if found := re.search(r"\((n'\d+) : positive\) ", general):
-            n = found[1]
-            instance = general.replace(found[0], "").replace(f"(size {n})", str(size))
-            instance = re.sub(rf"\b{n}\b", f"{size}%positive", instance)
-            special = coq.proposition(AXIOMS[name](size))
+        instance = coq.proposition(coq.at_any_size(name))
+        sizes = re.findall(r"\((\w'\d+) : positive\) ", instance)
+        for number, n in enumerate(sizes, size):
+            instance = instance.replace(f"({n} : positive) ", "").replace(
+                f"(size {n})", str(number)
+            )
+            instance = re.sub(rf"\b{n}\b", f"{number}%positive", instance)
+        if sizes:
+            special = coq.proposition(AXIOMS[name](*range(size, size + len(sizes))))
             assert unnumbered(special) == unnumbered(instance), name
 
 

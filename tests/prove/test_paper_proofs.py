@@ -27,7 +27,9 @@ def verdict_on(name):
 
 
 # Cylindrical coverings alone decide nonlinear obligations on which cvc5's default mixture stalls.
-STRATEGIES = ({"nl-cov": "true", "nl-ext": "none", "decision": "justification"}, {})
+# They ignore the time limit, so the default has a short turn first.
+COVERINGS = {"nl-cov": "true", "nl-ext": "none", "decision": "justification"}
+STRATEGIES = ({"nl-cov": "false", "nl-ext": "full", "tlimit-per": "2000"}, COVERINGS, {})
 
 
 def answer_of_cvc5(script):

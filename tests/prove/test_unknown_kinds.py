@@ -42,12 +42,12 @@ class Bounded(Claim):
 
 
 def beyond(left, right):
-    return Relation.make((left, right), (">>",))
+    return Relation.make((left, right), ("⊑",))
 
 
 # Each is true if its new part is read as the nearest old one.
 UNKNOWN = {
-    ">>": beyond(a + 1, a),
+    "⊑": beyond(a + 1, a),
     "Floor": rs.eq(Floor.make((a,)), a),
     "Median": Median.make((x[i], TRUE, i)) >= x[0],
     "Xor": Xor.make((a >= 0, a <= 0)),
@@ -76,7 +76,7 @@ def test_an_unknown_position_has_no_formula():
 def test_an_unknown_relation_is_not_summed_and_has_no_interior():
     whole = beyond(rs.sum(x[i] ** 2 + 1, i), constant(0))
     for step in (lambda: sum_termwise(None, whole), lambda: strictly(whole)):
-        with pytest.raises(ModelError, match="no rule for >>"):
+        with pytest.raises(ModelError, match="no rule for ⊑"):
             step()
 
 

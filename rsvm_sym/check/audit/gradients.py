@@ -50,7 +50,7 @@ class GradientAudit:
             return
         # Floats cannot tell a wrong formula from a kink that is close by. Rationals can.
         if self._is_in_floats or self._disagrees(Point.of(instance, rigorous=True), _EXACT_STEPS):
-            function, at, _ = self._gradient
+            function, at, *_ = self._gradient
             raise WrongDerivation(
                 f"the gradient of {function} in {at} disagrees with difference quotients",
                 self._own_atoms,

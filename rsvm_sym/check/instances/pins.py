@@ -95,7 +95,7 @@ class Pins:
     def tight(self, instance: Instance, random: Random) -> Instance:
         """The instance with most of the inequalities met as equations."""
         for order in self._orders:
-            gap = _exactly(order.left.args[0], instance) if random.random() < 0.8 else None
+            gap: Any = _exactly(order.left.args[0], instance) if random.random() < 0.8 else None
             matrices = [s for s in order.symbols if gap is not None and s.declaration.is_symmetric]
             for symbol, sign in product(random.sample(matrices, len(matrices)), (1, -1)):
                 if instance.values[symbol].shape == np.shape(gap):

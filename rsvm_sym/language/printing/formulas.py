@@ -98,10 +98,8 @@ class Formulas:
             case Application() if node.atom.brackets:
                 whole = notation.form(node.atom.brackets, self.within(node.operand))
                 scripts = [self.within(parameter) for parameter in node.parameters]
-                if mark := node.atom.subscript:
-                    scripts += [
-                        notation.signs["star"] if mark == "*" else notation.identifier(mark)
-                    ]
+                if own := node.atom.subscript:
+                    scripts += [notation.signs["star"] if own == "*" else notation.identifier(own)]
                 return Piece(notation.scripts(whole, scripts) if scripts else whole)
             case Abs():
                 if any(isinstance(part, Abs) for part in node.args[0].walk()):

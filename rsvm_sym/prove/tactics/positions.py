@@ -125,7 +125,7 @@ def whole(context: Context, number: Term) -> Theorem:
         atom = Polynomial(((monomial, 1),)).atom
         if (
             c % 1
-            or abs(c) > _LARGEST_COEFFICIENT
+            or max(c, -c) > _LARGEST_COEFFICIENT
             or (monomial and getattr(atom, "kind", "") not in ("size", "position"))
         ):
             raise Stuck("a position is not shown to be an integer")
