@@ -69,11 +69,11 @@ def test_an_axiom_at_a_number_is_an_instance_of_what_coq_proves(size):
     for name in PROVED:
         instance = coq.proposition(coq.at_any_size(name))
         sizes = re.findall(r"\((\w'\d+) : positive\) ", instance)
-        for number, n in enumerate(sizes, size):
+        for length, n in enumerate(sizes, size):
             instance = instance.replace(f"({n} : positive) ", "").replace(
-                f"(size {n})", str(number)
+                f"(size {n})", str(length)
             )
-            instance = re.sub(rf"\b{n}\b", f"{number}%positive", instance)
+            instance = re.sub(rf"\b{n}\b", f"{length}%positive", instance)
         if sizes:
             special = coq.proposition(AXIOMS[name](*range(size, size + len(sizes))))
             assert unnumbered(special) == unnumbered(instance), name
