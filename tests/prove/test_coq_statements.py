@@ -69,7 +69,7 @@ def test_an_axiom_at_a_number_is_an_instance_of_what_coq_proves(size):
     for name in PROVED:
         instance = coq.proposition(coq.at_any_size(name))
         sizes = re.findall(r"\((\w'\d+) : positive\) ", instance)
-        for length, n in enumerate(sizes, size):
+        for length, n in enumerate(reversed(sizes), size):
             instance = instance.replace(f"({n} : positive) ", "").replace(
                 f"(size {n})", str(length)
             )
