@@ -270,7 +270,7 @@ def _sampled(run: Sample, stuck: str | None) -> Verdict:
         "",
         stuck=stuck,
         sampling=sampling,
-        notes=(*trial.notes, _SAMPLED_OPTIMA) if trial.samples_optima else trial.notes,
+        notes=distinct((*trial.notes, *[_SAMPLED_OPTIMA] * trial.samples_optima)),
     )
     where = ", at sampled optima only" if trial.samples_optima else ""
     drawn = run.held + sampling.vacuous

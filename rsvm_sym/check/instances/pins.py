@@ -23,8 +23,8 @@ from rsvm_sym.numbers.evaluation import evaluate
 from rsvm_sym.numbers.instance import Instance
 from rsvm_sym.numbers.point import YES, Point
 
-# A recurrence is followed until its numbers have this many bits.
-_LONGEST = 2000
+# A recurrence is followed until its numbers have this many bits, or are that large.
+_LONGEST, _LARGEST = 2000, 10**100
 _MIRRORED = {">=": "<=", "<=": ">=", ">": "<", "<": ">", "==": "=="}
 
 
@@ -161,7 +161,7 @@ def _stepped(entries: Expression, operator: str, bound: Expression, instance: In
     moved, places = array.copy(), places.astype(int)
     moved.flat[places] = _moved(symbol, operator, array.ravel()[places], limits.ravel())
     is_new = (moved != array).any() and max(map(bits_of, moved.flat)) <= _LONGEST
-    if is_new and meets_declaration(symbol, moved):
+    if is_new and abs(moved).max() < _LARGEST and meets_declaration(symbol, moved):
         return instance.extended({symbol: moved})
     return instance
 

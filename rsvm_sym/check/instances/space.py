@@ -14,13 +14,15 @@ from rsvm_sym.calculus.terms import unbroadcast
 from rsvm_sym.check.instances.declarations import meets_declaration
 from rsvm_sym.check.instances.pins import Pins
 from rsvm_sym.check.instances.structures import Structure, structures_among
-from rsvm_sym.language.conditions import Condition
+from rsvm_sym.language.arithmetic import Plus, Power, Times
+from rsvm_sym.language.conditions import Condition, Relation
 from rsvm_sym.language.domain import declared_conditions
 from rsvm_sym.language.expression import Constant
+from rsvm_sym.language.indexing import Lookup
 from rsvm_sym.language.node import Node, distinct
 from rsvm_sym.language.program import programs_in
 from rsvm_sym.language.sizes import Dim, dims_of
-from rsvm_sym.language.symbols import Symbol, sizes_in
+from rsvm_sym.language.symbols import Index, Symbol, sizes_in
 from rsvm_sym.numbers.balls import RATIONALS
 from rsvm_sym.numbers.elementary import residuals
 from rsvm_sym.numbers.instance import Instance
@@ -59,6 +61,16 @@ class Space:
             p.value for n in self._nodes for p in n.walk() if isinstance(p, Constant)
         )
         return tuple(sorted({abs(Fraction(v)) for v in found if abs(v) < 10**100} - {0, 1}))
+
+    @cached_property
+    def has_an_order(self) -> bool:
+        """Whether the claim reads where on its axis an entry stands."""
+        parts = (part for node in self._nodes for part in node.walk())
+        return any(
+            isinstance(p, Plus | Times | Power | Relation | Lookup)
+            and any(isinstance(arg, Index) for arg in p.args)
+            for p in parts
+        )
 
     @cached_property
     def ends(self) -> list[tuple[Symbol, Fraction]]:

@@ -53,6 +53,24 @@ def zero_one_instances(space: Space, random: Random, count: int) -> Iterator[Ins
                 yield instance
 
 
+def sparse_matrices(space: Space, random: Random, count: int) -> Iterator[Instance]:
+    """Matrices of side 3 with a few entries of 1, which meet the semidefinite cone in a face."""
+    arrays = [s for s in space.symbols if s.shape and not s.declaration.is_discrete]
+    sizes = {size: 2 + space.is_side_of_a_matrix(size) for size in space.sizes}
+    for _ in range(count if any(s.declaration.is_symmetric for s in arrays) else 0):
+        if drawn := draw_at(space, sizes, 0, random):
+            values = {}
+            for s in arrays:
+                shape = drawn.values[s].shape
+                ones = np.array([random.random() < 0.2 for _ in np.ndindex(shape)]).reshape(shape)
+                ones = ones | ones.swapaxes(-1, -2) if s.declaration.is_symmetric else ones
+                ones = ones & np.eye(shape[-1], dtype=bool) if s.declaration.psd else ones
+                values[s] = 0 * drawn.values[s] + ones.astype(int)
+            instance = drawn.extended({s: a for s, a in values.items() if meets_declaration(s, a)})
+            if space.admits(instance):
+                yield instance
+
+
 def _unit(shape: tuple[int, ...], length: int) -> np.ndarray:
     unit = np.full(shape, Fraction(0), dtype=object)
     if len(shape) < 2:

@@ -25,9 +25,13 @@ from rsvm_sym.check.leads.boundaries import (
     comparisons_of,
     vanishing_coefficients,
 )
-from rsvm_sym.check.leads.degenerate import degenerate_instances, zero_one_instances
+from rsvm_sym.check.leads.degenerate import (
+    degenerate_instances,
+    sparse_matrices,
+    zero_one_instances,
+)
 from rsvm_sym.check.leads.descent import by_gradient, by_trial_and_error
-from rsvm_sym.check.leads.outliers import at_large_numbers, at_large_sizes
+from rsvm_sym.check.leads.outliers import at_large_numbers, at_large_sizes, with_smooth_profiles
 from rsvm_sym.check.leads.scales import at_suggested_scales, at_suggested_sizes, beside_bounds
 from rsvm_sym.check.leads.smt_models import examined, proposed_by_z3, rationals_near
 from rsvm_sym.check.trials.trial import SOLVER_FAILED, Trial
@@ -100,6 +104,9 @@ class Hunt:
         for root in at_irrational_roots(space, comparisons, Random(self._seed), lines // 4):
             self._pursue(root, is_a_root=True)
         self._screen(at_corners(space, Random(self._seed), lines // (4 if is_costly else 1)))
+        sparse = list(sparse_matrices(space, Random(self._seed), lines // 2))
+        self._screen(sparse)
+        self.open_leads += any(map(trial.casts_doubt, sparse))
         coefficients = vanishing_coefficients(space, trial.programs)
         self._screen(at_boundaries(space, coefficients, Random(self._seed), lines // 8))
         self._screen(at_suggested_scales(space, random, effort // (4 if is_costly else 1)))
@@ -111,6 +118,7 @@ class Hunt:
             count = 2 + effort // (100 if is_costly else 10)
             self._screen(at_suggested_sizes(space, random, count, is_costly=is_costly))
             self._screen(at_large_sizes(space, self._seed, is_costly=is_costly))
+            self._screen(() if space.is_solved else with_smooth_profiles(space, self._seed))
             self._screen(at_large_numbers(space, self._seed), is_blind=True)
         for model in proposed_by_z3(trial, random, 1 + effort // 100):
             self._replay(model)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from itertools import islice, product
 from random import Random
 
 import numpy as np
@@ -17,6 +18,14 @@ _SMALL, _SMALLEST_LARGE, _LARGEST_SOLVED = 3, 13, 30
 _MOST_WORK = 5000
 _SIZES_TRIED = 4
 _NUMBERS_TRIED = 2
+_PROFILES: tuple[Callable[[int, int], float], ...] = (
+    lambda k, n: k,
+    lambda k, n: n - 1 - k,
+    lambda k, n: 2 * k - n + 1,
+    lambda k, n: k * (n - 1 - k),
+    lambda k, n: 10 / (k + 1) ** 0.6,
+    lambda k, n: (-1) ** k,
+)
 
 
 def at_large_sizes(space: Space, seed: int, *, is_costly: bool) -> Iterator[Instance]:
@@ -43,6 +52,23 @@ def _at_the_claims_own_numbers(space: Space, instance: Instance) -> Iterator[Ins
     pairs = ((s, c) for s in space.symbols if not s.shape for c in space.constants)
     moved = (instance.extended({s: np.array(c, dtype=object)}) for s, c in pairs)
     return islice((i for i in moved if space.is_declared(i) and space.admits(i)), _NUMBERS_TRIED)
+
+
+def with_smooth_profiles(space: Space, seed: int) -> Iterator[Instance]:
+    """Long vectors that are ramps, power laws or sawteeth, as the worst of ordered sums are."""
+    random = Random(seed)
+    vectors = [s for s in space.continuous if len(s.shape) == 1 and s.role != "optimal"]
+    for count in (2 * _SMALLEST_LARGE, LARGEST_SIZE) if vectors and space.has_an_order else ():
+        sizes = dict.fromkeys(space.sizes, count)
+        if space.work(sizes) > _MOST_WORK or not (base := draw_at(space, sizes, 1, random)):
+            continue
+        for profile, symbol in product(_PROFILES, vectors):
+            length = len(base.values[symbol])
+            entries = [Fraction(profile(k, length)).limit_denominator(100) for k in range(length)]
+            moved = base.extended({symbol: np.array(entries, dtype=object)})
+            moved = moved if space.admits(moved) else space.pinned(moved)
+            if space.is_declared(moved) and space.admits(moved):
+                yield moved
 
 
 def at_large_numbers(space: Space, seed: int) -> Iterator[Instance]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 
@@ -18,12 +19,20 @@ from rsvm_sym.check.problems.optimal_value import (
     is_borne_out,
     least_cost,
 )
+from rsvm_sym.check.problems.stability import slater
 from rsvm_sym.check.problems.tested_problem import tested_problem
 from rsvm_sym.check.trials.trial import Trial
 from rsvm_sym.claims.claim import SameValue
+from rsvm_sym.errors import Error
 from rsvm_sym.language.conditions import ne
+from rsvm_sym.numbers.instance import Instance
 from rsvm_sym.numbers.point import Point
 from rsvm_sym.numbers.undecided import Inconclusive
+
+_NO_INTERIOR = (
+    "On some instances neither problem is strictly feasible, and a duality gap is not ruled out. "
+    "State Slater's condition in given=, or claim only rs.is_dual."
+)
 
 
 def _between(low: Cost, high: Cost) -> Fraction | None:
@@ -74,6 +83,17 @@ class SameValueTrial(Trial):
         return Violated(
             "the optimal values differ", point, values, exact=left.exact and right.exact
         )
+
+    def casts_doubt(self, instance: Instance) -> bool:
+        """No certificate shows a gap between semidefinite programs, so it can only be suspected."""
+        programs, point = [model.certain for model in self._models], self.space.point(instance)
+        is_conic = any(c.cone == "psd" for program in programs for c in program.constraints)
+        if not is_conic or programs[0].sense == programs[1].sense:
+            return False
+        with suppress(Error, Inconclusive):
+            if not any(model.obstacle or slater(model, point).holds() for model in self._models):
+                self.notes += (_NO_INTERIOR,)
+        return _NO_INTERIOR in self.notes
 
     def _both_infinite(self) -> Held:
         raise Inconclusive("both values are infinite")

@@ -113,6 +113,10 @@ class Trial:
         self._audit = Audit(claim, (*self.programs, *valued))
         self.space.is_solved = bool(self.programs or valued)
 
+    def casts_doubt(self, instance: Instance) -> bool:
+        """Whether the claim may fail near this instance, in a way that no witness could show."""
+        return False
+
     def _stage(self, node: Node) -> int:
         """How many problems must be solved before the node has a value."""
         stages = [self.programs.index(program) + 1 for program in programs_in(node)]
