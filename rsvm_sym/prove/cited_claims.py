@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from rsvm_sym.claims.claim import Claim, Together
-from rsvm_sym.claims.derived_dual import with_derived_dual
 from rsvm_sym.kernel.terms import IndexType, Term, name_of
 from rsvm_sym.kernel.theorems import Theorem
 from rsvm_sym.prove.facts import ProofLines
 from rsvm_sym.prove.optima import Point
 from rsvm_sym.prove.statement.claims import StatedClaim
+from rsvm_sym.prove.statement.restated import as_proved
 from rsvm_sym.prove.tactics.logic import (
     Stuck,
     assume,
@@ -29,7 +29,7 @@ def cited(context: ProofLines, claim: Claim, theorem: Theorem, values: Point) ->
         for k, piece in enumerate(claim.parts):
             yield from cited(context, piece, part(theorem, k), values)
         return
-    rule, owners = part(theorem, 0), StatedClaim(with_derived_dual(claim)).names.owners
+    rule, owners = part(theorem, 0), StatedClaim(as_proved(claim)).names.owners
     if rule.conclusion.op == "and":  # the other parts are the cases in which a range is empty
         rule = part(rule, 0)
     ours: dict[Term, Term] = {}

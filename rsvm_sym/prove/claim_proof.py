@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any, NamedTuple
 
 from rsvm_sym.calculus.terms import has_variables
@@ -32,6 +33,7 @@ from rsvm_sym.prove.tactics.logic import (
     cut,
     detach,
     discharge,
+    first_success,
     generalise,
     part,
     specialise,
@@ -42,6 +44,8 @@ from rsvm_sym.prove.tactics.smt import FULL_EFFORT, QUICK_EFFORT
 
 # The search's part in a step: it may add facts to the context that it is given.
 Steps = Callable[["ClaimProof"], Any]
+# For a start and an end, the ways to guess a point of the end from one of the start.
+Choosers = Callable[[Program, Program], Iterable[Callable[..., Point]]]
 
 
 class Established(NamedTuple):
@@ -273,13 +277,14 @@ class ClaimProof(OptimaLines):
         )
         return way, generalise(discharge(bound, known.conclusion), [p])
 
-    def _same_bounds(
-        self, left: Program, right: Program, choose: Callable[..., Point], effort: int
-    ) -> Fact:
+    def _same_bounds(self, left: Program, right: Program, choosers: Choosers, effort: int) -> Fact:
         if left.sense != right.sense:
             raise Stuck("one problem is minimised and the other maximised")
         ways = [
-            self._bounds_carry(*pair, choose, effort) for pair in ((left, right), (right, left))
+            first_success(
+                partial(self._bounds_carry, *pair, choose, effort) for choose in choosers(*pair)
+            )
+            for pair in ((left, right), (right, left))
         ]
         goal = same_value(*map(self.statement.problem, (left, right)))
         theorem = self.for_any(
@@ -287,37 +292,22 @@ class ClaimProof(OptimaLines):
         )
         return Fact("The values are equal.", "both ways", theorem, tuple(way for way, _ in ways))
 
-    def _renamed(self, left: Program, right: Program, renaming: Point, effort: int) -> Fact:
-        """`renaming` takes the variables of `right`, one to one, to ± those of `left`."""
-        back = {
-            image.symbols[0]: v if image in image.symbols else -v for v, image in renaming.items()
-        }
-        return self._same_bounds(
-            left, right, lambda _, start, end: renaming if start is left else back, effort
-        )
-
-    def same_value(self, renaming: Point, effort: int = FULL_EFFORT) -> Established:
-        """Up to a renaming of variables, the problems are one."""
-        return self._established(self._renamed(self.claim.left, self.claim.right, renaming, effort))
-
-    def same_value_by_maps(
-        self, choose: Callable[[ClaimProof, Program, Program], Point]
-    ) -> Established:
-        """`choose` takes each feasible point of either problem to one of the other, no worse."""
+    def same_value(self, choosers: Choosers, effort: int = FULL_EFFORT) -> Established:
+        """Each feasible point of either problem gives one of the other that is no worse."""
         return self._established(
-            self._same_bounds(self.claim.left, self.claim.right, choose, FULL_EFFORT)
+            self._same_bounds(self.claim.left, self.claim.right, choosers, effort)
         )
 
     def strong_duality(
-        self, renaming: Point, primal: Program, interior: Point, effort: int = FULL_EFFORT
+        self, choosers: Choosers, primal: Program, interior: Point, effort: int = FULL_EFFORT
     ) -> Established:
-        """Up to a renaming of variables, the other problem is the derived dual of `primal`."""
+        """The other problem has the value of the derived dual of `primal`."""
         other = self.claim.right if primal == self.claim.left else self.claim.left
         inner, derived = self.branch(), dual(primal)
         problems = [*map(self.statement.problem, (primal, derived, other))]
         posed = [inner.show(c, "the dual is defined") for c in problems[1].about_data]
         one, slater = (
-            inner._renamed(derived, other, renaming, effort),
+            inner._same_bounds(derived, other, choosers, effort),
             inner.slater(primal, interior),
         )
         strong = inner.using(

@@ -25,9 +25,10 @@ from rsvm_sym.language.program import Program
 from rsvm_sym.language.symbols import Index, Symbol
 from rsvm_sym.language.system import System
 from rsvm_sym.prove.completion import memberships
+from rsvm_sym.prove.equal_values import renamings
 from rsvm_sym.prove.forms import Translator
 from rsvm_sym.prove.isolated_unknown import in_components
-from rsvm_sym.prove.search import attempt, renamings
+from rsvm_sym.prove.search import attempt
 from rsvm_sym.prove.tactics.logic import Stuck
 
 Conditions = Mapping[str, Condition]

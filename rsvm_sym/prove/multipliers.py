@@ -1,6 +1,7 @@
 """Bringing in the KKT system at an optimum, and the identity that its sums give."""
 
 import contextlib
+import itertools
 from collections.abc import Iterator, Sequence
 
 from rsvm_sym.claims.hints import Hint, Interior
@@ -9,11 +10,12 @@ from rsvm_sym.errors import DerivationError
 from rsvm_sym.language.arithmetic import add
 from rsvm_sym.language.conditions import Relation, eq
 from rsvm_sym.language.expression import ONE, Expression
-from rsvm_sym.language.indexing import broadcast
+from rsvm_sym.language.indexing import broadcast, outer
 from rsvm_sym.language.linear import sum_over
 from rsvm_sym.language.matrices import eye, inner_product
 from rsvm_sym.language.node import distinct
 from rsvm_sym.language.program import Program
+from rsvm_sym.language.signs import is_positive
 from rsvm_sym.language.symbols import Symbol
 from rsvm_sym.language.system import KktKey, KktKind
 from rsvm_sym.prove.claim_proof import ClaimProof
@@ -48,6 +50,7 @@ def interior_points(
             for v in variables
             if v.shape == symbol.shape and symbol not in program.data
         ]
+    starts += (origin | point for point in _positive_points(certain))
     even = {v: broadcast(ONE / (v.shape[0] if v.shape else 1), v.shape) for v in variables}
     for start in (*starts, origin, even):
         yield start
@@ -59,6 +62,14 @@ def interior_points(
                 values |= completed(conditions, [v], values, room=1)
             if values != start:
                 yield values
+
+
+def _positive_points(program: Program) -> Iterator[dict[Symbol, Expression]]:
+    """Where there are equations to meet: positive data, and a product of two marginals."""
+    positive = [s for s in program.data if len(s.shape) == 1 and is_positive(s)]
+    options = [*positive, *(outer(a, b) for a, b in itertools.permutations(positive[:3], 2))]
+    for v in program.variables if any(c.is_equality for c in program.constraints) else ():
+        yield from ({v: value} for value in options if value.shape == v.shape)
 
 
 def _definite_points(program: Program) -> Iterator[dict[Symbol, Expression]]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from rsvm_sym.calculus.curvature import convexity_obstacle
@@ -10,22 +11,26 @@ from rsvm_sym.calculus.terms import has_variables
 from rsvm_sym.derive.counterpart import counterpart, set_conditions
 from rsvm_sym.derive.kkt import kkt
 from rsvm_sym.derive.lagrangian import lagrangian
+from rsvm_sym.kernel.definitions import blend
 from rsvm_sym.kernel.terms import Term, substitute
 from rsvm_sym.kernel.theorems import Theorem
-from rsvm_sym.language.conditions import eq
+from rsvm_sym.language.conditions import all_of, eq
 from rsvm_sym.language.domain import declared_conditions, domain
-from rsvm_sym.language.expression import Expression
+from rsvm_sym.language.expression import ZERO, Expression
 from rsvm_sym.language.printing import to_text
-from rsvm_sym.language.program import Program
+from rsvm_sym.language.program import Program, UniqueOptimum
 from rsvm_sym.language.symbols import Symbol
 from rsvm_sym.language.system import KktKey, KktKind
 from rsvm_sym.prove.checks.lemmas import Lemmas
 from rsvm_sym.prove.facts import Fact, ProofLines
+from rsvm_sym.prove.growth import in_the_limit, quadratic_rise
 from rsvm_sym.prove.statement.claims import StatedClaim, optimum_of
 from rsvm_sym.prove.statement.problems import strictly
 from rsvm_sym.prove.tactics.context import deducing
+from rsvm_sym.prove.tactics.inequalities import at_most, restated
 from rsvm_sym.prove.tactics.logic import (
     Stuck,
+    assume,
     detach,
     instantiate,
     part,
@@ -132,29 +137,35 @@ class OptimaLines(ProofLines):
         require_convex(program)
         return self.branch().feasible(program, point, "Slater's condition", True, effort)
 
-    def stationary(
-        self, program: Program, interior: Point, effort: int = FULL_EFFORT
-    ) -> dict[KktKey, Fact]:
-        """The KKT conditions at the assumed optimum, given a point for Slater's condition."""
+    def priced(self, program: Program, interior: Point, effort: int = FULL_EFFORT) -> Fact:
+        """That the assumed optimum has multipliers, given a point for Slater's condition."""
         if program not in self._attained:
             raise Stuck("the claim does not mention an optimum of that problem")
-        if program in self._stationary:
-            return self._stationary[program]
         problem, slater = self.statement.problem(program), self.slater(program, interior, effort)
-        system, at, optimal = kkt(program), optimum_of(program), self._attained[program]
-        smooth = [self.show(c.subs(at), "differentiability") for c in system.side_conditions]
+        at, optimal = optimum_of(program), self._attained[program]
         exist = self.using(
             self.lemmas.multipliers_exist(problem), self.names.values(interior), slater.theorem
         )
-        there = self.names.values(at)
-        line = Fact(
-            "The optimum has multipliers.", "Slater's condition", exist, (optimal, slater, *smooth)
-        )
         if program not in self._priced:
+            there = self.names.values(at)
             some = detach(specialise(exist, [there[x] for x in problem.xs]), optimal.theorem)
             prices = self.names.variables(at[m] for m in problem.certain.multipliers)
             self._priced[program] = self.obtain(some, prices)[1]
         self.learn(*parts(part(unfolded(self._priced[program]), 0)))
+        line = Fact("The optimum has multipliers.", "Slater's condition", exist, (optimal, slater))
+        self._multipliers_exist[program] = line
+        return line
+
+    def stationary(
+        self, program: Program, interior: Point, effort: int = FULL_EFFORT
+    ) -> dict[KktKey, Fact]:
+        """The KKT conditions at the assumed optimum, given a point for Slater's condition."""
+        if program in self._stationary:
+            return self._stationary[program]
+        line, problem = self.priced(program, interior, effort), self.statement.problem(program)
+        system, at, optimal = kkt(program), optimum_of(program), self._attained[program]
+        smooth = [self.show(c.subs(at), "differentiability") for c in system.side_conditions]
+        line, there = replace(line, uses=(*line.uses, *smooth)), self.names.values(at)
         slopes = {g: self.new_symbol(g.name, g.shape) for g in system.subgradients}
         solved = self.using(
             self.lemmas.kkt_is_necessary(problem), there, optimal.theorem, self._priced[program]
@@ -178,6 +189,53 @@ class OptimaLines(ProofLines):
         theorem = self._no_worse(optimal.theorem, rival, feasible.theorem)
         reason = "the optimum is no worse than that feasible point"
         return self.record(no_worse, reason, theorem, [optimal, *feasible.uses])
+
+    def compare_lagrangians(self, program: Program, point: Point) -> Fact:
+        """At the optimal multipliers, the optimum also minimises the Lagrangian."""
+        problem, at = self.statement.problem(program), optimum_of(program)
+        if program not in self._multipliers_exist or not problem.is_convex_throughout:
+            raise Stuck("the optimum is not shown to have multipliers")
+        rival = {v: point.get(v, at[v]) for v in problem.certain.variables}
+        saddle, ours = unfolded(self._priced[program]), lagrangian(program)
+        defined = self.define(ours.subs(at | rival))
+        least = self.apply(specialise(part(saddle, 2), list(self.names.values(rival).values())))
+        no_worse = ours.subs(at) <= ours.subs(at | rival)
+        theorem = restated(self, self.formula(no_worse), least, at_most(part(saddle, 1)))
+        uses = [self._multipliers_exist[program], *defined]
+        return self.record(no_worse, "the optimum minimises the Lagrangian", theorem, uses)
+
+    def growth(self, program: Program, point: Point) -> Fact:
+        """Away from the optimum, a convex cost rises at least as fast as its quadratic part."""
+        certain, at = counterpart(program), optimum_of(program)
+        rival = {v: point.get(v, at[v]) for v in certain.variables}
+        rest, rise = quadratic_rise(certain, at, rival)
+        flatter = replace(certain, sense="minimize", objective=rest)
+        if rise == ZERO or convexity_obstacle(flatter):
+            return self.compare(program, point)
+        feasible, optimal = (
+            self.feasible(program, rival, "a point to compare with"),
+            self._attained[program],
+        )
+        stated = certain.cost.subs(at) + rise <= certain.cost.subs(rival)
+        self.prepare(stated)
+        ours, theirs = self.names.values(at), self.names.values(rival)
+        share, problem = self.session.fresh("θ", "real"), self.statement.problem(flatter)
+        is_a_share = assume((share >= 0) & (share <= 1))
+        ends = [*(theirs[x] for x in problem.xs), *(ours[x] for x in problem.xs), share]
+        chord = self.apply(
+            specialise(self.using(self.lemmas.is_convex(problem), {}), ends),
+            *(feasible.theorem, part(unfolded(optimal.theorem), 0), is_a_share),
+        )
+        between = [blend(share, theirs[x], ours[x]) for x in theirs]
+        no_worse = self.apply(
+            specialise(part(unfolded(optimal.theorem), 1), between), part(chord, 0)
+        )
+        gain = self.names.term(certain.cost.subs(rival) - certain.cost.subs(at))
+        theorem = in_the_limit(
+            self, self.names.term(rise), gain, is_a_share, no_worse, part(chord, 1)
+        )
+        reason = "optimality, since the cost is convex even without its quadratic part"
+        return self.record(stated, reason, theorem, [optimal, *feasible.uses])
 
     def _no_worse(self, optimal: Theorem, rival: Point, feasible: Theorem) -> Theorem:
         rule = specialise(part(unfolded(optimal), 1), list(self.names.values(rival).values()))
@@ -240,8 +298,22 @@ class OptimaLines(ProofLines):
         for (best, _), (other, there) in ((ours, theirs), (theirs, ours)):
             rival: Any = {v: there[v] for v in certain.variables}
             known.append(self._no_worse(best, rival, part(unfolded(other), 0)))
+        self._same_as_the_only_optimum(program, point, line)
         reason = "at a KKT point, the Lagrangian is the optimal value"
         return self.record(same, reason, self.deduce(self.formula(same), known), [line])
+
+    def _same_as_the_only_optimum(self, program: Program, point: Point, optimal: Fact) -> None:
+        at, certain = optimum_of(program), counterpart(program)
+        for premise, known in list(self._known.items()):
+            if isinstance(premise, UniqueOptimum) and premise.program == program:
+                variables = [v for v in certain.variables if v.name in premise.names]
+                if len(variables) == len(premise.names):
+                    ends = ({v: each[v] for v in certain.variables} for each in (at, point))
+                    values = [value for end in ends for value in self.names.values(end).values()]
+                    both = self._attained[program].theorem, part(optimal.theorem, 0)
+                    theorem = self.apply(specialise(unfolded(known.theorem), values), *both)
+                    same = all_of(*(eq(at[v], point[v]) for v in variables))
+                    self.record(same, "the optimum is unique", theorem, [known, optimal])
 
 
 def _require_keys(mapping: Point, allowed: Iterable[Symbol]) -> None:

@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache, partial
-from typing import Any
 
 from rsvm_sym.calculus.terms import has_variables
 from rsvm_sym.calculus.tidy import tidy
@@ -22,12 +21,10 @@ from rsvm_sym.claims.claim import (
     Together,
     Transfer,
 )
-from rsvm_sym.claims.derived_dual import with_derived_dual
 from rsvm_sym.claims.hints import Attains, Compare, Hint, Interior, Show, Try, Use
 from rsvm_sym.claims.verdict import Verdict
 from rsvm_sym.deadline import OutOfTime, until
 from rsvm_sym.derive.counterpart import counterpart
-from rsvm_sym.derive.dual import dual
 from rsvm_sym.errors import DerivationError, Error, ModelError, ShapeError
 from rsvm_sym.kernel.theorems import Theorem
 from rsvm_sym.language.conditions import Relation
@@ -37,6 +34,7 @@ from rsvm_sym.language.node import distinct
 from rsvm_sym.language.program import Program, programs_in
 from rsvm_sym.language.symbols import Symbol
 from rsvm_sym.language.system import KktKey, KktKind, System
+from rsvm_sym.prove.analysis.stages import STALL, by_analysis
 from rsvm_sym.prove.checks.lemmas import Lemmas
 from rsvm_sym.prove.claim_proof import ClaimProof, Established
 from rsvm_sym.prove.completion import (
@@ -47,6 +45,7 @@ from rsvm_sym.prove.completion import (
     with_slacks,
 )
 from rsvm_sym.prove.derivations import Derivations
+from rsvm_sym.prove.equal_values import equal_values
 from rsvm_sym.prove.facts import Fact
 from rsvm_sym.prove.fallbacks import fallbacks_for, positions_in
 from rsvm_sym.prove.interpolation import add_squares, interpolate
@@ -55,20 +54,19 @@ from rsvm_sym.prove.matrix_points import cite_laws, compare_with_points
 from rsvm_sym.prove.multipliers import value_identity, with_interior_point
 from rsvm_sym.prove.optima import Point, require_convex
 from rsvm_sym.prove.recurrences import Recurrence
-from rsvm_sym.prove.reformulations import at_equal_cost, reformulated
+from rsvm_sym.prove.rivals import MAX_RIVALS, claimed_points, compared, simple_points
 from rsvm_sym.prove.scripts import hints_of
 from rsvm_sym.prove.statement.claims import StatedClaim
 from rsvm_sym.prove.statement.empty_ranges import with_empty_ranges
+from rsvm_sym.prove.statement.restated import as_proved
 from rsvm_sym.prove.sums import added_up_in_full, sum_termwise, try_termwise
-from rsvm_sym.prove.tactics.logic import Stuck
+from rsvm_sym.prove.tactics.logic import Stuck, first_success
 from rsvm_sym.prove.tactics.session import Session
-from rsvm_sym.prove.tactics.smt import QUICK_EFFORT
+from rsvm_sym.prove.tactics.smt import Stalled
 from rsvm_sym.prove.verdicts import proved, proved_before, theorem_of, together, whole_statement
 
-MAX_RENAMINGS = 48
-MAX_ORDERS = 50_000
-
 Stored = Sequence[Theorem]
+Route = Callable[[], Established]
 
 
 @dataclass(frozen=True)
@@ -101,7 +99,7 @@ def attempt(claim: Claim, *, deadline: float | None = None, stored: Stored = ())
 def _prove(claim: Claim, stored: Stored = ()) -> Verdict:
     if isinstance(claim, Together):
         return together([_prove(piece, stored) for piece in claim.parts])
-    statement = StatedClaim(claim := with_derived_dual(claim))
+    statement = StatedClaim(claim := as_proved(claim))
     smaller = with_empty_ranges(
         claim, statement.extents, hints_of(claim) if statement.extents else ()
     )
@@ -128,7 +126,7 @@ def _established(proof: ClaimProof) -> Established:
         case Transfer():
             return search.transfer(claim)
         case SameValue():
-            return search.same_value(claim)
+            return equal_values(search.prepared(), search.hints)
         case EquivalentSystems():
             return search.prepared().systems(_matching_subgradients)
         case EquivalentProblems():
@@ -147,20 +145,10 @@ def _lemma(claim: Claim) -> Theorem:
         raise Stuck(f"{cause}. Its proof is stuck at {failure}") from None
 
 
-def first_success(attempts: Iterable[Callable[[], Established | Fact]]) -> Any:
-    """The result of the first attempt that checks. If none does, the first one's failure."""
-    failures = []
-    for attempt_ in attempts:
-        try:
-            return attempt_()
-        except Stuck as failure:
-            failures.append(failure)
-    raise failures[0] if failures else Stuck("no proof rule applies")
-
-
 class _ProofSearch:
     def __init__(self, theorem: ClaimProof, hints: Sequence[Hint]) -> None:
         self.theorem, self.hints = theorem, hints
+        self.without_multipliers = theorem.branch()
         self.systems: dict[Program, dict[KktKey, Fact]] = {}
         self.obstacles: dict[Program, Stuck] = {}
         for program in theorem.programs:
@@ -216,7 +204,7 @@ class _ProofSearch:
 
     def condition(self) -> Established:
         interpolate(self.theorem, self.theorem.statement.nodes)
-        witnesses = cite_laws(self.theorem)
+        witnesses, plain = cite_laws(self.theorem), self.theorem.branch()
         further = self._further_routes(witnesses) if self.theorem.session.fallbacks else ()
         if any(isinstance(p, Lookup) for c in self.theorem.claim.given for p in c.walk()):
             with contextlib.suppress(Stuck, ShapeError):
@@ -224,9 +212,48 @@ class _ProofSearch:
                 return recurrence.by(recurrence.invariant())
         if self.hints:
             hinted = self.prepared(self.with_identities(self.theorem))
-            return first_success(itertools.chain([partial(self._with_sums, hinted)], further))
-        routes = [self.theorem.holds, lambda: self._with_sums(self.with_identities(self.theorem))]
-        return first_success(itertools.chain(routes, [self._with_squares], further))
+            quick: list[Route] = [partial(self._with_sums, hinted)]
+        else:
+            quick = [
+                self.theorem.holds,
+                lambda: self._with_sums(self.with_identities(self.theorem)),
+                self._with_squares,
+            ]
+        routes = itertools.chain(quick, further, self._thorough_routes(plain))
+        return first_success(partial(self._unless_stalled, route) for route in routes)
+
+    def _unless_stalled(self, route: Route) -> Established:
+        try:
+            return route()
+        except Stalled as stalled:
+            self.theorem.session.spend(STALL)
+            raise Stuck(str(stalled)) from None
+
+    def _thorough_routes(self, with_kkt: ClaimProof) -> Iterator[Route]:
+        """Analysis, beside the claimed optima, by the KKT system, and beside simple points."""
+        start = with_kkt if with_kkt.statement.priced else self.without_multipliers
+
+        def beside(theorem: ClaimProof, *sources: Callable[..., Iterable[Point]]) -> Established:
+            theorem = self.prepared(theorem.branch())
+            theorem.last_resort, count = by_analysis, len(theorem.facts)
+            for source, program in itertools.product(sources, theorem.programs):
+                shown = (
+                    point for point in source(theorem, program) if compared(theorem, program, point)
+                )
+                list(itertools.islice(shown, MAX_RIVALS))
+            if sources and len(theorem.facts) == count:
+                raise Stuck("there is no point to compare with")
+            return theorem.holds()
+
+        yield partial(beside, start, claimed_points)
+        if with_kkt.programs and not self.systems:
+            yield partial(beside, start, simple_points)
+            return
+        routes = [partial(beside, with_kkt), partial(beside, start, simple_points)]
+        is_an_equation = any(
+            isinstance(p, Relation) and p.sign == "==" for p in with_kkt.goal.walk()
+        )
+        yield from routes if is_an_equation else routes[::-1]
 
     def _further_routes(self, witnesses: list[Symbol]) -> Iterator[Callable[[], Established]]:
         """For matrices and ranges: other points, families added up, and induction."""
@@ -298,61 +325,11 @@ class _ProofSearch:
         tactic = partial(self.prepared, hints=hints) if hints else against_the_source
         return self.theorem.branch().transfer_by_comparison(point, tactic)
 
-    def same_value(self, claim: SameValue) -> Established:
-        theorem = self.prepared()
-
-        def as_dual(primal: Program, other: Program) -> Established:
-            require_convex(primal)
-            try:
-                derived = dual(primal)
-            except DerivationError as error:
-                raise Stuck(str(error)) from error
-            interior = with_interior_point(theorem, primal, self.hints)
-            return first_success(
-                partial(theorem.strong_duality, renaming, primal, interior, QUICK_EFFORT)
-                for renaming in renamings(derived, other)
-            )
-
-        def as_one_problem() -> Established:
-            options = renamings(claim.left, claim.right)
-            return first_success(
-                partial(theorem.same_value, r, effort=QUICK_EFFORT) for r in options
-            )
-
-        if claim.left.sense == claim.right.sense:
-            guesses = [reformulated] + [at_equal_cost] * bool(theorem.session.fallbacks)
-            by_maps = (partial(theorem.same_value_by_maps, guess) for guess in guesses)
-            return first_success([as_one_problem, *by_maps])
-        pairs = sorted(
-            [(claim.left, claim.right), (claim.right, claim.left)],
-            key=lambda pair: pair[0].sense != "minimize",
-        )
-        return first_success(partial(as_dual, *pair) for pair in pairs)
-
 
 def _is_about_a_rival(hint: Hint) -> bool:
     if isinstance(hint, Compare):
         return any(map(has_variables, hint.point.values()))
     return isinstance(hint, Show) and has_variables(hint.condition)
-
-
-def renamings(left: Program, right: Program) -> Iterator[Point]:
-    """Ways to take the variables of `right` to those of `left`, names and signs kept first."""
-    ours, theirs = counterpart(left).variables, counterpart(right).variables
-    if len(ours) != len(theirs):
-        raise Stuck(f"the variables {list(theirs)} cannot be matched with {list(ours)}")
-    alike = [[u for u in ours if u.shape == v.shape] for v in theirs]
-    choices = [
-        [v] * (v in us) + [u for u in us if u != v] for v, us in zip(theirs, alike, strict=True)
-    ]
-    orders = itertools.islice(itertools.product(*choices), MAX_ORDERS)
-    matchings = [order for order in orders if len(set(order)) == len(order)]
-    signed = (
-        {v: -u if flip else u for v, u, flip in zip(theirs, order, flips, strict=True)}
-        for flips in itertools.product((False, True), repeat=len(theirs) if matchings else 0)
-        for order in matchings
-    )
-    return itertools.islice(signed, MAX_RENAMINGS)
 
 
 def _matching_subgradients(theorem: ClaimProof, premise: System, conclusion: System) -> Point:

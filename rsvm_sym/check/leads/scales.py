@@ -88,6 +88,7 @@ def at_suggested_sizes(
     lengths += [int(c) for c in space.constants if c % 1 == 0 and _USUAL_SIZE < c < most]
     # A recurrence of n entries has taken only n − 1 steps.
     lengths += [length + 2 for length in lengths if space.pins.has_recurrences]
+    lengths += [math.isqrt(most) - 1] * space.pins.has_recurrences
     lengths = sorted(set(lengths))
     plans: list[dict[Dim, int]] = [
         {size: length if size == large else 2 for size in space.sizes}

@@ -52,6 +52,8 @@ class Context:
         self._chosen: list[tuple[Theorem, list[Term]]] = []
         self._unsigned: dict[Term, int] = {}
         self._is_termwise = False
+        # A slow tactic for a goal and its facts, which only a search at full effort reaches.
+        self.last_resort: Callable[..., Theorem] | None = None
 
     def branch(self) -> Self:
         """A copy, whose further facts stay its own."""
@@ -192,6 +194,8 @@ class Context:
         if (label := class_label(goal, self.normaliser)) is not None:
             with suppress(Stuck):
                 return self._by_values(goal, *label, facts, effort)
+        if self.last_resort and effort == FULL_EFFORT:
+            return self.last_resort(self, goal, facts)
         try:
             return self.by_smt(goal, facts, effort)
         except Stuck:
@@ -199,6 +203,11 @@ class Context:
                 with suppress(Stuck):
                     return fallback(self, goal, facts, effort)
             raise
+
+    def because(self, reason: str, theorem: Theorem) -> Theorem:
+        """The theorem, with the words that a printed proof gives for it."""
+        self.session.reasons.setdefault(theorem, reason)
+        return theorem
 
     def _by_values(
         self, goal: Term, entry: Term, values: Sequence[Any], facts: Sequence[Theorem], effort: int

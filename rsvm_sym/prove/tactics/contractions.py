@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from rsvm_sym.kernel.normal_form import slot_of
 from rsvm_sym.kernel.polynomials import Indeterminate, Monomial, Polynomial, Slot
-from rsvm_sym.kernel.terms import Term, eq, total
+from rsvm_sym.kernel.terms import Term, make, total
 from rsvm_sym.kernel.theorems import Theorem
 from rsvm_sym.prove.tactics.context import Context
-from rsvm_sym.prove.tactics.inequalities import sum_of_zeros, surplus
+from rsvm_sym.prove.tactics.inequalities import added_up, nonneg, scaled, sum_of_zeros, surplus
 from rsvm_sym.prove.tactics.logic import instantiate
 from rsvm_sym.prove.tactics.networks import (
     Network,
@@ -21,6 +21,7 @@ from rsvm_sym.prove.tactics.networks import (
     ground_atoms,
     network_of,
 )
+from rsvm_sym.prove.tactics.smt import QUICK_EFFORT
 from rsvm_sym.prove.tactics.spelling import product_term, slot_term
 
 MAX_CONTRACTIONS, MAX_FACTORS = 70, 10
@@ -44,13 +45,22 @@ class _Equation(NamedTuple):
 
 
 class Contractions:
-    """Each call of `about` gives the facts that earlier ones have not."""
+    """Each call of `about` gives the facts that earlier ones have not.
 
-    def __init__(self, context: Context, facts: Sequence[Theorem]) -> None:
-        self._context, self._algebra = context, context.normaliser.algebra
+    Facts with the `signs` ≤ or < are multiplied only by what is not negative.
+    """
+
+    def __init__(
+        self,
+        context: Context,
+        facts: Sequence[Theorem],
+        signs: Sequence[str] = ("eq",),
+        limit: int = MAX_CONTRACTIONS,
+    ) -> None:
+        self._context, self._algebra, self._limit = context, context.normaliser.algebra, limit
         pieces = (piece for fact in facts for piece in at_new_indices(context.session, fact))
         self._equations = [
-            self._equation(*p) for p in pieces if p[0] and p[1].conclusion.op == "eq"
+            self._equation(*p) for p in pieces if p[0] and p[1].conclusion.op in signs
         ]
         self._met: set[Indeterminate] = set()
         self._known: set[Polynomial] = set()
@@ -130,18 +140,25 @@ class Contractions:
     def _contracted(
         self, equation: _Equation, mapping: Mapping[Slot, Slot], rest: Network
     ) -> Iterator[Theorem]:
-        if len(self._known) >= MAX_CONTRACTIONS:
+        if len(self._known) >= self._limit:
             return
         context, weight = self._context, product_term(rest.body)
         each = instantiate(
             equation.theorem, {slot_term(s): slot_term(mapping[s]) for s in equation.slots}
         )
         indices = [*map(slot_term, rest.summed)]
+        sign = "eq" if each.conclusion.op == "eq" else "le"
         form = context.normaliser.polynomial(
-            eq(0, total(indices, weight * surplus(each.conclusion)))
+            make(sign, 0, total(indices, weight * surplus(each.conclusion)))
         )
-        if form.atom and form not in self._known:
-            self._known.add(form)
-            yield sum_of_zeros(
+        if not form.atom or form in self._known or not (sign == "eq" or rest.body.known.is_nonneg):
+            return
+        self._known.add(form)
+        if sign == "eq":
+            whole = sum_of_zeros(
                 context, indices, context.equal_under(lambda side: weight * side, each)
             )
+        else:
+            weak = context.deduce(make("le", *each.conclusion.args), [each], QUICK_EFFORT)
+            whole = added_up(indices, scaled(weak, nonneg(context, weight)))[0]
+        yield context.because("multiplied by the same factor throughout, and added up", whole)

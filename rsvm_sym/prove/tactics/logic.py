@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import cache
 from typing import Any
@@ -131,3 +131,14 @@ def folding(call: Term) -> Theorem:
 
 def definition_of(call: Term) -> Term:
     return Theorem("unfold", (), (call,)).conclusion.args[0].args[1]
+
+
+def first_success(attempts: Iterable[Callable[[], Any]]) -> Any:
+    """The result of the first attempt that checks. If none does, the first one's failure."""
+    failures = []
+    for attempt in attempts:
+        try:
+            return attempt()
+        except Stuck as failure:
+            failures.append(failure)
+    raise failures[0] if failures else Stuck("no proof rule applies")

@@ -19,6 +19,7 @@ from rsvm_sym.prove.tactics.smt import Smt
 # A derivation or a step of arithmetic that is not confirmed by then stays an oracle.
 MAX_SECONDS_TO_CONFIRM = 120
 
+MAX_QUESTIONS = 200
 FAILURES = (Stuck, CertificateError, DerivationError, LimitError)
 
 
@@ -38,7 +39,10 @@ class Session:
         self.shortfalls: list[str] = []
         # Tried in turn on a goal that z3 fails on, with the context, the facts and the effort.
         self.fallbacks: list[Callable[..., Theorem]] = []
+        # In words, why each lemma holds that a tactic brought in.
+        self.reasons: dict[Theorem, str] = {}
         self._deadline: float | None = None
+        self._questions = 0
         self._serials = itertools.count(1)
         self._postponed: dict[Theorem, _Postponed] = {}
         self._finished: dict[Theorem, Theorem] = {}
@@ -51,6 +55,12 @@ class Session:
         other.smt, other.shortfalls, other._deadline = self.smt, self.shortfalls, self._deadline
         other.fallbacks = self.fallbacks
         return other
+
+    def spend(self, questions: int = 1) -> None:
+        """The slow tactics count their questions, so that a search ends alike on any machine."""
+        self._questions += questions
+        if self._questions > MAX_QUESTIONS:
+            raise OutOfTime("the search reached its limit. A hint may shorten it")
 
     def fresh(self, name: str, kind: Type) -> Term:
         return variable(f"{name.partition('#')[0]}#{next(self._serials)}", kind)

@@ -17,6 +17,10 @@ STALLED_SECONDS = 1
 MAX_SCRIPT_LENGTH = 15_000
 
 
+class Stalled(OutOfTime):
+    """z3 spent its time on one question in vain."""
+
+
 class Smt:
     def __init__(self) -> None:
         self._answers: dict[tuple[str, int, int], SmtAnswer] = {}
@@ -33,6 +37,6 @@ class Smt:
                 script, effort, MAX_SECONDS_A_CALL, optional=len(optional), patience=STALLED_SECONDS
             )
             if answer.has_stalled:
-                raise OutOfTime("z3 stalled on a nonlinear obligation. A hint may split it up")
+                raise Stalled("z3 stalled on a nonlinear obligation. A hint may split it up")
             self._answers[key] = answer
         return self._answers[key]

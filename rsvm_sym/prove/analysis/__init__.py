@@ -1,0 +1,1 @@
+"""The slow tactics, for sums, norms, exponentials and logarithms. None of it is trusted."""

@@ -1,0 +1,60 @@
+"""A polynomial in sums as one sum: what each index contributes to it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+
+from rsvm_sym.kernel.algebra import Algebra, unused_slots
+from rsvm_sym.kernel.normal_form import slot_of
+from rsvm_sym.kernel.polynomials import Indeterminate, Polynomial, Product
+from rsvm_sym.kernel.terms import IndexType, Term, total
+from rsvm_sym.prove.analysis.in_play import products_of
+from rsvm_sym.prove.tactics.context import Context
+from rsvm_sym.prove.tactics.spelling import polynomial_term
+
+
+def summed_axes(side: Polynomial) -> list[tuple[IndexType, ...]]:
+    """The axes that its sums run over: each alone, and then those of each double sum."""
+    sums = [atom for atom in side.atoms if atom.kind == "sum"]
+    single = Counter((slot.type,) for atom in sums for slot in atom.bound)
+    double = (tuple(slot.type for slot in atom.bound) for atom in sums if len(atom.bound) == 2)
+    return list(dict.fromkeys((*(axes for axes, _ in single.most_common()), *double)))
+
+
+def opened(algebra: Algebra, side: Polynomial, at: Sequence[Term]) -> tuple[Polynomial, Polynomial]:
+    """A term whose sum over the indices is part of the side, and the rest of the side."""
+    terms, rest = [], []
+    for term in products_of(side):
+        options = (_at(algebra, atom, at) for atom, e in term.factors.items() if e >= 1)
+        if found := next(filter(None, options), None):
+            terms.append(term.without(found[0]) * found[1])
+        else:
+            rest.append(term)
+    return algebra.expanded(algebra.add(terms)), algebra.expanded(algebra.add(rest))
+
+
+def _at(
+    algebra: Algebra, atom: Indeterminate, at: Sequence[Term]
+) -> tuple[Indeterminate, Product] | None:
+    """A sum with some of its indices held at these, if it has such indices."""
+    if atom.kind != "sum":
+        return None
+    slots = unused_slots([slot.type for slot in atom.bound], [*atom.slots, *map(slot_of, at)])
+    others = list(slots)
+    for index in at:
+        # Where the axis is summed twice, the index that most factors share holds them together.
+        places = [k for k, slot in enumerate(slots) if slot in others and slot.type == index.type]
+        if not places:
+            return None
+        place = max(places, key=lambda k: sum(atom.bound[k] in a.slots for a in atom.args[0].atoms))
+        others.remove(slots[place])
+        slots[place] = slot_of(index)
+    return atom, algebra.sum(algebra.factored(algebra.instance(atom, slots)), others)
+
+
+def shares(context: Context, side: Polynomial, at: Sequence[Term]) -> list[Term]:
+    """The term of the side's sums, with an even share of the rest and then without."""
+    each, rest = opened(context.normaliser.algebra, side, at)
+    term = polynomial_term(each)
+    return [term + polynomial_term(rest) / total(at, 1), term] if rest.terms else [term]

@@ -1,0 +1,101 @@
+"""The search for a proof that two problems have one optimal value."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
+
+from rsvm_sym.claims.hints import Hint
+from rsvm_sym.derive.counterpart import counterpart
+from rsvm_sym.derive.dual import dual
+from rsvm_sym.errors import DerivationError
+from rsvm_sym.language.program import Program
+from rsvm_sym.prove.analysis.stages import by_analysis
+from rsvm_sym.prove.changes_of_variables import other_points
+from rsvm_sym.prove.claim_proof import Choosers, ClaimProof, Established
+from rsvm_sym.prove.multipliers import with_interior_point
+from rsvm_sym.prove.optima import Point, require_convex
+from rsvm_sym.prove.reformulations import at_equal_cost, reformulated
+from rsvm_sym.prove.tactics.logic import Stuck, first_success
+from rsvm_sym.prove.tactics.smt import QUICK_EFFORT
+
+MAX_RENAMINGS, MAX_POINTS = 48, 6
+MAX_ORDERS = 50_000
+
+
+def equal_values(theorem: ClaimProof, hints: Sequence[Hint]) -> Established:
+    """By a renaming if there is one, and otherwise by a change of variables."""
+    left, right = theorem.claim.left, theorem.claim.right
+    thorough = theorem.branch()
+    thorough.last_resort = by_analysis
+    if left.sense == right.sense:
+        guesses = [reformulated] + [at_equal_cost] * bool(theorem.session.fallbacks)
+        return first_success(
+            [
+                partial(_by_renaming, theorem.same_value, left, right),
+                *(partial(theorem.same_value, lambda *_, g=guess: [g]) for guess in guesses),
+                partial(thorough.same_value, _changes),
+            ]
+        )
+
+    @cache
+    def prepared(primal: Program) -> tuple[Program, Point]:
+        require_convex(primal)
+        try:
+            return dual(primal), with_interior_point(theorem, primal, hints)
+        except DerivationError as error:
+            raise Stuck(str(error)) from error
+
+    def as_dual(primal: Program, other: Program) -> Established:
+        derived, interior = prepared(primal)
+        return _by_renaming(
+            partial(theorem.strong_duality, primal=primal, interior=interior), derived, other
+        )
+
+    def as_changed_dual(primal: Program, _: Program) -> Established:
+        return thorough.strong_duality(_changes, primal, prepared(primal)[1])
+
+    pairs = sorted([(left, right), (right, left)], key=lambda pair: pair[0].sense != "minimize")
+    return first_success(
+        partial(route, *pair) for route in (as_dual, as_changed_dual) for pair in pairs
+    )
+
+
+def _by_renaming(route: Callable[..., Established], left: Program, right: Program) -> Established:
+    def choosers(renaming: Point) -> Choosers:
+        back = {
+            image.symbols[0]: v if image in image.symbols else -v for v, image in renaming.items()
+        }
+        return lambda start, _: [lambda *_: renaming if start is left else back]
+
+    return first_success(
+        partial(route, choosers(r), effort=QUICK_EFFORT) for r in renamings(left, right)
+    )
+
+
+def _changes(start: Program, end: Program) -> Iterator[Callable[..., Point]]:
+    points = itertools.islice(other_points(start, end), MAX_POINTS)
+    if (first := next(points, None)) is None:
+        raise Stuck(f"no value was found for some of {list(counterpart(end).variables)}")
+    for point in itertools.chain([first], points):
+        yield lambda *_, chosen=point: chosen
+
+
+def renamings(left: Program, right: Program) -> Iterator[Point]:
+    """Ways to take the variables of `right` to those of `left`, names and signs kept first."""
+    ours, theirs = counterpart(left).variables, counterpart(right).variables
+    if len(ours) != len(theirs):
+        raise Stuck(f"the variables {list(theirs)} cannot be matched with {list(ours)}")
+    alike = [[u for u in ours if u.shape == v.shape] for v in theirs]
+    choices = [
+        [v] * (v in us) + [u for u in us if u != v] for v, us in zip(theirs, alike, strict=True)
+    ]
+    orders = itertools.islice(itertools.product(*choices), MAX_ORDERS)
+    matchings = [order for order in orders if len(set(order)) == len(order)]
+    signed = (
+        {v: -u if flip else u for v, u, flip in zip(theirs, order, flips, strict=True)}
+        for flips in itertools.product((False, True), repeat=len(theirs) if matchings else 0)
+        for order in matchings
+    )
+    return itertools.islice(signed, MAX_RENAMINGS)
