@@ -11,6 +11,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 from rsvm_sym.calculus.terms import is_affine
@@ -33,6 +34,8 @@ from rsvm_sym.prove.forms import Translator
 from rsvm_sym.prove.isolated_unknown import completed, in_components, isolate
 
 MAX_MATCHINGS, MAX_KEPT, MAX_CENTRES = 24, 2, 3
+# Of a term that differs in the cost, and of a constraint that differs at all.
+_WEIGHTS = ((1, 100), (2, 0))
 Point = dict[Symbol, Expression]
 
 
@@ -76,8 +79,19 @@ def _slacks(program: Program) -> list[Symbol]:
 
 
 def _tightened(program: Program, point: Point, loose: Sequence[Symbol]) -> Point:
-    known = {v: value for v, value in point.items() if v not in loose}
-    return point | completed([c.relation for c in program.constraints], loose, known)
+    """Each takes its value after those that its lower bounds hold."""
+    known, conditions = (
+        {v: value for v, value in point.items() if v not in loose},
+        [c.relation for c in program.constraints],
+    )
+
+    def waits_for(v: Symbol) -> int:
+        bounds = filter(None, (isolate(c, v) for c in conditions))
+        return sum(
+            s in loose for bound in bounds if bound.operator != "<=" for s in bound.value.symbols
+        )
+
+    return point | completed(conditions, sorted(loose, key=waits_for), known)
 
 
 def _completions(start: Program, end: Program, matched: Point) -> Iterator[Point]:
@@ -110,11 +124,12 @@ class Matching:
     def best(self) -> Iterator[Point]:
         ranked = sorted(itertools.islice(self._twins(), MAX_MATCHINGS), key=self._rough_misfit)
         for twins in ranked[:MAX_KEPT]:
-            point: Point = dict(twins)
-            for v, u in twins.items():
-                options = ({**point, v: value} for value in self._values(point, v, u))
-                point = min(options, key=self._misfit)
-            yield point
+            for weights in _WEIGHTS:
+                point: Point = dict(twins)
+                for v, u in twins.items():
+                    options = ({**point, v: value} for value in self._values(point, v, u))
+                    point = min(options, key=partial(self._misfit, weights))
+                yield point
             yield from self._split(twins)
 
     def _twins(self) -> Iterator[dict[Symbol, Symbol]]:
@@ -190,18 +205,19 @@ class Matching:
                             with suppress(DerivationError):
                                 yield self._reader.polynomial(algebra.expanded(scale))
 
-    def _rough_misfit(self, twins: Any) -> int:
+    def _rough_misfit(self, twins: Any) -> tuple[int, int]:
         cost, *constraints = self._forms(self._end, twins)
         unlike = (
             min((len(c.keys() ^ d.keys()) for d in self._theirs[1:]), default=0)
             for c in constraints
         )
-        return len(cost.keys() ^ self._theirs[0].keys()) + sum(unlike)
+        strays = sum(twins.get(v) != v for v in self._end.variables if v in self._start.variables)
+        return len(cost.keys() ^ self._theirs[0].keys()) + sum(unlike) + 4 * strays, strays
 
-    def _misfit(self, point: Point) -> int:
+    def _misfit(self, weights: tuple[int, int], point: Point) -> int:
         """How many terms differ. A constraint may be scaled as a whole."""
         cost, *constraints = self._forms(self._end, point)
-        total = 2 * self._unlike(cost, self._theirs[0], ONE_PRODUCT)
+        total = weights[0] * self._unlike(cost, self._theirs[0], ONE_PRODUCT)
         for family, ours in zip(self._end.constraints, constraints, strict=True):
             options = [len(ours)]
             for theirs in self._theirs[1:]:
@@ -209,7 +225,7 @@ class Matching:
                     ratio = theirs[key] * self._translator.algebra.power(ours[key], -1)
                     if family.is_equality or ratio.known.is_nonneg:
                         options.append(self._unlike(ours, theirs, ratio))
-            total += min(options)
+            total += min(options) + weights[1] * bool(min(options))
         return total
 
     def _unlike(self, ours: Any, theirs: Any, ratio: Product) -> int:

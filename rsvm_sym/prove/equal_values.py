@@ -35,7 +35,7 @@ def equal_values(theorem: ClaimProof, hints: Sequence[Hint]) -> Established:
             [
                 partial(_by_renaming, theorem.same_value, left, right),
                 *(partial(theorem.same_value, lambda *_, g=guess: [g]) for guess in guesses),
-                partial(thorough.same_value, _changes),
+                lambda: thorough.same_value(_changes(left, right)),
             ]
         )
 
@@ -53,8 +53,9 @@ def equal_values(theorem: ClaimProof, hints: Sequence[Hint]) -> Established:
             partial(theorem.strong_duality, primal=primal, interior=interior), derived, other
         )
 
-    def as_changed_dual(primal: Program, _: Program) -> Established:
-        return thorough.strong_duality(_changes, primal, prepared(primal)[1])
+    def as_changed_dual(primal: Program, other: Program) -> Established:
+        derived, interior = prepared(primal)
+        return thorough.strong_duality(_changes(derived, other), primal, interior)
 
     pairs = sorted([(left, right), (right, left)], key=lambda pair: pair[0].sense != "minimize")
     return first_success(
@@ -74,12 +75,15 @@ def _by_renaming(route: Callable[..., Established], left: Program, right: Progra
     )
 
 
-def _changes(start: Program, end: Program) -> Iterator[Callable[..., Point]]:
-    points = itertools.islice(other_points(start, end), MAX_POINTS)
-    if (first := next(points, None)) is None:
-        raise Stuck(f"no value was found for some of {list(counterpart(end).variables)}")
-    for point in itertools.chain([first], points):
-        yield lambda *_, chosen=point: chosen
+def _changes(left: Program, right: Program) -> Choosers:
+    """Nothing is proved of one way until there is a guess for the other too."""
+    guesses = {}
+    for start, end in ((left, right), (right, left)):
+        points = itertools.islice(other_points(start, end), MAX_POINTS)
+        if (first := next(points, None)) is None:
+            raise Stuck(f"no value was found for some of {list(counterpart(end).variables)}")
+        guesses[start] = itertools.chain([first], points)
+    return lambda start, _: (lambda *_, chosen=point: chosen for point in guesses[start])
 
 
 def renamings(left: Program, right: Program) -> Iterator[Point]:

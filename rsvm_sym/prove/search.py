@@ -245,15 +245,18 @@ class _ProofSearch:
                 raise Stuck("there is no point to compare with")
             return theorem.holds()
 
-        yield partial(beside, start, claimed_points)
-        if with_kkt.programs and not self.systems:
-            yield partial(beside, start, simple_points)
-            return
-        routes = [partial(beside, with_kkt), partial(beside, start, simple_points)]
-        is_an_equation = any(
-            isinstance(p, Relation) and p.sign == "==" for p in with_kkt.goal.walk()
-        )
-        yield from routes if is_an_equation else routes[::-1]
+        claimed, by_kkt = partial(beside, start, claimed_points), partial(beside, with_kkt)
+        simple = partial(beside, start, simple_points)
+        if not with_kkt.programs:
+            yield by_kkt
+        elif not self.systems:
+            yield from (claimed, simple)
+        elif with_kkt.programs[1:]:
+            yield from (claimed, by_kkt, simple)
+        elif any(isinstance(p, Relation) and p.sign == "==" for p in with_kkt.goal.walk()):
+            yield from (by_kkt, claimed, simple)
+        else:
+            yield from (simple, by_kkt)
 
     def _further_routes(self, witnesses: list[Symbol]) -> Iterator[Callable[[], Established]]:
         """For matrices and ranges: other points, families added up, and induction."""

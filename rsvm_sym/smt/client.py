@@ -17,7 +17,7 @@ from rsvm_sym.deadline import check_time, seconds_left
 from rsvm_sym.errors import SolverError
 
 # How long past its own time limit z3 is left running. This covers its start as well.
-_GRACE_SECONDS = 10
+_SECONDS_TO_START, _GRACE_SECONDS = 10, 2
 
 
 class SmtAnswer(NamedTuple):
@@ -34,6 +34,7 @@ class SmtAnswer(NamedTuple):
 
 class _Server:
     def __init__(self) -> None:
+        self._grace = _SECONDS_TO_START
         self.process = subprocess.Popen(
             [sys.executable, "-P", str(Path(__file__).with_name("server.py"))],
             stdin=subprocess.PIPE,
@@ -46,7 +47,7 @@ class _Server:
         """One line, or nothing if the process has ended or had to be stopped."""
         assert self.process.stdin is not None
         assert self.process.stdout is not None
-        watchdog = threading.Timer(seconds + _GRACE_SECONDS, self.process.kill)
+        watchdog = threading.Timer(seconds + self._grace, self.process.kill)
         watchdog.start()
         try:
             self.process.stdin.write(question)
@@ -56,6 +57,7 @@ class _Server:
             return b""
         finally:
             watchdog.cancel()
+            self._grace = _GRACE_SECONDS
 
     def stop(self) -> None:
         self.process.kill()

@@ -9,7 +9,7 @@ from rsvm_sym.kernel.polynomials import Indeterminate, Polynomial, Product
 from rsvm_sym.prove.analysis.in_play import Comparison, products_of
 from rsvm_sym.prove.tactics.elimination import times
 
-MAX_STEPS, MAX_KEPT = 4, 24
+MAX_STEPS, MAX_KEPT = 4, 12
 # What a scalar step cannot see into.
 _OPAQUE = ("sum", "apply", "largest", "norm", "support")
 
@@ -21,10 +21,10 @@ def factor_of(algebra: Algebra, side: Polynomial, atom: Indeterminate) -> Produc
 
 def remainders(
     algebra: Algebra, side: Polynomial, known: Sequence[Comparison]
-) -> Iterator[tuple[Polynomial, tuple[Comparison, ...]]]:
+) -> list[tuple[Polynomial, tuple[Comparison, ...]]]:
     """The side less multiples of comparisons, each of which cancels a sum or a function's value."""
     level: list[tuple[Polynomial, tuple[Comparison, ...]]] = [(side, ())]
-    seen = {side}
+    seen, found = {side}, []
     for _ in range(MAX_STEPS):
         following = []
         for rest, used in level:
@@ -34,11 +34,13 @@ def remainders(
                         seen.add(less)
                         following.append((less, (*used, each)))
         level = sorted(following, key=lambda pair: _weight(pair[0]))[:MAX_KEPT]
-        yield from level
+        found += level
+    return sorted(found, key=lambda pair: (_weight(pair[0])[0], len(pair[1])))
 
 
 def _weight(side: Polynomial) -> tuple[int, int]:
-    others = sum(atom.kind in _OPAQUE[1:] for atom in side.atoms)
+    """How many of its parts are not polynomial, and how many sums it has."""
+    others = sum(atom.kind not in ("entry", "sum", "group", "size") for atom in side.walk())
     return others, len({atom for atom in side.walk() if atom.kind in _OPAQUE})
 
 

@@ -34,6 +34,7 @@ def _solved(context: Context, equation: Comparison) -> Iterator[tuple[Term, Theo
             atom.kind != "entry"
             or sorted(atom.positions[1:], key=repr) != slots
             or atom.known.values
+            or atom.known.is_nonzero
         ):
             continue
         slope = factor_of(algebra, side, atom)

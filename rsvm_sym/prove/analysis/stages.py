@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 
+from rsvm_sym.kernel.normal_form import slot_of
 from rsvm_sym.kernel.polynomials import Indeterminate, Polynomial, Product
 from rsvm_sym.kernel.ring import MINUS
 from rsvm_sym.kernel.terms import TRUE, IndexType, Term, make, substitute, total
@@ -23,6 +24,7 @@ from rsvm_sym.prove.analysis.inner_products import (
     hoelder,
     supporting_planes,
 )
+from rsvm_sym.prove.analysis.screen import seems_false
 from rsvm_sym.prove.analysis.shares import shares, summed_axes
 from rsvm_sym.prove.analysis.solved_arrays import solved_arrays, with_it_put_in
 from rsvm_sym.prove.analysis.tangents import scalar_tangents, summed_tangents
@@ -34,9 +36,9 @@ from rsvm_sym.prove.tactics.networks import at_new_indices
 from rsvm_sym.prove.tactics.smt import QUICK_EFFORT, Stalled
 from rsvm_sym.prove.tactics.spelling import atom_term, body_term, polynomial_term, product_term
 
-MAX_CONTRACTIONS, MAX_REMAINDERS, MAX_SOLVED, MAX_SQUEEZED = 24, 24, 2, 8
+MAX_CONTRACTIONS, MAX_REMAINDERS, MAX_SOLVED, MAX_SQUEEZED = 32, 80, 2, 8
 # What a question on which z3 stalls costs, in ordinary ones.
-STALL = 40
+STALL, MAX_QUESTIONS_A_GOAL = 25, 40
 _TERM_BY_TERM = "term by term"
 
 
@@ -79,7 +81,9 @@ def _learn_signs(context: Context) -> None:
 def _with_arrays_put_in(context: Context, goal: Term) -> Theorem:
     solved = solved_arrays(context)[:MAX_SOLVED]
     routes = [partial(with_it_put_in, context, goal, *pair, _analysed) for pair in solved]
-    routes.insert(min(1, len(routes)), partial(_analysed, context, goal))
+    routes.insert(
+        int(bool(solved) and solved[0][0] in goal.free), partial(_analysed, context, goal)
+    )
     for route in routes[:-1]:
         with suppress(Stuck):
             return route()
@@ -88,7 +92,8 @@ def _with_arrays_put_in(context: Context, goal: Term) -> Theorem:
 
 def _analysed(context: Context, goal: Term, depth: int = 1) -> Theorem:
     inner = context.branch()
-    return inner.closed(_Analysis(inner, depth).proof(goal), context)
+    with context.session.at_most(MAX_QUESTIONS_A_GOAL):
+        return inner.closed(_Analysis(inner, depth).proof(goal), context)
 
 
 def _outright(context: Context, goal: Term, facts: Sequence[Theorem]) -> Theorem | None:
@@ -115,43 +120,42 @@ class _Analysis:
     def _play(self, goal: Term) -> InPlay:
         return InPlay(self._context, goal, self._indices)
 
-    def _add(self, lemmas: Iterable[Theorem]) -> bool:
-        count = len(self._context.facts)
+    def _with(self, goal: Term, lemmas: Iterable[Theorem], *, keep: bool = True) -> Theorem | None:
+        """The goal from the stated facts and these lemmas, if one is new."""
         known = {self._normal(fact.conclusion) for fact in self._context.facts}
-        for lemma in list(lemmas):
-            if (form := self._normal(lemma.conclusion)).atom and form not in known:
-                known.add(form)
-                self._context.add(lemma)
-        return len(self._context.facts) > count
+        forms = {self._normal(lemma.conclusion): lemma for lemma in lemmas}
+        new = [lemma for form, lemma in forms.items() if form.atom and form not in known]
+        self._context.facts += new * keep
+        return _outright(self._context, goal, [*self._stated, *new]) if new else None
 
     def proof(self, goal: Term) -> Theorem:
-        for stage in self._stages(goal):
-            if stage is True:
-                stage = _outright(self._context, goal, self._context.facts)
-            if stage:
-                return stage
+        if found := next(filter(None, self._stages(goal)), None):
+            return found
         raise Stuck("no bound on its terms shows it")
 
-    def _stages(self, goal: Term) -> Iterator[Theorem | bool | None]:
-        """Each is a proof, or else says whether there are new facts to try."""
-        context, play = self._context, self._play(goal)
-        yield True
+    def _stages(self, goal: Term) -> Iterator[Theorem | None]:
+        context = self._context
+        yield _outright(context, goal, context.facts)
         yield self._term_by_term(goal)
-        if self._add([*supporting_planes(play), *entry_bounds(play)]):
-            play = self._play(goal)
-        self._stated = list(context.facts)
-        yield self._add([*cauchy_schwarz(play), *hoelder(play), *self._squares(goal)])
-        yield self._add(summed_tangents(play))
+        yield self._with(goal, supporting_planes(self._play(goal)))
+        context.facts += entry_bounds(self._play(goal))
+        self._stated, play = list(context.facts), self._play(goal)
+        yield self._with(goal, self._squares(goal), keep=False)
+        yield self._with(goal, summed_tangents(play))
+        yield self._with(goal, [*cauchy_schwarz(play), *hoelder(play)])
         if tangents := scalar_tangents(play):
             yield _outright(context, goal, [*context.facts, *tangents])
         if not self._depth:
             return
-        if self._add(self._squeezed(play)):
+        if squeezed := list(self._squeezed(play)):
             self._tried.clear()
-            yield True
+            yield self._with(goal, squeezed)
+            self._stated += squeezed
             yield self._term_by_term(goal)
         products = Contractions(context, self._stated, ("eq", "le", "lt"), MAX_CONTRACTIONS)
-        yield self._add(products.about([goal, *(fact.conclusion for fact in context.facts)]))
+        formulas = [goal, *(fact.conclusion for fact in self._stated)]
+        yield self._with(goal, products.about(formulas))
+        yield _outright(context, goal, [*context.facts, *self._squares(goal)])
         yield self._by_cancelling(goal)
 
     def _squares(self, goal: Term) -> list[Theorem]:
@@ -173,7 +177,12 @@ class _Analysis:
         if form in self._tried:
             return None
         self._tried.add(form)
-        inner = self._context.only(self._stated)
+        inner, opaque = (
+            self._context.only(self._stated),
+            [a for a in form.walk() if a.bound or a.kind == "apply"],
+        )
+        if not (opaque and is_thorough) and seems_false(form, self._about(form)):
+            return None
         if (
             is_thorough
             and self._depth
@@ -184,6 +193,21 @@ class _Analysis:
                 return _analysed(inner, goal, self._depth - 1)
             return None
         return _outright(inner, goal, inner.facts)
+
+    def _about(self, form: Polynomial) -> Iterator[Polynomial]:
+        """The stated facts that share an atom with a formula and add no sum, at its indices."""
+        atoms, context = set(form.walk()), self._context
+        slots = sorted((slot for slot in form.slots if slot.is_index), key=repr)
+        for indices, piece in (
+            p for fact in self._stated for p in at_new_indices(context.session, fact)
+        ):
+            for at in itertools.product(*([s for s in slots if s.type == i.type] for i in indices)):
+                fact = self._algebra.renamed(
+                    self._normal(piece.conclusion),
+                    dict(zip(map(slot_of, indices), at, strict=True)),
+                )
+                if all(atom in atoms for atom in fact.walk() if atom.bound and not indices):
+                    yield fact
 
     def _summed(
         self, side: Polynomial, sign: str, *, is_thorough: bool = False
@@ -257,7 +281,7 @@ class _Analysis:
                 each = specialise(steps, at)
                 term = each.conclusion.args[0].args[0]
                 if zero := _outright(self._context, term <= 0, [each, known.theorem]):
-                    self._stated.append(
+                    yield (
                         generalise(
                             self._context.because(
                                 "the terms add up to 0, and none is negative", zero
@@ -265,7 +289,6 @@ class _Analysis:
                             at,
                         )
                     )
-                    yield self._stated[-1]
                     break
 
     def _by_cancelling(self, goal: Term) -> Theorem | None:

@@ -10,7 +10,7 @@ from functools import cache
 
 from rsvm_sym.kernel.algebra import Algebra
 from rsvm_sym.kernel.normal_form import slot_of
-from rsvm_sym.kernel.polynomials import NOTHING, Monomial, Polynomial, Product
+from rsvm_sym.kernel.polynomials import NOTHING, UNIT, Monomial, Polynomial, Product
 from rsvm_sym.kernel.terms import Term, eq, implies, make, variable
 from rsvm_sym.kernel.theorems import Theorem
 from rsvm_sym.prove.analysis.in_play import InPlay, is_ground, products_of
@@ -127,7 +127,10 @@ def summed_tangents(play: InPlay) -> Iterator[Theorem]:
     points += [t for side in ground for t in _exponents(play, side)]
     points += [Polynomial.single(a) for a in play.atoms if a.kind == "log" and is_ground(a)]
     signed = (p.scaled(sign) for p in points for sign in (1, -1))
-    anchors, seen = list(dict.fromkeys([NOTHING, *signed]))[: 2 * MAX_ANCHORS], set()
+    anchors, seen = (
+        list(dict.fromkeys([NOTHING, UNIT, UNIT.scaled(-1), *signed]))[: 2 * MAX_ANCHORS],
+        set(),
+    )
     for side, types in ((p, types) for p in ground for types in summed_axes(p)):
         at = play.indices(types)
         each, slots = opened(play.algebra, side, at)[0], [*map(slot_of, at)]

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import itertools
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from rsvm_sym.deadline import OutOfTime, seconds_left, until
@@ -19,7 +20,7 @@ from rsvm_sym.prove.tactics.smt import Smt
 # A derivation or a step of arithmetic that is not confirmed by then stays an oracle.
 MAX_SECONDS_TO_CONFIRM = 120
 
-MAX_QUESTIONS = 200
+MAX_QUESTIONS = 150
 FAILURES = (Stuck, CertificateError, DerivationError, LimitError)
 
 
@@ -42,7 +43,7 @@ class Session:
         # In words, why each lemma holds that a tactic brought in.
         self.reasons: dict[Theorem, str] = {}
         self._deadline: float | None = None
-        self._questions = 0
+        self._questions, self._allowed = 0, MAX_QUESTIONS
         self._serials = itertools.count(1)
         self._postponed: dict[Theorem, _Postponed] = {}
         self._finished: dict[Theorem, Theorem] = {}
@@ -61,6 +62,16 @@ class Session:
         self._questions += questions
         if self._questions > MAX_QUESTIONS:
             raise OutOfTime("the search reached its limit. A hint may shorten it")
+        if self._questions > self._allowed:
+            raise Stuck("the search for this step reached its limit")
+
+    @contextmanager
+    def at_most(self, questions: int) -> Iterator[None]:
+        before, self._allowed = self._allowed, min(self._allowed, self._questions + questions)
+        try:
+            yield
+        finally:
+            self._allowed = before
 
     def fresh(self, name: str, kind: Type) -> Term:
         return variable(f"{name.partition('#')[0]}#{next(self._serials)}", kind)

@@ -33,9 +33,8 @@ class Smt:
             return SmtAnswer()
         key = script, len(optional), effort
         if key not in self._answers:
-            answer = ask(
-                script, effort, MAX_SECONDS_A_CALL, optional=len(optional), patience=STALLED_SECONDS
-            )
+            seconds = MAX_SECONDS_A_CALL if effort > QUICK_EFFORT else 2 * STALLED_SECONDS
+            answer = ask(script, effort, seconds, optional=len(optional), patience=STALLED_SECONDS)
             if answer.has_stalled:
                 raise Stalled("z3 stalled on a nonlinear obligation. A hint may split it up")
             self._answers[key] = answer
