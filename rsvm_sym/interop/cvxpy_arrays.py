@@ -5,7 +5,7 @@ As in arithmetic, a scalar may stand for an array of equal entries, which `fille
 
 import math
 from collections.abc import Callable, Sequence
-from itertools import accumulate
+from itertools import accumulate, compress
 from typing import Any
 
 import numpy as np
@@ -18,10 +18,11 @@ from rsvm_sym.language.linear import sum_over
 from rsvm_sym.language.matrices import Block, block, ones
 from rsvm_sym.language.padding import entry_or_zero
 from rsvm_sym.language.piecewise import choose
+from rsvm_sym.language.symbols import Index, fresh_index
 from rsvm_sym.language.symmetry import is_symmetric_matrix, symmetric_part
 
 Sizes = tuple[Any, ...]
-_MOST_LISTED = 8
+_MOST_LISTED = 4
 
 
 def filled(array: Expression, shape: Sizes) -> Expression:
@@ -64,9 +65,17 @@ def picked(
         return as_expression(
             np.frompyfunc(lambda *at: array[tuple(map(int, at))], len(tables), 1)(*tables)
         )
-    sources = fresh_indices(array.shape, array, *indices)
-    is_picked = (eq(k, constant(table)[indices]) for k, table in zip(sources, tables, strict=True))
-    return stack(sum_over(array[sources], *sources, where=all_of(*is_picked)), *indices)
+    # Each irregular subscript becomes a sum with one term, which a table of positions selects.
+    sources: list[Index] = []
+    tests = []
+    for axis, table in enumerate(tables):
+        if positions[axis] is None:
+            positions[axis] = k = fresh_index(array.shape[axis], array, *indices, *sources)
+            varies = [np.diff(table, axis=along).any() for along in range(table.ndim)]
+            short = table[tuple(slice(None) if flag else 0 for flag in varies)]
+            sources.append(k)
+            tests.append(eq(k, constant(short)[tuple(compress(indices, varies))]))
+    return stack(sum_over(array[tuple(positions)], *sources, where=all_of(*tests)), *indices)
 
 
 def spread(array: Expression, shape: Sizes) -> Expression:
@@ -90,6 +99,8 @@ def shifted(array: Expression, positions: Sequence[Expression]) -> Expression:
 
 def reshaped(array: Expression, shape: Sizes, order: Any = "F") -> Expression:
     sizes: Sizes = array.shape
+    if sizes == shape:
+        return array
     long_axes = [size for size in sizes if size > 1]
     if len(long_axes) < 2 or long_axes == [size for size in shape if size > 1]:
         return picked(array, lambda a: a.reshape(shape, order=order))
@@ -137,12 +148,16 @@ def joined(parts: Sequence[Expression], axis: int) -> Expression:
 def reduced(
     reduction: Callable[[Expression], Expression], array: Expression, axis: Any, keepdims: bool
 ) -> Expression:
-    """A function from arrays to scalars, applied along numpy's `axis`."""
+    """A function from arrays to scalars, along numpy's `axis`. It sees no axis of size 1."""
     rank = len(array.shape)
     axes = range(rank) if axis is None or not rank else np.atleast_1d(axis) % rank
+
+    def applied(part: Expression) -> Expression:
+        return reduction(reshaped(part, tuple(size for size in part.shape if size != 1)))
+
     if len(axes) == rank:
-        return reduction(array)
+        return applied(array)
     indices = fresh_indices(tuple(1 if a in axes else n for a, n in enumerate(array.shape)), array)
     key = tuple(slice(None) if a in axes else index for a, index in enumerate(indices))
     kept = (index for a, index in enumerate(indices) if keepdims or a not in axes)
-    return stack(reduction(array[key]), *kept)
+    return stack(applied(array[key]), *kept)

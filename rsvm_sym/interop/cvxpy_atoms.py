@@ -85,7 +85,10 @@ class Reader:
             return self.leaves[part.id]
         if kind not in RULES:
             raise refusal(part)
-        return RULES[kind](self, part)
+        result = RULES[kind](self, part)
+        if result.shape not in ((), part.shape):
+            raise refusal(part, " with arguments of these shapes")
+        return result
 
     def array(self, part: Any) -> Expression:
         return filled(self(part), part.shape)
@@ -104,10 +107,15 @@ class Reader:
 
     def keep_domain(self, part: Any) -> None:
         """cvxpy's log(x)[0] needs all of x to be positive, and log(x[0]) does not."""
-        for bound in () if part.is_affine() else part.domain:
-            if class_name(bound) == "Inequality" and not bound.expr.is_nonpos():
-                low, high = self.operands(bound)
-                self.require(high >= low)
+        if part.is_affine() or not hasattr(part, "_domain"):
+            return
+        for bound in part._domain():
+            if class_name(bound) == "PSD":
+                self.require(loewner(">>", symmetrised(self.array(bound.expr)), 0))
+            elif class_name(bound) == "Inequality" and not bound.expr.is_nonpos():
+                self.require_nonneg(self(bound.args[1]))
+        for argument in part.args:
+            self.keep_domain(argument)
 
 
 Rule = Callable[[Reader, Any], Expression]
@@ -245,7 +253,7 @@ def _quad_form(read: Reader, atom: Any) -> Expression:
         return _total(multiply(read.constants(value.diagonal()), squares))
     if size > MAX_FACTORED:
         raise LimitError(
-            f"a constant matrix in quad_form may have {MAX_FACTORED} rows, not {size}. {AS_A_FACTOR}"
+            f"a constant in quad_form may have {MAX_FACTORED} rows, not {size}. {AS_A_FACTOR}"
         )
     sign = 1 if weights.is_psd() else -1 if weights.is_nsd() else 0
     if not sign:
@@ -271,7 +279,9 @@ def _lambda_max(read: Reader, atom: Any) -> Expression:
 
 def _picked(read: Reader, atom: Any) -> Expression:
     read.keep_domain(atom.args[0])
-    return picked(read(atom.args[0]), lambda a: atom.numeric([a]), read.constants)
+    return picked(
+        read(atom.args[0]), lambda a: np.reshape(atom.numeric([a]), atom.shape), read.constants
+    )
 
 
 def _transpose(read: Reader, atom: Any) -> Expression:

@@ -3,6 +3,7 @@
 import inspect
 import subprocess
 import sys
+import warnings
 from fractions import Fraction
 
 import cvxpy as cp
@@ -16,8 +17,6 @@ from cvxpy.atoms.atom import Atom
 import rsvm_sym as rs
 from rsvm_sym.api.interop import from_cvxpy
 from rsvm_sym.interop.cvxpy_atoms import RULES, Reader
-
-pytestmark = pytest.mark.filterwarnings(r"ignore:\s*(conv is|Explicitly invoking)")
 
 
 def normal(*shape):
@@ -44,6 +43,7 @@ def expressions():
     yield from (X[1], X[:, 2], X[1:, :-1], X[1, 2], X[:1, ::3], T[1, :, 1:], T[..., 0], (X @ Y)[1:])
     yield from (x[[0, 1, 3]], x[[2, 2]], X[[0, 2, 1], [1, 1, 3]], X[[2, 0, 1]], X[:, [3, 0, 1]])
     yield from (T[normal(2, 3, 4) > 0], cp.upper_tri(Y), cp.log(x)[1:], (t + np.zeros(4))[1:])
+    yield from (X[1, [0, 3, 1, 1, 2]], T[:, [2, 0, 1]][1:], row[:, [2, 3, 2, 0, 0]])
     yield from (X.T, S.T, x.T, T.T, cp.transpose(T, (1, 0, 2)), cp.transpose(X, (0, 1)))
     for order in "FC":
         yield from (cp.vec(X, order), cp.vec(T, order), cp.reshape(x, (2, 2), order))
@@ -64,7 +64,9 @@ def expressions():
     yield from (cp.diag(a, k) for a in (x, Y) for k in (0, 1, -2))
     yield from (cp.trace(Y), cp.trace(P @ Y), cp.vec_to_upper_tri(X[0, 1:]), cp.tv(x), cp.tv(X))
     yield from (cp.kron(normal(2, 3), X), cp.kron(X, normal(2, 3)), cp.convolve(normal(3), x))
-    yield from (cp.conv(normal(3), x), cp.real(x), conj(x), cp.mean(X, axis=0), cp.std(x))
+    with warnings.catch_warnings(action="ignore"):
+        deprecated = cp.conv(normal(3), x)
+    yield from (deprecated, cp.real(x), conj(x), cp.mean(X, axis=0), cp.std(x))
     yield from (kind(Y) for kind in wraps.Wrap.__subclasses__())
     yield from (
         f(X - 1) for f in (cp.abs, cp.exp, cp.logistic, cp.pos, cp.neg, cp.square, cp.huber)
@@ -88,11 +90,11 @@ def expressions():
     yield from (cp.quad_form(column, P), cp.quad_form(x, gram(4) - 3 * np.eye(4)))
     yield from (cp.quad_form(x, scipy.sparse.csc_array(gram(4))), cp.quad_over_lin(X, t))
     yield from (cp.matrix_frac(x, S), cp.matrix_frac(X.T, P), cp.tr_inv(S), cp.log_det(S))
-    yield from (cp.lambda_max(S), cp.lambda_min(S), cp.log_det(Y + 9 * np.eye(4)))
+    yield from (cp.lambda_max(S), cp.lambda_min(S), cp.log_det(S + np.eye(4)))
 
 
 def translated(expression):
-    """Both sides of a constraint on it, so that its shape shows."""
+    """As one side of a constraint, whose multiplier must have its shape."""
     target = cp.Variable(expression.shape, name="target")
     problem = from_cvxpy(cp.Problem(cp.Minimize(0), [expression == target]), names=["nu"])
     assert problem.multiplier("nu").shape == expression.shape
@@ -153,10 +155,12 @@ def models():
     hinge = cp.sum(cp.pos(1 - cp.multiply(labels, A @ column - t)))
     likelihood = cp.sum(cp.multiply(b > 0, A @ x) - cp.logistic(A @ x))
     corner = cp.reshape(t, (1, 1), "F")
+    with warnings.catch_warnings(action="ignore"):
+        nonpos = cp.NonPos(x[3] + 3)
     low, high = cp.Minimize, cp.Maximize
     return {
         "least squares": (low(cp.sum_squares(A @ x - b)), []),
-        "lasso": (low(cp.norm2(A @ x - b) ** 2 + cp.norm1(x)), [cp.sum(x) == 1, x[1:] >= 0]),
+        "lasso": (low(cp.sum_squares(A @ x - b) + cp.norm1(x)), [cp.sum(x) == 1, x[1:] >= 0.1]),
         "svm": (low(hinge / 6 + 0.1 * cp.norm(column, 1)), []),
         "logistic": (high(likelihood - 0.3 * cp.norm(x, 1)), []),
         "portfolio": (high(c @ w - 0.2 * cp.quad_form(w, gram(4))), [cp.sum(w) == 1]),
@@ -170,7 +174,10 @@ def models():
         "sdp": (low(cp.trace(C @ S)), [S >> 0, cp.trace(gram(4) @ S) == 1]),
         "max cut": (high(cp.trace(C @ Z)), [cp.diag(Z) == 1]),
         "unsymmetric": (high(-cp.sum_squares(Y - normal(4, 4))), [Y << np.eye(4) / 2]),
-        "schur": (low(t), [cp.bmat([[gram(4), column], [column.T, corner]]) >> 0, column >= 1]),
+        "schur": (
+            low(t),
+            [cp.bmat([[gram(4) + np.eye(4), column], [column.T, corner]]) >> 0, column >= 1],
+        ),
         "eigenvalue": (low(cp.lambda_max(Y) + cp.sum_squares(Y - normal(4, 4))), []),
         "denoising": (low(near + 0.3 * cp.tv(x)), []),
         "inpainting": (low(cp.tv(X) + cp.sum_squares(cp.multiply(known, X - normal(3, 4)))), []),
@@ -182,7 +189,7 @@ def models():
         "control": control(),
         "transport": (
             low(cp.sum_squares(X - normal(3, 4))),
-            [cp.sum(X, axis=0) == 1, X >= row, row == 0.1],
+            [cp.sum(X, axis=0) == 1, row <= X, row == 0.1],
         ),
         "volume": (high(cp.geo_mean(x)), [abs(c) @ x <= 1]),
         "softmax": (
@@ -195,17 +202,18 @@ def models():
         "reciprocal": (low(cp.sum(cp.inv_pos(x)) + near), []),
         "ratio": (low(cp.quad_over_lin(x - c, t) + t), [cp.sum(x) == 3]),
         "one logarithm": (low(cp.sum_squares(x + 1) - cp.log(x)[0]), []),
+        "unused entry": (low(cp.hstack([-cp.log_det(S), cp.sum_squares(S - C)])[1]), []),
         "attributes": (low(cp.sum_squares(boxed - c) + cp.sum_squares(v - c)), []),
         "matrix attributes": (low(cp.sum_squares(N - C) + cp.sum_squares(D - C)), []),
-        "classes": (low(near), [cp.Zero(x[0] - 3), cp.NonNeg(x[1:3] - 3), cp.NonPos(x[3] + 3)]),
+        "classes": (low(near), [cp.Zero(x[0] - 3), cp.NonNeg(x[1:3] - 3), nonpos]),
         "classes, maximised": (
             high(-near),
-            [cp.Zero(x[0] - 3), cp.NonNeg(x[1] - 3), cp.Constant(3) == x[2]],
+            [cp.Zero(x[0] - 3), cp.NonNeg(x[1] - 3), -x[2] == 3],
         ),
     }
 
 
-@pytest.mark.parametrize("name", models())
+@pytest.mark.parametrize("name", [*models()])
 def test_a_model_has_cvxpys_optimum_and_multipliers(name):
     model = cp.Problem(*models()[name])
     names = [f"m{k}" for k in range(len(model.constraints))]
