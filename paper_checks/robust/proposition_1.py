@@ -73,7 +73,8 @@ hyperplane = rs.holds(
     name="robust.prop1.hyperplane",
     says="Solving (5) and (4) gives one hyperplane, up to τ, wherever (4) has only one",
     place=PLACE,
-    expect="tested",
+    hints=[rs.hint.optimal(mapped, scaled)],
+    expect="proved",
 )
 every_optimum = rs.holds(
     rs.eq(other["b"] * optimum["w"], optimum["b"] * other["w"]),

@@ -4,7 +4,7 @@ from corollary_1 import from_6_to_7
 
 import rsvm_sym as rs
 from rsvm_sym.models import robust as paper
-from rsvm_sym.models.robust import R, b, i, margin, radius, w
+from rsvm_sym.models.robust import R, b, i, m, margin, radius, w
 
 PLACE = "Katsumata and Takeda, Theorem 1"
 
@@ -13,14 +13,39 @@ problem_9 = paper.norm_regularised_svm.named("(9)")
 optimum = problem_9.optimum()
 hyperplane = {w: optimum["w"], b: optimum["b"]}
 
+j, loss = rs.index("j", m), rs.pos(1 - margin())
+penalty = R * rs.norm(w, rs.dual_exponent(paper.q))
+others = rs.sum(loss.subs({i: j}), j, where=rs.ne(j, i))
+worst_loss = rs.max(rs.pos(1 - margin() + penalty) + others, i)
+
+
+def budget_goes_to_one_sample(at):
+    """Some sample has a loss, and the whole budget then adds the penalty to it."""
+    return [
+        rs.hint.compare(paper.hinge_loss_svm, {w: w.subs(at), b: b.subs(at)}),
+        rs.hint.show(rs.eq(others, rs.sum(loss, i) - loss).subs(at)),
+        rs.hint.show(rs.eq(worst_loss, penalty + rs.sum(loss, i)).subs(at)),
+    ]
+
+
 shared = rs.together(
-    rs.same_value(paper.shared_budget_svm, problem_9),
-    rs.transfer(problem_9, paper.shared_budget_svm, point=hyperplane),
+    rs.same_value(paper.shared_budget_svm, problem_9, hints=budget_goes_to_one_sample({})),
+    rs.transfer(
+        problem_9,
+        paper.shared_budget_svm,
+        point=hyperplane,
+        hints=[
+            *budget_goes_to_one_sample(hyperplane),
+            rs.hint.show(optimum["zeta"][i] >= optimum.at(loss), summed=i),
+            *budget_goes_to_one_sample({}),
+            rs.hint.compare(problem_9, {w: w, b: b}),
+        ],
+    ),
     given=[non_separable],
     name="robust.thm1",
     says="On non-separable data, the worst total loss under one shared budget is problem (9)",
     place=PLACE,
-    expect="certified",
+    expect="proved",
 )
 
 # Equivalent problems need only share a hyperplane, so the best multiple of it is allowed. Where (9)

@@ -31,7 +31,7 @@ from rsvm_sym.language.symbols import Index, Symbol, symbol
 from rsvm_sym.prove.analysis.in_play import products_of
 from rsvm_sym.prove.expression_of_form import FormReader
 from rsvm_sym.prove.forms import Translator
-from rsvm_sym.prove.isolated_unknown import completed, in_components, isolate
+from rsvm_sym.prove.isolated_unknown import completed, in_components, isolate, replaced
 
 MAX_MATCHINGS, MAX_KEPT, MAX_CENTRES = 24, 2, 3
 # Of a term that differs in the cost, and of a constraint that differs at all.
@@ -56,15 +56,11 @@ def other_points(start: Program, end: Program) -> Iterator[Point]:
 
 def _is_only_squared(program: Program, v: Symbol) -> bool:
     hidden = {v**2: ONE}
-    return not v.shape and not any(v in _replaced(part, hidden).symbols for part in program.parts)
-
-
-def _replaced(node: Node, parts: dict[Any, Any]) -> Any:
-    return parts[node] if node in parts else node.map(lambda child: _replaced(child, parts))
+    return not v.shape and not any(v in replaced(part, hidden).symbols for part in program.parts)
 
 
 def _unsquared(node: Node, roots: Sequence[Symbol]) -> Any:
-    return _replaced(node, {v**2: v for v in roots})
+    return replaced(node, {v**2: v for v in roots})
 
 
 def _slacks(program: Program) -> list[Symbol]:
@@ -124,13 +120,20 @@ class Matching:
     def best(self) -> Iterator[Point]:
         ranked = sorted(itertools.islice(self._twins(), MAX_MATCHINGS), key=self._rough_misfit)
         for twins in ranked[:MAX_KEPT]:
+            found = []
             for weights in _WEIGHTS:
                 point: Point = dict(twins)
                 for v, u in twins.items():
                     options = ({**point, v: value} for value in self._values(point, v, u))
                     point = min(options, key=partial(self._misfit, weights))
-                yield point
-            yield from self._split(twins)
+                found.append(point)
+            fit = partial(self._misfit, _WEIGHTS[-1])
+            splits = sorted(self._split(twins), key=fit)
+            yield from (
+                [*splits, *found]
+                if splits and fit(splits[0]) < fit(found[-1])
+                else [*found, *splits]
+            )
 
     def _twins(self) -> Iterator[dict[Symbol, Symbol]]:
         """Each way to pair as many variables as can be paired, namesakes first."""
@@ -153,7 +156,7 @@ class Matching:
         """A free variable as the difference of two that are not negative, either way round."""
         for v, u in twins.items():
             for spare in (w for w in self._end.variables if w not in twins and w.shape == v.shape):
-                yield from ({**twins, v: pos(s * u), spare: pos(-s * u)} for s in (1, -1))
+                yield from ({**twins, v: pos(s * u), spare: pos(s * u) - s * u} for s in (1, -1))
             for spare in (w for w in self._start.variables if w.shape == u.shape):
                 yield from (
                     {**twins, v: s * (u - spare)} for s in (1, -1) if spare not in twins.values()

@@ -12,6 +12,7 @@ from rsvm_sym.derive.dual import dual
 from rsvm_sym.errors import DerivationError
 from rsvm_sym.language.program import Program
 from rsvm_sym.prove.analysis.stages import by_analysis
+from rsvm_sym.prove.both_duals import through_both_duals
 from rsvm_sym.prove.changes_of_variables import other_points
 from rsvm_sym.prove.claim_proof import Choosers, ClaimProof, Established
 from rsvm_sym.prove.multipliers import with_interior_point
@@ -29,15 +30,6 @@ def equal_values(theorem: ClaimProof, hints: Sequence[Hint]) -> Established:
     left, right = theorem.claim.left, theorem.claim.right
     thorough = theorem.branch()
     thorough.last_resort = by_analysis
-    if left.sense == right.sense:
-        guesses = [reformulated] + [at_equal_cost] * bool(theorem.session.fallbacks)
-        return first_success(
-            [
-                partial(_by_renaming, theorem.same_value, left, right),
-                *(partial(theorem.same_value, lambda *_, g=guess: [g]) for guess in guesses),
-                lambda: thorough.same_value(_changes(left, right)),
-            ]
-        )
 
     @cache
     def prepared(primal: Program) -> tuple[Program, Point]:
@@ -46,6 +38,21 @@ def equal_values(theorem: ClaimProof, hints: Sequence[Hint]) -> Established:
             return dual(primal), with_interior_point(theorem, primal, hints)
         except DerivationError as error:
             raise Stuck(str(error)) from error
+
+    def by_both_duals() -> Established:
+        (first, ours), (second, theirs) = prepared(left), prepared(right)
+        return through_both_duals(thorough, _changes(first, second), ours, theirs)
+
+    if left.sense == right.sense:
+        guesses = [reformulated] + [at_equal_cost] * bool(theorem.session.fallbacks)
+        return first_success(
+            [
+                partial(_by_renaming, theorem.same_value, left, right),
+                *(partial(theorem.same_value, lambda *_, g=guess: [g]) for guess in guesses),
+                lambda: thorough.same_value(_changes(left, right)),
+                by_both_duals,
+            ]
+        )
 
     def as_dual(primal: Program, other: Program) -> Established:
         derived, interior = prepared(primal)

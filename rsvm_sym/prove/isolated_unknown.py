@@ -1,7 +1,7 @@
 """Solving conditions for one unknown, to guess the values that a proof needs."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rsvm_sym.calculus.tidy import tidy
 from rsvm_sym.language.conditions import Condition, Relation
@@ -92,3 +92,8 @@ def completed(
                 pending.remove(unknown)
                 break
     return found
+
+
+def replaced(node: Node, parts: dict[Any, Any]) -> Any:
+    """The tree with whole parts exchanged, which `subs` does only for symbols."""
+    return parts[node] if node in parts else node.map(lambda child: replaced(child, parts))

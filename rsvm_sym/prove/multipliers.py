@@ -67,6 +67,7 @@ def interior_points(
 def _positive_points(program: Program) -> Iterator[dict[Symbol, Expression]]:
     """Where there are equations to meet: positive data, and a product of two marginals."""
     positive = [s for s in program.data if len(s.shape) == 1 and is_positive(s)]
+    positive = [s for s in positive if not s.may_be_infinite]
     options = [*positive, *(outer(a, b) for a, b in itertools.permutations(positive[:3], 2))]
     for v in program.variables if any(c.is_equality for c in program.constraints) else ():
         yield from ({v: value} for value in options if value.shape == v.shape)

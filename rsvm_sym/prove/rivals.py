@@ -5,16 +5,21 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 
+from rsvm_sym.atoms.exp import exp
+from rsvm_sym.atoms.log import log
 from rsvm_sym.derive.counterpart import counterpart
+from rsvm_sym.derive.kkt import kkt
 from rsvm_sym.errors import DerivationError
-from rsvm_sym.language.conditions import Relation
-from rsvm_sym.language.expression import ONE
-from rsvm_sym.language.indexing import broadcast
+from rsvm_sym.language.conditions import Relation, eq
+from rsvm_sym.language.expression import ONE, Expression
+from rsvm_sym.language.indexing import broadcast, root_and_positions
 from rsvm_sym.language.node import distinct
 from rsvm_sym.language.program import Optimal, Program
+from rsvm_sym.language.symbols import Symbol, symbol
+from rsvm_sym.language.system import KktKind
 from rsvm_sym.prove.claim_proof import ClaimProof
 from rsvm_sym.prove.completion import counterparts_in
-from rsvm_sym.prove.isolated_unknown import completed, isolate
+from rsvm_sym.prove.isolated_unknown import completed, in_components, isolate, replaced
 from rsvm_sym.prove.optima import Point
 from rsvm_sym.prove.statement.claims import optimum_of
 from rsvm_sym.prove.tactics.logic import Stuck
@@ -51,6 +56,35 @@ def claimed_points(proof: ClaimProof, program: Program) -> Iterator[Point]:
             yield _whole(program, point)
 
 
+def stationary_points(proof: ClaimProof, program: Program) -> Iterator[Point]:
+    """The minimiser of the Lagrangian, where stationarity holds each entry in one logarithm."""
+    at, point = optimum_of(program), {}
+    for key, condition in kkt(program).by_key.items():
+        if key.kind is KktKind.STATIONARITY and isinstance(key.owner, Symbol):
+            if (
+                not isinstance(condition, Relation)
+                or (value := _inverted(condition, key.owner)) is None
+            ):
+                return
+            point[key.owner] = value
+    if not any(
+        s in point or s in kkt(program).subgradients for v in point.values() for s in v.symbols
+    ):
+        yield {v: value.subs(at) for v, value in point.items()}
+
+
+def _inverted(equation: Relation, v: Symbol) -> Expression | None:
+    each = in_components(equation)
+    for part in each.walk():
+        entry = part.args[0] if part.args else part
+        if getattr(part, "atom", None) is log and root_and_positions(entry)[0] == v:
+            whole = symbol("value of the part", v.shape, "variable")
+            bound = isolate(replaced(each, {part: whole[root_and_positions(entry)[1]]}), whole)
+            if bound:
+                return exp(bound.value)
+    return None
+
+
 def simple_points(proof: ClaimProof, program: Program) -> Iterator[Point]:
     """What else the claim mentions of the right shape, 0, and then the problem's own data."""
     variables = counterpart(program).variables
@@ -82,5 +116,12 @@ def compared(proof: ClaimProof, program: Program, point: Point) -> bool:
         isinstance(s, Optimal) and s.is_multiplier for v in point.values() for s in v.symbols
     )
     with suppress(Stuck, DerivationError):
-        return bool((proof.compare_lagrangians if is_priced else proof.growth)(program, point))
+        if not is_priced:
+            return bool(proof.growth(program, point))
+        proof.compare_lagrangians(program, point)
+        for v, value in point.items():
+            proof.show(
+                in_components(eq(optimum_of(program)[v], value)), "the Lagrangian has one minimiser"
+            )
+        return True
     return False

@@ -34,7 +34,7 @@ from rsvm_sym.language.node import distinct
 from rsvm_sym.language.program import Program, programs_in
 from rsvm_sym.language.symbols import Symbol
 from rsvm_sym.language.system import KktKey, KktKind, System
-from rsvm_sym.prove.analysis.stages import STALL, by_analysis
+from rsvm_sym.prove.analysis.stages import STALL, analysing, by_analysis
 from rsvm_sym.prove.checks.lemmas import Lemmas
 from rsvm_sym.prove.claim_proof import ClaimProof, Established
 from rsvm_sym.prove.completion import (
@@ -54,7 +54,13 @@ from rsvm_sym.prove.matrix_points import cite_laws, compare_with_points
 from rsvm_sym.prove.multipliers import value_identity, with_interior_point
 from rsvm_sym.prove.optima import Point, require_convex
 from rsvm_sym.prove.recurrences import Recurrence
-from rsvm_sym.prove.rivals import MAX_RIVALS, claimed_points, compared, simple_points
+from rsvm_sym.prove.rivals import (
+    MAX_RIVALS,
+    claimed_points,
+    compared,
+    simple_points,
+    stationary_points,
+)
 from rsvm_sym.prove.scripts import hints_of
 from rsvm_sym.prove.statement.claims import StatedClaim
 from rsvm_sym.prove.statement.empty_ranges import with_empty_ranges
@@ -183,7 +189,16 @@ class _ProofSearch:
 
     def show(self, theorem: ClaimProof, hint: Show) -> Fact:
         direct = partial(theorem.show, hint.condition, "a step of the script")
-        return first_success([direct, lambda: sum_termwise(theorem, hint.condition) and direct()])
+
+        def by_termwise() -> Fact:
+            sum_termwise(theorem, hint.condition)
+            return direct()
+
+        def thorough() -> Fact:
+            with analysing(theorem):
+                return direct()
+
+        return first_success([direct, by_termwise, thorough])
 
     def compare(self, theorem: ClaimProof, program: Program, point: Point) -> Fact:
         certain = counterpart(program)
@@ -250,7 +265,7 @@ class _ProofSearch:
         if not with_kkt.programs:
             yield by_kkt
         elif not self.systems:
-            yield from (claimed, simple)
+            yield from (claimed, partial(beside, with_kkt, stationary_points), simple)
         elif with_kkt.programs[1:]:
             yield from (claimed, by_kkt, simple)
         elif any(isinstance(p, Relation) and p.sign == "==" for p in with_kkt.goal.walk()):
@@ -291,11 +306,17 @@ class _ProofSearch:
         given = {**claim.point, **claim.multipliers}
         for hint in self.hints:
             given = dict(hint.values) | given if isinstance(hint, Try) else given
-        routes = [
+        routes: list[Route] = [
             partial(self._by_kkt, claim, given),
             partial(self._by_comparison, claim, given, about_rival),
         ]
-        return first_success(routes[1:] if about_rival else routes)
+        routes = routes[1:] if about_rival else routes
+
+        def thorough(route: Route) -> Established:
+            with analysing(self.theorem):
+                return route()
+
+        return first_success([*routes, *(partial(thorough, route) for route in routes[::-1])])
 
     def _by_kkt(self, claim: Transfer, given: Point) -> Established:
         require_convex(claim.target)

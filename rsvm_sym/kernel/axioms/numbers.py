@@ -53,6 +53,24 @@ def tangents_of_log() -> Term:
 
 
 @listed
+def series_of_exp() -> Term:
+    """exp a ≥ 1 + a + a²/2 + a³/6."""
+    return 6 * make("exp", a) >= 6 + 6 * a + 3 * a * a + a * a * a
+
+
+@listed
+def rational_bound_of_log() -> Term:
+    """log a ≤ (a − 1)(a + 5)/(4a + 2) for a > 0."""
+    return implies(a > 0, (4 * a + 2) * make("log", a) <= (a - 1) * (a + 5))
+
+
+@listed
+def power_by_exp() -> Term:
+    """aᵇ = exp(b log a) for a > 0."""
+    return implies(a > 0, eq(a**b, make("exp", b * make("log", a))))
+
+
+@listed
 def simple_powers() -> Term:
     """a¹ = a, a⁰ = 1ᵇ = 1, and any other power is 0 just if its base is."""
     ones = implies(eq(b, 1), eq(a**b, abs(a))) & implies(eq(b, 0) | eq(abs(a), 1), eq(a**b, 1))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from rsvm_sym.kernel.normal_form import slot_of
 from rsvm_sym.kernel.polynomials import FREE, Indeterminate, Polynomial, Product
-from rsvm_sym.kernel.terms import IndexType, Term, function, make, total
+from rsvm_sym.kernel.terms import IndexType, Term, function, make
 from rsvm_sym.kernel.theorems import Theorem
 from rsvm_sym.prove.tactics.context import Context
 from rsvm_sym.prove.tactics.inequalities import added_up, surplus
@@ -108,7 +108,3 @@ class InPlay:
         for step in steps:
             self.context.because("no term is above the sum", step)
         return [whole, generalise(conjoined(*steps), indices)] if indices else [whole]
-
-    def is_telling(self, indices: Sequence[Term], term: Term, strangers: int = 0) -> bool:
-        whole = total(indices, term)
-        return self.normal(whole).constant is None and self.strangers(whole) <= strangers

@@ -151,6 +151,12 @@ def supporting_planes(play: InPlay) -> Iterator[Theorem]:
         for p in known
         if p[1].conclusion.op == "call" and p[1].conclusion.label.name == "subgradient"
     ]
+    applied += [
+        (own, p.conclusion.args[0](p.conclusion.args[1]))
+        for own, p in planes
+        if p.conclusion.args[0].args[0].op == "apply"
+    ]
+    applied = list({play.normal(value): (loose, value) for loose, value in applied}.values())
     for loose, value in applied[:MAX_POINTS]:
         outer = function_of(
             [value.args[-1].type], lambda v, f=value: f.args[0](*f.args[1:-1], v), "v"

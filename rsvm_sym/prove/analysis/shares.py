@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from rsvm_sym.kernel.algebra import Algebra, unused_slots
 from rsvm_sym.kernel.normal_form import slot_of
 from rsvm_sym.kernel.polynomials import Indeterminate, Polynomial, Product
-from rsvm_sym.kernel.terms import IndexType, Term, total
-from rsvm_sym.prove.analysis.in_play import products_of
+from rsvm_sym.kernel.terms import IndexType, Term, choice, eq, total
+from rsvm_sym.kernel.theorems import Theorem
+from rsvm_sym.prove.analysis.in_play import InPlay, products_of
 from rsvm_sym.prove.tactics.context import Context
-from rsvm_sym.prove.tactics.spelling import polynomial_term
+from rsvm_sym.prove.tactics.inequalities import sum_of_zeros
+from rsvm_sym.prove.tactics.logic import Stuck
+from rsvm_sym.prove.tactics.smt import QUICK_EFFORT
+from rsvm_sym.prove.tactics.spelling import formula_term, polynomial_term, product_term
 
 
 def summed_axes(side: Polynomial) -> list[tuple[IndexType, ...]]:
@@ -58,3 +63,17 @@ def shares(context: Context, side: Polynomial, at: Sequence[Term]) -> list[Term]
     each, rest = opened(context.normaliser.algebra, side, at)
     term = polynomial_term(each)
     return [term + polynomial_term(rest) / total(at, 1), term] if rest.terms else [term]
+
+
+def complements(play: InPlay) -> Iterator[Theorem]:
+    """A sum over the indices that fail a test is the whole sum, less that over those that pass."""
+    for whole in play.sums:
+        at, term = play.term_of(whole)
+        for failing in (atom for atom in term.factors if atom.kind == "not"):
+            rest = product_term(term.without(failing))
+            passing = choice(formula_term(failing.args[0]), rest, 0)
+            with suppress(Stuck):
+                each = play.context.deduce(eq(product_term(term), rest - passing), (), QUICK_EFFORT)
+                yield play.context.because(
+                    "a sum less some of its terms", sum_of_zeros(play.context, at, each)
+                )

@@ -7,8 +7,8 @@ about sums is then taken term by term, alone or less multiples of what is known.
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from functools import partial
 
 from rsvm_sym.kernel.normal_form import slot_of
@@ -25,18 +25,31 @@ from rsvm_sym.prove.analysis.inner_products import (
     supporting_planes,
 )
 from rsvm_sym.prove.analysis.screen import seems_false
-from rsvm_sym.prove.analysis.shares import shares, summed_axes
+from rsvm_sym.prove.analysis.shares import complements, shares, summed_axes
 from rsvm_sym.prove.analysis.solved_arrays import solved_arrays, with_it_put_in
-from rsvm_sym.prove.analysis.tangents import scalar_tangents, summed_tangents
+from rsvm_sym.prove.analysis.tangents import (
+    finer_bounds,
+    scalar_tangents,
+    split_logarithms,
+    summed_tangents,
+)
 from rsvm_sym.prove.tactics.context import Context
 from rsvm_sym.prove.tactics.contractions import Contractions
 from rsvm_sym.prove.tactics.inequalities import nonneg, note_sums_of_squares, sum_of_zeros, surplus
-from rsvm_sym.prove.tactics.logic import Stuck, assume, discharge, generalise, parts, specialise
+from rsvm_sym.prove.tactics.logic import (
+    Stuck,
+    assume,
+    by_axiom,
+    discharge,
+    generalise,
+    parts,
+    specialise,
+)
 from rsvm_sym.prove.tactics.networks import at_new_indices
 from rsvm_sym.prove.tactics.smt import QUICK_EFFORT, Stalled
 from rsvm_sym.prove.tactics.spelling import atom_term, body_term, polynomial_term, product_term
 
-MAX_CONTRACTIONS, MAX_REMAINDERS, MAX_SOLVED, MAX_SQUEEZED = 32, 80, 2, 8
+MAX_CONTRACTIONS, MAX_REMAINDERS, MAX_SOLVED, MAX_SQUEEZED, MAX_POWERS = 32, 80, 2, 8, 3
 # What a question on which z3 stalls costs, in ordinary ones.
 STALL, MAX_QUESTIONS_A_GOAL = 25, 40
 _TERM_BY_TERM = "term by term"
@@ -57,8 +70,18 @@ def by_analysis(context: Context, goal: Term, facts: Sequence[Theorem]) -> Theor
         supposed = context.only([*facts, context.because("suppose", assume(premise))])
         supposed.note_signs(goal)
         return context.by_algebra(goal, discharge(supposed.deduce(last), premise))
+    inner.has_fallbacks = False
     _learn_signs(inner)
     return inner.closed(_with_arrays_put_in(inner, goal), context)
+
+
+@contextmanager
+def analysing(context: Context) -> Iterator[None]:
+    before, context.last_resort = context.last_resort, by_analysis
+    try:
+        yield
+    finally:
+        context.last_resort = before
 
 
 def _is_of_numbers(formula: Term) -> bool:
@@ -94,6 +117,12 @@ def _analysed(context: Context, goal: Term, depth: int = 1) -> Theorem:
     inner = context.branch()
     with context.session.at_most(MAX_QUESTIONS_A_GOAL):
         return inner.closed(_Analysis(inner, depth).proof(goal), context)
+
+
+def _replaced(term: Term, parts: Mapping[Term, Term]) -> Term:
+    if term in parts or term.op == "function":
+        return parts.get(term, term)
+    return make(term.op, *(_replaced(arg, parts) for arg in term.args), label=term.label)
 
 
 def _outright(context: Context, goal: Term, facts: Sequence[Theorem]) -> Theorem | None:
@@ -136,15 +165,19 @@ class _Analysis:
     def _stages(self, goal: Term) -> Iterator[Theorem | None]:
         context = self._context
         yield _outright(context, goal, context.facts)
+        yield self._without_powers(goal)
+        yield self._with(goal, complements(self._play(goal)))
         yield self._term_by_term(goal)
-        yield self._with(goal, supporting_planes(self._play(goal)))
+        play = self._play(goal)
+        yield self._with(goal, [*supporting_planes(play), *split_logarithms(play)])
         context.facts += entry_bounds(self._play(goal))
         self._stated, play = list(context.facts), self._play(goal)
         yield self._with(goal, self._squares(goal), keep=False)
-        yield self._with(goal, summed_tangents(play))
+        yield from (self._with(goal, lemmas) for lemmas in summed_tangents(play))
         yield self._with(goal, [*cauchy_schwarz(play), *hoelder(play)])
         if tangents := scalar_tangents(play):
             yield _outright(context, goal, [*context.facts, *tangents])
+        yield from (self._with(goal, bounds, keep=False) for bounds in finer_bounds(play))
         if not self._depth:
             return
         if squeezed := list(self._squeezed(play)):
@@ -157,6 +190,30 @@ class _Analysis:
         yield self._with(goal, products.about(formulas))
         yield _outright(context, goal, [*context.facts, *self._squares(goal)])
         yield self._by_cancelling(goal)
+
+    def _without_powers(self, goal: Term) -> Theorem | None:
+        """The goal with exp(b log a) for each power aᵇ, where a is positive."""
+        powers = [p for p in goal.walk() if p.op == "raise" and p.args[1].op != "number"]
+        powers = [p for p in powers if all(v.op == "variable" for v in p.free)][:MAX_POWERS]
+        if not powers or not self._depth:
+            return None
+        inner, positive = self._context.branch(), make("and", *(p.args[0] > 0 for p in powers))
+        inner.learn(inner.suppose(positive))
+        rules = [
+            inner.because(
+                "a power is an exponential", by_axiom("power_by_exp", a=p.args[0], b=p.args[1])
+            )
+            for p in powers
+        ]
+        there = _replaced(
+            goal,
+            {p: rule.conclusion.args[1].args[1] for p, rule in zip(powers, rules, strict=True)},
+        )
+        with suppress(Stuck):
+            shown = _analysed(inner, there, self._depth - 1)
+            if found := _outright(inner, goal, [shown, *rules]):
+                return _outright(self._context, goal, [discharge(found, positive), *self._stated])
+        return None
 
     def _squares(self, goal: Term) -> list[Theorem]:
         """An equation at an index holds if the sum of the squares of its misses is 0."""
@@ -313,18 +370,20 @@ class _Analysis:
             return _outright(context, goal, shown) if len(shown) == len(branches) else None
         known = [each for each in self._play(goal).comparisons if not each.indices]
         known += comparisons_in(context, self._below_maxima(side))
-        rests = (
-            r
-            for r in remainders(self._algebra, side, known)
-            if not any(a.kind == "apply" for a in r[0].atoms)
-        )
-        for rest, used in itertools.islice(rests, MAX_REMAINDERS):
-            for lemmas in self._summed(rest, "le") if rest.constant is None else [[]]:
-                facts = [*lemmas, *(each.theorem for each in used)]
-                if found := _outright(context, goal, facts) or _outright(
-                    context, goal, [*facts, *self._stated]
-                ):
-                    return found
+        for form in (*self._other_forms(side), side):
+            rests = remainders(self._algebra, form, known)
+            plain = (r for r in rests if not any(atom.kind == "apply" for atom in r[0].atoms))
+            for rest, used in itertools.islice(plain, MAX_REMAINDERS):
+                for lemmas in self._summed(rest, "le") if rest.constant is None else [[]]:
+                    facts = [*lemmas[:1], *(each.theorem for each in used)]
+                    if form is not side:
+                        facts = [
+                            *filter(None, [_outright(context, polynomial_term(form) >= 0, facts)])
+                        ]
+                    if found := _outright(context, goal, facts) or _outright(
+                        context, goal, [*facts, *self._stated]
+                    ):
+                        return found
         return None
 
     def _pieces(self, atom: Indeterminate) -> list[Polynomial]:
@@ -333,7 +392,7 @@ class _Analysis:
     def _kinks(self, side: Polynomial) -> Iterator[tuple[Indeterminate, Product]]:
         for atom in side.atoms:
             if atom.kind in ("abs", "max", "largest") and any(
-                a.kind == "sum" for arg in atom.args for a in arg.walk()
+                a.kind in ("sum", "log", "exp") for arg in atom.args for a in arg.walk()
             ):
                 yield atom, factor_of(self._algebra, side, atom)
 

@@ -52,6 +52,7 @@ class Context:
         self._chosen: list[tuple[Theorem, list[Term]]] = []
         self._unsigned: dict[Term, int] = {}
         self._is_termwise = False
+        self.has_fallbacks = True
         # A slow tactic for a goal and its facts, which only a search at full effort reaches.
         self.last_resort: Callable[..., Theorem] | None = None
 
@@ -199,7 +200,9 @@ class Context:
         try:
             return self.by_smt(goal, facts, effort)
         except Stuck:
-            for fallback in self.session.fallbacks if normal(goal).atom else ():
+            for fallback in (
+                self.session.fallbacks if self.has_fallbacks and normal(goal).atom else ()
+            ):
                 with suppress(Stuck):
                     return fallback(self, goal, facts, effort)
             raise
