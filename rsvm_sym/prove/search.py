@@ -67,7 +67,7 @@ from rsvm_sym.prove.statement.empty_ranges import with_empty_ranges
 from rsvm_sym.prove.statement.restated import as_proved
 from rsvm_sym.prove.sums import added_up_in_full, sum_termwise, try_termwise
 from rsvm_sym.prove.tactics.logic import Stuck, first_success
-from rsvm_sym.prove.tactics.session import Session
+from rsvm_sym.prove.tactics.session import MAX_SECONDS_TO_SEARCH, Session
 from rsvm_sym.prove.tactics.smt import Stalled
 from rsvm_sym.prove.verdicts import proved, proved_before, theorem_of, together, whole_statement
 
@@ -154,6 +154,8 @@ def _lemma(claim: Claim) -> Theorem:
 class _ProofSearch:
     def __init__(self, theorem: ClaimProof, hints: Sequence[Hint]) -> None:
         self.theorem, self.hints = theorem, hints
+        # Whoever writes hints has asked for those steps, however long they take.
+        theorem.session.seconds_to_search += MAX_SECONDS_TO_SEARCH * len(hints)
         self.without_multipliers = theorem.branch()
         self.systems: dict[Program, dict[KktKey, Fact]] = {}
         self.obstacles: dict[Program, Stuck] = {}

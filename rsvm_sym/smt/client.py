@@ -24,12 +24,13 @@ class SmtAnswer(NamedTuple):
     """With no solution there is a `core`: the numbers of the optional assertions that it needs.
 
     A `model` gives each real unknown as a fraction, or as the coefficients of a polynomial and the
-    place of one of its roots. With neither, z3 does not know.
+    place of one of its roots. With neither, z3 does not know. `seconds` is its CPU time.
     """
 
     core: list[int] | None = None
     model: dict[str, Fraction | tuple[tuple[int, ...], int]] | None = None
     has_stalled: bool = False
+    seconds: float = 0.0
 
 
 class _Server:
@@ -109,7 +110,10 @@ def _read(reply: dict[str, Any]) -> SmtAnswer:
         raise SolverError(f"z3 refused a question: {reply['error']}. Please report it.")
     if "model" in reply:
         values = reply["model"].items()
-        return SmtAnswer(model={name: _number(v) for name, v in values if v is not None})
+        return SmtAnswer(
+            model={name: _number(v) for name, v in values if v is not None},
+            seconds=reply["seconds"],
+        )
     return SmtAnswer(**reply)
 
 

@@ -43,8 +43,9 @@ def _answer(script: str, optional: int, effort: int, seconds: float, patience: f
 
 if __name__ == "__main__":
     for line in sys.stdin:
+        start = time.process_time()
         try:
             reply = _answer(*json.loads(line))
         except z3.Z3Exception as error:
             reply = {"error": str(error)}
-        print(json.dumps(reply), flush=True)
+        print(json.dumps(reply | {"seconds": time.process_time() - start}), flush=True)

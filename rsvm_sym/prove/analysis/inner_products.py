@@ -71,10 +71,13 @@ def cauchy_schwarz(play: InPlay) -> Iterator[Theorem]:
             triples.append((u, v, entrywise(lambda a, b: (a * b) ** _HALF, u, v)))
     seen = set()
     for u, v, w in triples:
-        rule = by_axiom("cauchy_schwarz", u.type.arguments[0].size, u=u, v=v, w=w)
-        form = play.normal(rule.conclusion.args[1])
-        if form.atom and form not in seen and not play.strangers(make("sum", w)):
+        sums = [make("sum", each) for each in (u, v, w)]
+        form = (
+            play.normal(sums[2] ** 2 <= sums[0] * sums[1]) if not play.strangers(sums[2]) else None
+        )
+        if form and form.atom and form not in seen:
             seen.add(form)
+            rule = by_axiom("cauchy_schwarz", u.type.arguments[0].size, u=u, v=v, w=w)
             with suppress(Stuck):
                 yield context.because(_CAUCHY_SCHWARZ, detach(rule, _by_signs(context, rule)))
 
@@ -91,7 +94,7 @@ def entry_bounds(play: InPlay) -> Iterator[Theorem]:
     """For each maximum that is in play, that no term is above it."""
     for atom in (a for a in play.atoms if a.kind == "largest" and is_ground(a)):
         at = play.indices([atom.bound[0].type])
-        rule = bound_at(atom, at, NO_SIGNS)
+        rule = bound_at(atom, tuple(at), NO_SIGNS)
         if rule and play.context.is_evident(rule.conclusion.args[0]):
             yield generalise(
                 play.context.because("no term is above the largest", play.context.apply(rule)), at

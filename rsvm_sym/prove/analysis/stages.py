@@ -144,7 +144,7 @@ class _Analysis:
         self._normal, self._algebra = context.normaliser.polynomial, context.normaliser.algebra
         self._indices: dict[object, Term] = {}
         self._stated = list(context.facts)
-        self._tried: set[Polynomial] = set()
+        self._tried: set[tuple[Polynomial, bool]] = set()
 
     def _play(self, goal: Term) -> InPlay:
         return InPlay(self._context, goal, self._indices)
@@ -190,6 +190,7 @@ class _Analysis:
         yield self._with(goal, products.about(formulas))
         yield _outright(context, goal, [*context.facts, *self._squares(goal)])
         yield self._by_cancelling(goal)
+        yield self._term_by_term(goal, is_thorough=True)
 
     def _without_powers(self, goal: Term) -> Theorem | None:
         """The goal with exp(b log a) for each power aᵇ, where a is positive."""
@@ -229,27 +230,24 @@ class _Analysis:
         return at, substitute(surplus(goal), dict(zip(own, at, strict=True)))
 
     def _term(self, goal: Term, *, is_thorough: bool) -> Theorem | None:
-        """One term of a sum, from the facts that were stated."""
-        form = self._normal(goal)
-        if form in self._tried:
-            return None
-        self._tried.add(form)
-        inner, opaque = (
-            self._context.only(self._stated),
-            [a for a in form.walk() if a.bound or a.kind == "apply"],
+        """One term of a sum, from the facts that were stated. It may need analysis in turn."""
+        form, inner = self._normal(goal), self._context.only(self._stated)
+        kinds = {atom.kind for atom in form.walk()}
+        is_deep = bool(
+            self._depth
+            and ("sum" in kinds if is_thorough else kinds & {"exp", "log"} and "sum" not in kinds)
         )
-        if not (opaque and is_thorough) and seems_false(form, self._about(form)):
+        if (form, is_deep) in self._tried or (is_thorough and not is_deep):
             return None
-        if (
-            is_thorough
-            and self._depth
-            and any(a.kind in ("sum", "exp", "log") for a in form.walk())
-        ):
-            note_sums_of_squares(inner, goal)
-            with suppress(Stuck):
-                return _analysed(inner, goal, self._depth - 1)
+        self._tried.add((form, is_deep))
+        if not is_thorough and seems_false(form, self._about(form)):
             return None
-        return _outright(inner, goal, inner.facts)
+        if not is_deep:
+            return _outright(inner, goal, inner.facts)
+        note_sums_of_squares(inner, goal)
+        with suppress(Stuck):
+            return _analysed(inner, goal, self._depth - 1)
+        return None
 
     def _about(self, form: Polynomial) -> Iterator[Polynomial]:
         """The stated facts that share an atom with a formula and add no sum, at its indices."""
@@ -287,12 +285,12 @@ class _Analysis:
                     else:
                         yield play.summed(at, each, _TERM_BY_TERM)
 
-    def _term_by_term(self, goal: Term) -> Theorem | None:
+    def _term_by_term(self, goal: Term, *, is_thorough: bool = False) -> Theorem | None:
         if goal.op not in ("le", "lt", "eq"):
             return None
         side, sign = self._normal(surplus(goal)), "eq" if goal.op == "eq" else "le"
         for form in (side, *self._other_forms(side)):
-            for lemmas in self._summed(form, sign, is_thorough=True):
+            for lemmas in self._summed(form, sign, is_thorough=is_thorough):
                 facts = [*self._context.facts, *lemmas]
                 tangents = scalar_tangents(
                     InPlay(self._context.only(lemmas[:1]), goal, self._indices)

@@ -69,7 +69,8 @@ def reciprocal_fact(atom: Indeterminate) -> Theorem:
     return by_axiom("reciprocal", a=atom_term(atom))
 
 
-def bound_at(binder: Indeterminate, indices: Sequence[Term], signs: Theorem) -> Theorem | None:
+@lru_cache(maxsize=4096)
+def bound_at(binder: Indeterminate, indices: tuple[Term, ...], signs: Theorem) -> Theorem | None:
     """What a quantifier, a maximum, a norm or a sum of one sign says of one of its terms."""
     size, whole = binder.bound[0].type.size, atom_term(binder)
     match binder.kind:
@@ -90,6 +91,7 @@ def bound_at(binder: Indeterminate, indices: Sequence[Term], signs: Theorem) -> 
     return None
 
 
+@lru_cache(maxsize=4096)
 def witness_for(binder: Indeterminate) -> Theorem | None:
     """That some index shows an exception, the largest term, or the sign of a sum or a norm."""
     size, whole = binder.bound[0].type.size, atom_term(binder)

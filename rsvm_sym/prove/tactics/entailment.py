@@ -149,7 +149,7 @@ class Entailment:
             places = (
                 (a, slot) for a in binders for slot in ordered if slot.type == a.bound[0].type
             )
-            bounds = (atom_facts.bound_at(a, [slot_term(s)], self._signs) for a, s in places)
+            bounds = (atom_facts.bound_at(a, (slot_term(s),), self._signs) for a, s in places)
             added = [
                 p
                 for t in itertools.islice(filter(None, bounds), MAX_INSTANCES)

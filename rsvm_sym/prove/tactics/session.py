@@ -20,7 +20,8 @@ from rsvm_sym.prove.tactics.smt import Smt
 # A derivation or a step of arithmetic that is not confirmed by then stays an oracle.
 MAX_SECONDS_TO_CONFIRM = 120
 
-MAX_QUESTIONS = 150
+# The slow tactics stop after so many questions to z3, or at this CPU time of the whole search.
+MAX_QUESTIONS, MAX_SECONDS_TO_SEARCH = 150, 8
 FAILURES = (Stuck, CertificateError, DerivationError, LimitError)
 
 
@@ -44,6 +45,8 @@ class Session:
         self.reasons: dict[Theorem, str] = {}
         self._deadline: float | None = None
         self._questions, self._allowed = 0, MAX_QUESTIONS
+        self.seconds_to_search: float = MAX_SECONDS_TO_SEARCH
+        self._start = time.process_time()
         self._serials = itertools.count(1)
         self._postponed: dict[Theorem, _Postponed] = {}
         self._finished: dict[Theorem, Theorem] = {}
@@ -58,9 +61,10 @@ class Session:
         return other
 
     def spend(self, questions: int = 1) -> None:
-        """The slow tactics count their questions, so that a search ends alike on any machine."""
+        """Count a question of a slow tactic, and end the search if it has had its share."""
         self._questions += questions
-        if self._questions > MAX_QUESTIONS:
+        seconds = time.process_time() - self._start + self.smt.seconds
+        if self._questions > MAX_QUESTIONS or seconds > self.seconds_to_search:
             raise OutOfTime("the search reached its limit. A hint may shorten it")
         if self._questions > self._allowed:
             raise Stuck("the search for this step reached its limit")

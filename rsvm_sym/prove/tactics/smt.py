@@ -24,6 +24,7 @@ class Stalled(OutOfTime):
 class Smt:
     def __init__(self) -> None:
         self._answers: dict[tuple[str, int, int], SmtAnswer] = {}
+        self.seconds = 0.0
 
     def ask(
         self, encoding: Encoding, fixed: Sequence[SmtTerm], optional: Sequence[SmtTerm], effort: int
@@ -35,6 +36,7 @@ class Smt:
         if key not in self._answers:
             seconds = MAX_SECONDS_A_CALL if effort > QUICK_EFFORT else 2 * STALLED_SECONDS
             answer = ask(script, effort, seconds, optional=len(optional), patience=STALLED_SECONDS)
+            self.seconds += answer.seconds
             if answer.has_stalled:
                 raise Stalled("z3 stalled on a nonlinear obligation. A hint may split it up")
             self._answers[key] = answer
