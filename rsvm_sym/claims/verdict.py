@@ -8,6 +8,7 @@ from typing import Any, Literal, NoReturn
 
 from rsvm_sym.errors import ModelError
 from rsvm_sym.language.conditions import Condition
+from rsvm_sym.language.node import Node
 from rsvm_sym.language.printing.marks import Marks
 from rsvm_sym.language.program import Optimal
 
@@ -71,11 +72,27 @@ class Sampling:
 
 
 @dataclass(frozen=True)
+class Repair:
+    """A small change after which a refuted claim holds: in `place`, `new` stands for `old`.
+
+    `kind` names the slip in words. `old` is None for something added, and `new` for something
+    dropped. `status` is the grade of the changed claim.
+    """
+
+    kind: str
+    old: Node | None
+    new: Node | None
+    place: str
+    status: Literal["proved", "tested"]
+
+
+@dataclass(frozen=True)
 class Refutation:
     """Why the witness breaks the claim.
 
     `values` maps labels, such as "left side", to numbers or nested lists. `broken` names the
-    conditions that fail, and `replay` is Python code that shows the failure again.
+    conditions that fail, and `replay` is Python code that shows the failure again. `correction`
+    says how to make the claim true, and `repair` is the same change as formulas.
     """
 
     values: Mapping[str, Any]
@@ -83,6 +100,7 @@ class Refutation:
     broken: tuple[str, ...] = ()
     replay: str = ""
     correction: str | None = None
+    repair: Repair | None = None
 
 
 @dataclass(frozen=True, repr=False)
