@@ -17,12 +17,10 @@ from rsvm_sym.check.findings import Held, Vacuous, Violated, WrongDerivation
 from rsvm_sym.check.given_signs import with_given_signs
 from rsvm_sym.check.leads.smt_models import examined
 from rsvm_sym.check.problems.optimal_value import NOT_SHOWN_FEASIBLE
+from rsvm_sym.check.repairs.search import repair_of
+from rsvm_sym.check.repairs.wording import sentence
 from rsvm_sym.check.sample import Sample
-from rsvm_sym.check.trials.convex import ConvexTrial
-from rsvm_sym.check.trials.dual_value import DualValueTrial
-from rsvm_sym.check.trials.equivalent import problems_trial, systems_trial
-from rsvm_sym.check.trials.holds import HoldsTrial
-from rsvm_sym.check.trials.same_value import SameValueTrial
+from rsvm_sym.check.trials.kinds import trial_of
 from rsvm_sym.check.trials.transfer import TransferTrial
 from rsvm_sym.check.trials.trial import SOLVER_FAILED, Trial
 from rsvm_sym.check.witness import instance_from, refuted
@@ -31,7 +29,7 @@ from rsvm_sym.claims.claim import Claim, leaves_of, nodes_of
 from rsvm_sym.claims.derived_dual import with_derived_dual
 from rsvm_sym.claims.side_conditions import side_conditions
 from rsvm_sym.claims.statement import with_the_claims_marks
-from rsvm_sym.claims.verdict import Sampling, Verdict
+from rsvm_sym.claims.verdict import Repair, Sampling, Verdict
 from rsvm_sym.claims.verdict_text import counted, proviso
 from rsvm_sym.deadline import OutOfTime, until
 from rsvm_sym.errors import (
@@ -45,7 +43,7 @@ from rsvm_sym.errors import (
 from rsvm_sym.language.node import distinct
 from rsvm_sym.language.printing.notation import TEXT
 from rsvm_sym.language.printing.page import Page
-from rsvm_sym.language.program import UniqueOptimum, programs_in
+from rsvm_sym.language.program import programs_in
 from rsvm_sym.numbers.instance import Instance
 from rsvm_sym.numbers.undecided import Inconclusive, Outside
 from rsvm_sym.prove import differences, search
@@ -56,6 +54,7 @@ from rsvm_sym.solve.optimal_set.other_optima import Depth
 _THREAD_POOLS = ThreadpoolController()
 _WEAKEST_FIRST = ("refuted", "unknown", "tested", "certified", "proved")
 _CORRECTION_SECONDS = 60
+_EXAMPLES_FOR_A_REPAIR = 40
 _STRAY_FAILURES = 2
 _UNTESTABLE = (DerivationError, LimitError, ModelError, NotConvexError)
 _LOCAL = "a problem is not shown to be convex, so only local search could stand in for its optimum"
@@ -113,7 +112,7 @@ def replay(claim: Claim, witness: Mapping[str, Any]) -> Verdict:
     """The verdict on one instance: `refuted`, or `unknown` with what was seen there."""
     reasons, errors = [], []
     for part in leaves_of(claim):
-        trial = _trial(with_derived_dual(with_given_signs(part)), reference=True)
+        trial = trial_of(with_derived_dual(with_given_signs(part)), reference=True)
         try:
             trial.depth = Depth.THOROUGH
             found = examined(trial, instance_from(trial, witness))
@@ -132,29 +131,6 @@ def replay(claim: Claim, witness: Mapping[str, Any]) -> Verdict:
     if not reasons:
         raise errors[0]
     return Verdict("unknown", "; ".join(distinct(reasons)))
-
-
-def _trial(claim: Claim, reference: bool) -> Trial:
-    match claim:
-        case kinds.Holds():
-            return HoldsTrial(claim, claim.condition, reference)
-        case kinds.Unique():
-            return HoldsTrial(
-                claim, UniqueOptimum.make((), (claim.program, claim.names)), reference
-            )
-        case kinds.Transfer():
-            return TransferTrial(claim, reference)
-        case kinds.DualValue():
-            return DualValueTrial(claim, reference)
-        case kinds.SameValue():
-            return SameValueTrial(claim, reference)
-        case kinds.EquivalentSystems():
-            return systems_trial(claim, reference)
-        case kinds.EquivalentProblems():
-            return problems_trial(claim, reference)
-        case kinds.Convex():
-            return ConvexTrial(claim, reference)
-    raise ModelError(f"{type(claim).__name__} is no kind of claim. Make one, as in rs.holds(…).")
 
 
 _NOT_TRIED = search.Attempt(Verdict("unknown", "no proof was attempted"))
@@ -177,7 +153,7 @@ class _Grader:
             ready = with_derived_dual(with_given_signs(claim))
         except DerivationError as error:
             return Verdict("unknown", f"its Lagrange dual cannot be derived: {error}")
-        verdict = self._graded(ready)
+        verdict = self._graded(ready, claim)
         try:
             narrowing = side_conditions(claim, has_multipliers=verdict.status == "proved")
         except _UNTESTABLE as error:
@@ -190,7 +166,7 @@ class _Grader:
         proof = verdict.proof and replace(verdict.proof, conditions=conditions)
         return replace(verdict, conditions=conditions, proof=proof)
 
-    def _graded(self, claim: Claim) -> Verdict:
+    def _graded(self, claim: Claim, stated: Claim) -> Verdict:
         # The prover gets half the time, so that a hard proof leaves room for testing.
         halfway = self.deadline and (time.monotonic() + self.deadline) / 2
         attempt = (
@@ -203,7 +179,7 @@ class _Grader:
         if not self.test:
             return proof
         try:
-            trial = _trial(claim, self.reference)
+            trial = trial_of(claim, self.reference)
             wanted = (
                 min(self.examples, max(8, self.examples // 20)) if trial.is_local else self.examples
             )
@@ -223,24 +199,43 @@ class _Grader:
                 "this claim was proved, and yet an instance refutes it. That is a fault in "
                 f"rsvm-sym: trust neither verdict, and report it.\n{claim}\n{verdict}"
             )
+        if not self.prove:
+            return verdict
         witness, violation = run.refutation
-        if self.prove and isinstance(trial, TransferTrial) and trial.may_mend(violation):
+        deadline = min(self.deadline or math.inf, time.monotonic() + _CORRECTION_SECONDS)
+        if isinstance(trial, TransferTrial) and trial.may_mend(violation):
             assert isinstance(claim, kinds.Transfer)
-            return self._corrected(claim, witness, verdict)
-        with suppress(OutOfTime), until(self.deadline):
-            notes = differences.behind(claim) if self.prove else ()
-            verdict = replace(verdict, notes=(*verdict.notes, *notes))
+            if better := correction(claim, witness, deadline):
+                return _with_other_data(verdict, claim, better)
+        with suppress(OutOfTime), until(deadline):
+            verdict = replace(verdict, notes=(*verdict.notes, *differences.behind(claim)))
+            if repair := repair_of(stated, witness, self._tested):
+                verdict = _corrected(verdict, sentence(repair), repair)
         return verdict
 
-    def _corrected(self, claim: kinds.Transfer, witness: Instance, verdict: Verdict) -> Verdict:
-        assert verdict.refutation is not None
-        deadline = min(self.deadline or math.inf, time.monotonic() + _CORRECTION_SECONDS)
-        better = correction(claim, witness, deadline)
-        if better is None:
-            return verdict
-        changed = [(k, v) for k, v in better.data.items() if claim.data.get(k) != v]
-        text = "\n".join(f"{key} = {value}" for key, value in changed)
-        return replace(verdict, refutation=replace(verdict.refutation, correction=text))
+    def _tested(self, trial: Trial) -> tuple[bool, Instance | None]:
+        """Whether a repaired claim earns `tested`, and the instance that refutes it, if any."""
+        run = Sample(trial, _EXAMPLES_FOR_A_REPAIR, self.deadline, is_proved=False)
+        run.is_certified = False
+        run.go(self.seed, (), shrinks=False)
+        if run.refutation:
+            return False, run.refutation[0]
+        return _sampled(run, None).meets("tested"), None
+
+
+def _corrected(verdict: Verdict, text: str, repair: Repair | None) -> Verdict:
+    assert verdict.refutation is not None
+    return replace(verdict, refutation=replace(verdict.refutation, correction=text, repair=repair))
+
+
+def _with_other_data(verdict: Verdict, claim: kinds.Transfer, better: kinds.Transfer) -> Verdict:
+    changed = [(k, v) for k, v in better.data.items() if claim.data.get(k) != v]
+    repairs = [
+        Repair("wrong map", claim.data[key], value, f"the map of {key.name}", "proved")
+        for key, value in changed
+    ]
+    text = "\n".join(f"{key} = {value}" for key, value in changed)
+    return _corrected(verdict, text, repairs[0] if len(repairs) == 1 else None)
 
 
 def _mentions_an_optimum(claim: Claim) -> bool:

@@ -90,7 +90,12 @@ class Sample:
         apart = self.vacuous, len(self._at_zero)
         return Sampling(self.held, self.outside, inconclusive, covered, gap, *apart)
 
-    def go(self, seed: int, leads: Sequence[Mapping[Symbol, Fraction]]) -> None:
+    def go(
+        self, seed: int, leads: Sequence[Mapping[Symbol, Fraction]], *, shrinks: bool = True
+    ) -> None:
+        self._shrinks = shrinks
+        if not shrinks:
+            self._patience = self._shrinking_recipes = 0
         try:
             with until(self.deadline), np.errstate(all="ignore"):
                 self._go(seed, leads)
@@ -112,7 +117,7 @@ class Sample:
             self._accept_zeros()
         if self.refutation is None and not self._is_late():
             self._hunt(seed)
-        if self.refutation is not None and not self.refutation[1].irrational:
+        if self._shrinks and self.refutation is not None and not self.refutation[1].irrational:
             self._shrink()
 
     def _hunt(self, seed: int) -> None:

@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 
 import rsvm_sym as rs
-from rsvm_sym.check.grading import _trial, grade
+from rsvm_sym.check.grading import grade
 from rsvm_sym.check.leads import hunt
 from rsvm_sym.check.leads.hunt import Hunt
+from rsvm_sym.check.trials.kinds import trial_of
 from rsvm_sym.cli import main
 from rsvm_sym.numbers.undecided import Inconclusive
 
@@ -112,5 +113,5 @@ def test_the_search_on_an_optimum_goes_on_past_ties():
         return rs.norm(rs.minimize(rs.norm(t - X @ w) ** 2 + penalty * (w @ w)).optimum()["w"], 1)
 
     # At X = [[3, 2], [4, 3]] and t = (−1, 0), it is 1/9 under the penalty 2, and 19/169 under 4.
-    trial = _trial(rs.holds(length(low + more) <= length(low)), reference=False)
+    trial = trial_of(rs.holds(length(low + more) <= length(low)), reference=False)
     assert any(Hunt(trial, seed, 200, is_proved=False).counterexample() for seed in range(12))

@@ -56,6 +56,8 @@ class Trial:
     tracks_slack = False
     # Whether the conclusion says that numbers differ, which a solver's error alone can make true.
     is_strict = False
+    # Where the conclusion was last judged, with the optima there.
+    last_point: Point
 
     def __init__(
         self,
@@ -296,7 +298,7 @@ class Trial:
         return point
 
     def _concluded(self, point: Point, kinds: tuple[str, ...]) -> Held | Violated:
-        self.met_hypotheses = True
+        self.met_hypotheses, self.last_point = True, point
         if not self._is_audited:
             self._audit.at(point)
             self._is_audited = True

@@ -1,0 +1,181 @@
+"""The search for a repair: list candidates, screen them, and test and prove the few left."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from itertools import islice, product
+
+import numpy as np
+
+from rsvm_sym.check.findings import WrongDerivation
+from rsvm_sym.check.repairs import derived, hypotheses, slips
+from rsvm_sym.check.repairs.fitted import fitted_factor
+from rsvm_sym.check.repairs.parts import CLAIM, Candidate, Parts, both, conclusions, premises
+from rsvm_sym.check.repairs.screen import Screen, is_an_equation, ready
+from rsvm_sym.check.repairs.sites import Site, changed, groups, is_a_change
+from rsvm_sym.check.trials.kinds import trial_of
+from rsvm_sym.check.trials.trial import Trial
+from rsvm_sym.claims.claim import Claim, Holds, Unique, symbols_of
+from rsvm_sym.claims.statement import formulas_of
+from rsvm_sym.claims.verdict import Repair
+from rsvm_sym.deadline import check_time
+from rsvm_sym.language.conditions import Relation
+from rsvm_sym.language.expression import ZERO
+from rsvm_sym.language.likeness import likeness
+from rsvm_sym.language.node import distinct
+from rsvm_sym.language.program import Program, UniqueOptimum
+from rsvm_sym.language.symbols import sizes_in
+from rsvm_sym.language.system import System
+from rsvm_sym.numbers.instance import Instance
+from rsvm_sym.prove import search
+from rsvm_sym.prove.differences import unmatched
+from rsvm_sym.prove.differences.probes import UNEVALUABLE
+from rsvm_sym.prove.tactics.logic import Stuck
+
+# Whether a trial earns `tested`, and the instance that refutes it, if any.
+Test = Callable[[Trial], tuple[bool, Instance | None]]
+
+# How many candidates each list may give to the screen: fewer if each needs a problem solved.
+_SCREENED, _SCREENED_BY_SOLVING, _FITTED = 400, 90, 16
+# How many get a trial of their own, of each list, and how many in all get a test and a proof.
+_TRIED, _TESTED, _PROOFS = 12, 4, 2
+# A changed formula may be ill-formed, or have no value.
+_UNFIT = (*UNEVALUABLE, Stuck, WrongDerivation)
+
+
+def repair_of(claim: Claim, witness: Instance, test: Test) -> Repair | None:
+    """A small change after which the claim is proved, or else tested. It may raise `OutOfTime`."""
+    with suppress(*_UNFIT), np.errstate(all="ignore"):
+        return _Search(replace(claim, hints=()), witness, test).repair()
+    return None
+
+
+def _is_trivial(candidate: Claim, claim: Claim) -> bool:
+    """Whether it sets a thing against itself, or no longer speaks of an optimum that it did."""
+    stated, written = both(candidate)
+    if isinstance(written, Program):
+        return [*map(likeness, stated.parts)] == [*map(likeness, written.parts)]
+    if isinstance(candidate, Holds) and isinstance(claim, Holds):
+        new, old = candidate.condition, claim.condition
+        comparisons = (p for p in new.walk() if isinstance(p, Relation) and not p.gradients)
+        if any(likeness(c.left) == likeness(c.right) for c in comparisons):
+            return True
+        return bool(old.under_optima and not new.under_optima) or not new.symbols
+    return False
+
+
+def _of_other_names(claim: Unique) -> Iterator[Candidate]:
+    """Where an optimum is not unique, a part of it may be."""
+    program = claim.program
+    for name in distinct((*claim.names, *(v.name for v in program.variables))):
+        if (name,) != claim.names:
+            old, new = (UniqueOptimum.make((), (program, n)) for n in (claim.names, (name,)))
+            yield Candidate(replace(claim, names=(name,)), "wrong variable", old, new, CLAIM)
+
+
+class _Search:
+    def __init__(self, claim: Claim, witness: Instance, test: Test) -> None:
+        self._claim, self._test, self._screen = claim, test, Screen(claim, witness)
+        self._words = (*symbols_of(claim), *sizes_in(*formulas_of(claim)))
+        self._tests_left, self._proofs_left = _TESTED, _PROOFS
+
+    def _edits(
+        self, parts: Parts, kinds: Sequence[slips.Slip], *, whole_sides: bool = False
+    ) -> Iterator[Candidate]:
+        sites = [g for g in groups(parts) if isinstance(g[0].parent, Relation) or not whole_sides]
+        for slip, group in product(kinds, sites):
+            with suppress(*_UNFIT):
+                for kind, new in slip(group[0], self._words):
+                    if is_a_change(group, new):
+                        with suppress(*_UNFIT):
+                            yield changed(self._claim, group, kind, new)
+
+    def _fitted(self, parts: Parts) -> Iterator[Candidate]:
+        def is_scalable(site: Site) -> bool:
+            return (site.is_term and site.node != ZERO) or site.node in scalars
+
+        scalars = slips.scalars(self._words)
+        chosen = [g for g in groups(parts) if is_scalable(g[0]) and (g[0].is_term or len(g) > 1)]
+        for group in chosen[:_FITTED] if is_an_equation(ready(self._claim)) else ():
+            with suppress(*_UNFIT):
+                if (factor := fitted_factor(self._claim, group, scalars, self._screen)) is not None:
+                    new = slips.scaled(group[0].node, factor)
+                    yield changed(self._claim, group, "wrong factor", new)
+
+    def _lists(self) -> Iterator[Iterable[Candidate]]:
+        """The likeliest and smallest changes come first."""
+        claim, parts, written = self._claim, conclusions(self._claim), both(self._claim)[1]
+        yield hypotheses.like_a_twin(claim, self._words)
+        yield self._edits(premises(claim), [slips.strictness])
+        last: Iterable[Candidate] = derived.from_a_gradient(claim)
+        if isinstance(written, Program):
+            model = derived.Model(claim, ready(claim))
+            parts = {k: part for k, part in parts.items() if k not in model.right_places}
+            yield model.constraints()
+            last = model.replacements()
+        elif isinstance(written, System):
+            parts = {name: parts[name] for name, _ in unmatched(*both(claim))[1]}
+            yield derived.conditions(claim)
+        else:
+            yield self._edits(parts, [slips.strictness])
+        if isinstance(claim, Holds) and not is_an_equation(claim):
+            yield self._edits(parts, [slips.sign_or_half], whole_sides=True)
+            # Many other changes mend an inequality, so all compete to be the sharpest.
+            yield self._edits(parts, slips.LIKELY + slips.RARER)
+        else:
+            yield self._edits(parts, slips.LIKELY)
+            yield self._fitted(parts)
+            yield self._edits(parts, slips.RARER)
+        yield last
+        yield self._edits(premises(claim), slips.LIKELY + slips.RARER)
+        yield hypotheses.usual(claim, self._words)
+        if isinstance(claim, Unique):
+            yield _of_other_names(claim)
+
+    def _looseness(self, candidate: Candidate) -> float | None:
+        check_time()
+        with suppress(*_UNFIT):
+            if not _is_trivial(candidate.claim, self._claim):
+                return self._screen.looseness(candidate.claim)
+        return None
+
+    def _survivors(self, candidates: Iterable[Candidate]) -> Iterator[Candidate]:
+        """Those that the screen lets through. Inequalities wait, and come sharpest first."""
+        is_solved = isinstance(both(self._claim)[1], Program)
+        loose = []
+        with suppress(*_UNFIT):
+            for candidate in islice(candidates, _SCREENED_BY_SOLVING if is_solved else _SCREENED):
+                if (room := self._looseness(candidate)) == 0:
+                    yield candidate
+                elif room is not None:
+                    loose.append((round(room, 2), candidate))
+        ordered = (candidate for _, candidate in sorted(loose, key=lambda pair: pair[0]))
+        # The screen may have learnt an instance since.
+        yield from (candidate for candidate in ordered if self._looseness(candidate) is not None)
+
+    def repair(self) -> Repair | None:
+        for candidates in self._lists():
+            for candidate in islice(self._survivors(candidates), _TRIED):
+                with suppress(*_UNFIT):
+                    if repair := self._graded(candidate):
+                        return repair
+                if not (self._tests_left and self._proofs_left):
+                    return None
+        return None
+
+    def _graded(self, candidate: Candidate) -> Repair | None:
+        claim, repair = ready(candidate.claim), partial(Repair, *candidate[1:])
+        trial = trial_of(claim, False)
+        if not self._screen.passes(trial):
+            return None
+        self._tests_left -= 1
+        is_tested, witness = (False, None) if trial.is_local else self._test(trial)
+        if witness is not None:
+            self._screen.remember(witness)
+            return None
+        self._proofs_left -= 1
+        if search.attempt(claim).verdict.status == "proved":
+            return repair("proved")
+        # Tests that seldom catch the claim itself are no evidence for its repair.
+        return repair("tested") if is_tested and self._screen.fails_often else None
