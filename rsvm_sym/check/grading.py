@@ -209,7 +209,7 @@ class _Grader:
                 return _with_other_data(verdict, claim, better)
         with suppress(OutOfTime), until(deadline):
             verdict = replace(verdict, notes=(*verdict.notes, *differences.behind(claim)))
-            if repair := repair_of(stated, witness, self._tested):
+            if repair := repair_of(stated, witness, violation.point, self._tested):
                 verdict = _corrected(verdict, sentence(repair), repair)
         return verdict
 

@@ -59,12 +59,12 @@ def usual(claim: Claim, words: Words) -> Iterator[Candidate]:
                 yield eq(s, s.T)
             elif len(s.shape) == 1:
                 yield from [eq(sum_over(s), 1)] if is_nonneg(s) else [norm(s) <= 1, eq(norm(s), 1)]
-        for s in numbers:
-            yield from (s <= 1, s < 1, s >= 1)
+        yield from (bound for s in numbers for bound in (s <= 1, s < 1))
+        yield from (s * size >= 1 for s, size in product(numbers, sizes) if is_positive(s))
+        yield from (s >= 1 for s in numbers)
         for a, b in permutations(numbers, 2):
             yield a <= b
             yield from (a * b <= bound for bound in (2, 1) if is_positive(a * b))
-        yield from (s * size >= 1 for s, size in product(numbers, sizes) if is_positive(s))
         yield from (size >= 2 for size in sizes)
 
     return _assuming(claim, conditions())

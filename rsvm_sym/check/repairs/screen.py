@@ -24,7 +24,7 @@ from rsvm_sym.claims.derived_dual import with_derived_dual
 from rsvm_sym.deadline import check_time
 from rsvm_sym.errors import SolverError
 from rsvm_sym.language.arithmetic import add
-from rsvm_sym.language.conditions import Condition, ForAll, Or, Relation, eq
+from rsvm_sym.language.conditions import Condition, ForAll, Or, Relation, eq, relation
 from rsvm_sym.language.expression import Expression
 from rsvm_sym.language.program import Program, programs_in
 from rsvm_sym.language.symbols import Symbol
@@ -49,7 +49,6 @@ def ready(claim: Claim) -> Claim:
 class Case:
     """An instance with its optima, whether the claim `fails` there, and the values found so far."""
 
-    instance: Instance
     point: Point
     fails: bool
     values: dict[Program, Cost | None] = field(default_factory=dict)
@@ -69,8 +68,8 @@ def _case(trial: Trial, instance: Instance | None) -> Case | None:
         return None
     found = trial.judge(instance, depth=Depth.ENDS)
     if isinstance(found, Violated):
-        return Case(instance, found.point, True)
-    return Case(instance, trial.last_point, False) if isinstance(found, Held) else None
+        return Case(found.point, True)
+    return Case(trial.last_point, False) if isinstance(found, Held) else None
 
 
 def _drawn(trial: Trial) -> Iterator[Case]:
@@ -95,20 +94,20 @@ def _comparison(condition: Condition) -> Relation | None:
 class Screen:
     """`cases` has the failures first. `fails_often` says whether a plain draw was one."""
 
-    def __init__(self, claim: Claim, witness: Instance) -> None:
+    def __init__(self, claim: Claim, witness: Instance, failure: Point) -> None:
         self._claim, self._ready = claim, ready(claim)
-        self._witnesses: list[Instance] = []
+        self._witnesses = [witness]
         self._trial = trial_of(self._ready, False)
         self.cases = sorted(_drawn(self._trial), key=lambda case: not case.fails)
         self.fails_often = any(case.fails for case in self.cases)
-        self.remember(witness)
+        self.cases.insert(int(self.fails_often), Case(failure.in_floats(), True))
 
     def remember(self, witness: Instance) -> None:
-        """Keep an instance that refutes the claim, or a repair of it."""
+        """Keep an instance that refutes a candidate."""
         if set(self._trial.space.symbols) <= set(witness.values):
             self._witnesses.append(witness)
             if case := _case(self._trial, witness):
-                self.cases.insert(min(1, sum(c.fails for c in self.cases)), case)
+                self.cases.insert(1, case)
 
     def looseness(self, candidate: Claim) -> float | None:
         """None if the candidate fails on a case. Else 0, or more for an inequality with room."""
@@ -185,7 +184,7 @@ class Screen:
         """By how much an identity or two values differ at a case, with a number for `unknown`."""
         point = case.point.updated({unknown: FLOATS.ball(number)})
         if isinstance(candidate, SameValue):
-            moved = Case(case.instance, point, case.fails)
+            moved = Case(point, case.fails)
             left, right = (
                 (moved if unknown in p.data else case).value(p) for p in problems_in(candidate)
             )
@@ -194,17 +193,27 @@ class Screen:
         old, new = (_difference(claim.condition) for claim in (self._claim, candidate))
         return float(np.vdot(np.sign(case.point[old].floats()), point[new].floats()))
 
-    def passes(self, trial: Trial) -> bool:
-        """Whether a candidate's own trial holds on its own draws, and at no witness fails."""
-        known = (w for w in self._witnesses if set(trial.space.symbols) <= set(w.values))
-        if any(isinstance(examined(trial, witness), Violated) for witness in known):
-            return False
-        held = 0
+    def passes(self, candidate: Claim, trial: Trial) -> bool:
+        """Whether a candidate's own trial holds on its own draws, and at no witness fails.
+
+        A new inequality among the premises must leave room, or it may only pin a symbol down.
+        """
+        space = trial.space
+        for witness in (w for w in self._witnesses if set(space.symbols) <= set(w.values)):
+            # A new premise shuts the witness out, and a failure may lie just inside.
+            inside = witness if has_roots(witness) else space.pinned(witness)
+            inside = inside if inside is witness or space.is_declared(inside) else witness
+            if isinstance(examined(trial, inside), Violated):
+                return False
+        new = (c for c in candidate.given if c not in self._claim.given)
+        bounds = (c for c in new if isinstance(c, Relation) and c.sign in ("<=", ">="))
+        strictly = [lowered(relation(c.sign[0], *c.args)) for c in bounds]
+        has_held = False
         for case in _drawn(trial):
             if case.fails:
                 return False
-            held += 1
-        return held > 0
+            has_held |= all((case.point[c] == YES).any() for c in strictly)
+        return has_held
 
 
 def problems_in(claim: Claim) -> tuple[Program, ...]:

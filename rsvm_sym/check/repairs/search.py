@@ -3,15 +3,23 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
-from itertools import islice, product
+from functools import cached_property, partial
+from itertools import chain, islice, product
 
 import numpy as np
 
 from rsvm_sym.check.findings import WrongDerivation
 from rsvm_sym.check.repairs import derived, hypotheses, slips
 from rsvm_sym.check.repairs.fitted import fitted_factor
-from rsvm_sym.check.repairs.parts import CLAIM, Candidate, Parts, both, conclusions, premises
+from rsvm_sym.check.repairs.parts import (
+    CLAIM,
+    OBJECTIVE,
+    Candidate,
+    Parts,
+    both,
+    conclusions,
+    premises,
+)
 from rsvm_sym.check.repairs.screen import Screen, is_an_equation, ready
 from rsvm_sym.check.repairs.sites import Site, changed, groups, is_a_change
 from rsvm_sym.check.trials.kinds import trial_of
@@ -20,7 +28,7 @@ from rsvm_sym.claims.claim import Claim, Holds, Unique, symbols_of
 from rsvm_sym.claims.statement import formulas_of
 from rsvm_sym.claims.verdict import Repair
 from rsvm_sym.deadline import check_time
-from rsvm_sym.language.conditions import Relation
+from rsvm_sym.language.conditions import Or, Relation, negation
 from rsvm_sym.language.expression import ZERO
 from rsvm_sym.language.likeness import likeness
 from rsvm_sym.language.node import distinct
@@ -28,6 +36,7 @@ from rsvm_sym.language.program import Program, UniqueOptimum
 from rsvm_sym.language.symbols import sizes_in
 from rsvm_sym.language.system import System
 from rsvm_sym.numbers.instance import Instance
+from rsvm_sym.numbers.point import Point
 from rsvm_sym.prove import search
 from rsvm_sym.prove.differences import unmatched
 from rsvm_sym.prove.differences.probes import UNEVALUABLE
@@ -38,16 +47,20 @@ Test = Callable[[Trial], tuple[bool, Instance | None]]
 
 # How many candidates each list may give to the screen: fewer if each needs a problem solved.
 _SCREENED, _SCREENED_BY_SOLVING, _FITTED = 400, 90, 16
-# How many get a trial of their own, of each list, and how many in all get a test and a proof.
-_TRIED, _TESTED, _PROOFS = 12, 4, 2
+# How many of each list get a trial of their own, and how many in all a trial, a test and a proof.
+_TRIED_OF_A_LIST, _TRIED, _TESTED, _PROOFS = 8, 24, 4, 2
 # A changed formula may be ill-formed, or have no value.
 _UNFIT = (*UNEVALUABLE, Stuck, WrongDerivation)
 
 
-def repair_of(claim: Claim, witness: Instance, test: Test) -> Repair | None:
-    """A small change after which the claim is proved, or else tested. It may raise `OutOfTime`."""
+def repair_of(claim: Claim, witness: Instance, failure: Point, test: Test) -> Repair | None:
+    """A small change after which the claim is proved, or else tested. It may raise `OutOfTime`.
+
+    The claim fails at the point `failure` of the `witness`.
+    """
     with suppress(*_UNFIT), np.errstate(all="ignore"):
-        return _Search(replace(claim, hints=()), witness, test).repair()
+        claim = replace(claim, hints=())
+        return _Search(claim, Screen(claim, witness, failure), test).repair()
     return None
 
 
@@ -58,10 +71,13 @@ def _is_trivial(candidate: Claim, claim: Claim) -> bool:
         return [*map(likeness, stated.parts)] == [*map(likeness, written.parts)]
     if isinstance(candidate, Holds) and isinstance(claim, Holds):
         new, old = candidate.condition, claim.condition
-        comparisons = (p for p in new.walk() if isinstance(p, Relation) and not p.gradients)
-        if any(likeness(c.left) == likeness(c.right) for c in comparisons):
-            return True
-        return bool(old.under_optima and not new.under_optima) or not new.symbols
+        for part in new.walk():
+            if isinstance(part, Relation) and not part.gradients:
+                if likeness(part.left) == likeness(part.right):
+                    return True
+            elif isinstance(part, Or) and any(negation(c) in part.args for c in part.args):
+                return True
+        return not new.symbols or any(s.role == "optimal" for s in {*old.symbols} - {*new.symbols})
     return False
 
 
@@ -75,10 +91,12 @@ def _of_other_names(claim: Unique) -> Iterator[Candidate]:
 
 
 class _Search:
-    def __init__(self, claim: Claim, witness: Instance, test: Test) -> None:
-        self._claim, self._test, self._screen = claim, test, Screen(claim, witness)
-        self._words = (*symbols_of(claim), *sizes_in(*formulas_of(claim)))
-        self._tests_left, self._proofs_left = _TESTED, _PROOFS
+    def __init__(self, claim: Claim, screen: Screen, test: Test) -> None:
+        self._claim, self._test, self._screen = claim, test, screen
+        own = {s for part in conclusions(claim).values() for s in part.symbols}
+        symbols = [s for s in symbols_of(claim) if s.role == "data" or s in own]
+        self._words = (*symbols, *sizes_in(*formulas_of(claim)))
+        self._trials_left, self._tests_left, self._proofs_left = _TRIED, _TESTED, _PROOFS
 
     def _edits(
         self, parts: Parts, kinds: Sequence[slips.Slip], *, whole_sides: bool = False
@@ -111,9 +129,14 @@ class _Search:
         last: Iterable[Candidate] = derived.from_a_gradient(claim)
         if isinstance(written, Program):
             model = derived.Model(claim, ready(claim))
-            parts = {k: part for k, part in parts.items() if k not in model.right_places}
-            yield model.constraints()
-            last = model.replacements()
+            right = model.right_places
+            parts = {place: part for place, part in parts.items() if place not in right}
+            # A bound that is too loose is to be changed, though a second one would do as well.
+            if right and parts.keys() - {OBJECTIVE}:
+                last = chain(model.constraints(), model.replacements())
+            else:
+                yield model.constraints()
+                last = model.replacements()
         elif isinstance(written, System):
             parts = {name: parts[name] for name, _ in unmatched(*both(claim))[1]}
             yield derived.conditions(claim)
@@ -156,18 +179,19 @@ class _Search:
 
     def repair(self) -> Repair | None:
         for candidates in self._lists():
-            for candidate in islice(self._survivors(candidates), _TRIED):
+            for candidate in islice(self._survivors(candidates), _TRIED_OF_A_LIST):
+                self._trials_left -= 1
                 with suppress(*_UNFIT):
                     if repair := self._graded(candidate):
                         return repair
-                if not (self._tests_left and self._proofs_left):
+                if not (self._trials_left and self._tests_left and self._proofs_left):
                     return None
         return None
 
     def _graded(self, candidate: Candidate) -> Repair | None:
         claim, repair = ready(candidate.claim), partial(Repair, *candidate[1:])
         trial = trial_of(claim, False)
-        if not self._screen.passes(trial):
+        if not self._screen.passes(candidate.claim, trial):
             return None
         self._tests_left -= 1
         is_tested, witness = (False, None) if trial.is_local else self._test(trial)
@@ -177,5 +201,21 @@ class _Search:
         self._proofs_left -= 1
         if search.attempt(claim).verdict.status == "proved":
             return repair("proved")
-        # Tests that seldom catch the claim itself are no evidence for its repair.
-        return repair("tested") if is_tested and self._screen.fails_often else None
+        if is_tested and self._is_evidence(candidate.claim):
+            return repair("tested")
+        if is_tested:
+            self._tests_left = 0  # The next candidate's tests would be worth no more.
+        return None
+
+    def _is_evidence(self, candidate: Claim) -> bool:
+        """Tests say nothing for a repair unless they catch the claim itself.
+
+        Any premise can shut out a rare failure by chance, so there a few plain draws must catch it.
+        """
+        if self._screen.fails_often or candidate.given != self._claim.given:
+            return self._screen.fails_often
+        return self._is_caught
+
+    @cached_property
+    def _is_caught(self) -> bool:
+        return self._test(trial_of(ready(self._claim), False))[1] is not None

@@ -36,16 +36,21 @@ def scalars(words: Words) -> list[Expression]:
     return [w for w in data if not w.shape and is_number(w)]
 
 
+def _as_a_power(factor: Expression) -> tuple[Expression, Fraction]:
+    if not (isinstance(factor, Power) and isinstance(factor.exponent, Constant)):
+        return factor, Fraction(1)
+    degree = Fraction(factor.exponent.value)
+    base, inner = _as_a_power(factor.base) if degree == -1 else (factor.base, Fraction(1))
+    return base, degree * inner
+
+
 def scaled(term: Expression, factor: Any) -> Expression:
     """The product, in which a new factor joins an old power of itself."""
     product = multiply(factor, term)
-    bare = factors_of(product)
     degrees: dict[Expression, Fraction] = {}
-    for part in bare:
-        is_power = isinstance(part, Power) and isinstance(part.exponent, Constant)
-        base, degree = (part.args[0], part.args[1].value) if is_power else (part, 1)
+    for base, degree in map(_as_a_power, factors_of(product)):
         degrees[base] = degrees.get(base, Fraction(0)) + degree
-    if len(degrees) == len(bare):
+    if len(degrees) == len(factors_of(product)):
         return product
     return multiply(*(power(base, degree) for base, degree in degrees.items() if degree))
 
