@@ -7,7 +7,15 @@ from typing import Any
 
 from rsvm_sym.calculus.terms import factors_of, terms_of, unused_name
 from rsvm_sym.calculus.tidy import simplified
-from rsvm_sym.check.repairs.parts import CLAIM, OBJECTIVE, Candidate, both, rewritten, with_parts
+from rsvm_sym.check.repairs.parts import (
+    CLAIM,
+    CONSTRAINTS,
+    OBJECTIVE,
+    Candidate,
+    both,
+    rewritten,
+    with_parts,
+)
 from rsvm_sym.claims.claim import Claim, Holds, IsDual
 from rsvm_sym.derive.counterpart import counterpart
 from rsvm_sym.derive.dual import dual
@@ -133,17 +141,19 @@ class Model:
         written = replace(self._written, constraints=tuple(constraints), derivations=())
         return rewritten(self._claim, written)
 
-    def constraints(self) -> Iterator[Candidate]:
-        """One constraint more or less."""
-        written, place = self._written, "the constraints"
+    def with_a_constraint(self) -> Iterator[Candidate]:
+        """A derived constraint, a sign or a total that the written problem may have lost."""
+        written = self._written
         usual = [v >= 0 for v in written.variables if not v.declaration.symmetric]
         usual += [eq(sum_over(v), 1) for v in written.variables if len(v.shape) == 1]
         for added in dict.fromkeys((*self._lacking(), *usual)):
             claim = self._with(written.constraints, added)
-            yield Candidate(claim, "lost constraint", None, added, place)
-        for family in written.constraints:
-            claim = self._with([c for c in written.constraints if c != family])
-            yield Candidate(claim, "spurious constraint", family.relation, None, place)
+            yield Candidate(claim, "lost constraint", None, added, CONSTRAINTS)
+
+    def without_a_constraint(self) -> Iterator[Candidate]:
+        for family in self._written.constraints:
+            claim = self._with([c for c in self._written.constraints if c != family])
+            yield Candidate(claim, "spurious constraint", family.relation, None, CONSTRAINTS)
 
     def replacements(self) -> Iterator[Candidate]:
         """A constraint, or part of the objective, exchanged for the derived one."""

@@ -18,7 +18,7 @@ from rsvm_sym.language.program import Program
 from rsvm_sym.language.system import System
 from rsvm_sym.prove.differences import is_written_first
 
-OBJECTIVE, CLAIM = "the objective", "the claim"
+CLAIM, OBJECTIVE, CONSTRAINTS = "the claim", "the objective", "the constraints"
 
 # Formulas by the words for their place.
 Parts = Mapping[str, Any]

@@ -49,6 +49,8 @@ Test = Callable[[Trial], tuple[bool, Instance | None]]
 _SCREENED, _SCREENED_BY_SOLVING, _FITTED = 400, 90, 16
 # How many of each list get a trial of their own, and how many in all a trial, a test and a proof.
 _TRIED_OF_A_LIST, _TRIED, _TESTED, _PROOFS = 8, 24, 4, 2
+# A trial that needs local search counts as this many.
+_LOCAL_SEARCH = 2
 # A changed formula may be ill-formed, or have no value.
 _UNFIT = (*UNEVALUABLE, Stuck, WrongDerivation)
 
@@ -131,11 +133,12 @@ class _Search:
             model = derived.Model(claim, ready(claim))
             right = model.right_places
             parts = {place: part for place, part in parts.items() if place not in right}
+            yield model.without_a_constraint()
             # A bound that is too loose is to be changed, though a second one would do as well.
             if right and parts.keys() - {OBJECTIVE}:
-                last = chain(model.constraints(), model.replacements())
+                last = chain(model.with_a_constraint(), model.replacements())
             else:
-                yield model.constraints()
+                yield model.with_a_constraint()
                 last = model.replacements()
         elif isinstance(written, System):
             parts = {name: parts[name] for name, _ in unmatched(*both(claim))[1]}
@@ -172,7 +175,8 @@ class _Search:
                 if (room := self._looseness(candidate)) == 0:
                     yield candidate
                 elif room is not None:
-                    loose.append((round(room, 2), candidate))
+                    is_poorer = len(symbols_of(candidate.claim)) < len(symbols_of(self._claim))
+                    loose.append(((is_poorer, round(room, 2)), candidate))
         ordered = (candidate for _, candidate in sorted(loose, key=lambda pair: pair[0]))
         # The screen may have learnt an instance since.
         yield from (candidate for candidate in ordered if self._looseness(candidate) is not None)
@@ -180,17 +184,17 @@ class _Search:
     def repair(self) -> Repair | None:
         for candidates in self._lists():
             for candidate in islice(self._survivors(candidates), _TRIED_OF_A_LIST):
-                self._trials_left -= 1
                 with suppress(*_UNFIT):
                     if repair := self._graded(candidate):
                         return repair
-                if not (self._trials_left and self._tests_left and self._proofs_left):
+                if min(self._trials_left, self._tests_left, self._proofs_left) <= 0:
                     return None
         return None
 
     def _graded(self, candidate: Candidate) -> Repair | None:
         claim, repair = ready(candidate.claim), partial(Repair, *candidate[1:])
         trial = trial_of(claim, False)
+        self._trials_left -= _LOCAL_SEARCH if trial.is_local else 1
         if not self._screen.passes(candidate.claim, trial):
             return None
         self._tests_left -= 1

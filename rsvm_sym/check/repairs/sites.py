@@ -9,7 +9,7 @@ from rsvm_sym.claims.claim import Claim
 from rsvm_sym.language.annotations import Annotated, Named
 from rsvm_sym.language.arithmetic import Plus, Power, Times, split_coefficient
 from rsvm_sym.language.conditions import Condition, Relation, Subgradient
-from rsvm_sym.language.expression import ONE, ZERO, Expression
+from rsvm_sym.language.expression import ONE, ZERO, Constant, Expression
 from rsvm_sym.language.linear import Dot, Reduction
 from rsvm_sym.language.node import Node, distinct
 from rsvm_sym.language.symbols import Index, Symbol
@@ -111,7 +111,7 @@ def _quoted(site: Site, new: Node, is_clear: Callable[[Node], bool]) -> tuple[An
     while depth:
         above = Site(site.place, site.path[:depth], site.lineage[: depth + 1])
         is_whole = not (above.is_subscripted or isinstance(above.parent, Times | Power))
-        if is_whole and is_clear(above.node):
+        if is_whole and not isinstance(above.node, Constant) and is_clear(above.node):
             break
         depth -= 1
     old, new = site.lineage[depth], _with(site.lineage[depth], {site.path[depth:]: new})

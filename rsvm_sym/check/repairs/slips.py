@@ -10,7 +10,16 @@ from rsvm_sym.atoms.norm import Norm, norm
 from rsvm_sym.calculus.terms import factors_of, positive_part_operand, terms_of
 from rsvm_sym.calculus.tidy import simplified
 from rsvm_sym.check.repairs.sites import Site, is_number
-from rsvm_sym.language.arithmetic import Plus, Power, Times, add, multiply, power, sqrt
+from rsvm_sym.language.arithmetic import (
+    Plus,
+    Power,
+    Times,
+    add,
+    multiply,
+    power,
+    split_coefficient,
+    sqrt,
+)
 from rsvm_sym.language.conditions import Relation, relation
 from rsvm_sym.language.expression import ONE, ZERO, Constant, Expression, constant
 from rsvm_sym.language.indexing import Entry, Transpose, transpose
@@ -44,9 +53,16 @@ def _as_a_power(factor: Expression) -> tuple[Expression, Fraction]:
     return base, degree * inner
 
 
+def _with_its_number_outside(factor: Expression) -> Expression:
+    if not (isinstance(factor, Power) and factor.exponent == -ONE):
+        return factor
+    number, rest = split_coefficient(factor.base)
+    return 1 / rest / number if number else factor
+
+
 def scaled(term: Expression, factor: Any) -> Expression:
     """The product, in which a new factor joins an old power of itself."""
-    product = multiply(factor, term)
+    product = multiply(factor, *map(_with_its_number_outside, factors_of(term)))
     degrees: dict[Expression, Fraction] = {}
     for base, degree in map(_as_a_power, factors_of(product)):
         degrees[base] = degrees.get(base, Fraction(0)) + degree
