@@ -43,3 +43,46 @@ def test_a_dual_with_lost_labels_and_a_loose_bound():
     objective, bound = rs.differences(soft_margin_svm.dual(), dual(rs.dot(x[i], x[j]), 2 * C))
     assert objective.startswith("In the objective") and "y_j" in objective
     assert "≤ 2 C" in bound
+
+
+def lasso_and_dual():
+    """The lasso's derived dual, and its usual form in θ = u/λ, by weight and radius."""
+    lam, t, theta = rs.data("lam", positive=True), rs.data("t", N), rs.variable("theta", N)
+    lasso = rs.minimize(rs.norm(t - x @ beta) ** 2 / 2 + lam * rs.norm(beta, 1))
+
+    def written(power, radius):
+        gain = rs.dot(t, t) / 2 - lam**power * rs.norm(theta - t / lam) ** 2 / 2
+        return rs.maximize(gain, ball=abs(x.T @ theta) <= radius)
+
+    return lasso.dual(), written
+
+
+def test_a_scaled_variable_is_matched_and_only_the_wrong_part_is_blamed():
+    derived, written = lasso_and_dual()
+    assert not rs.differences(derived, written(2, 1))
+    (objective,) = rs.differences(derived, written(1, 1))
+    assert objective.startswith("In the objective") and "λ θ in place of" in objective
+    (bound,) = rs.differences(derived, written(2, 3))
+    assert bound.startswith("In constraint")
+
+
+def test_a_shifted_and_negated_variable_is_matched():
+    room = C - a[i]
+    gain = rs.sum(room, i) - rs.norm(rs.sum(room * y[i] * x[i], i)) ** 2 / 2
+    written = rs.maximize(gain, low=a >= 0, high=a <= C)
+    (found,) = rs.differences(soft_margin_svm.dual(), written)
+    assert found.startswith("Yours lacks constraint beta_0")
+
+
+def test_a_constraint_in_other_words_is_not_blamed_for_a_lost_one():
+    gain = rs.sum(a) - rs.norm(rs.sum(a[i] * y[i] * x[i], i)) ** 2 / 2
+    written = rs.maximize(gain, box=a[i] * (C - a[i]) >= 0)
+    (found,) = rs.differences(soft_margin_svm.dual(), written)
+    assert found.startswith("Yours lacks constraint beta_0")
+
+
+def test_problems_that_cannot_be_matched_are_not_compared():
+    written = rs.maximize(-rs.sum(rs.exp(a[i]), i), low=a >= -1)
+    (found,) = rs.differences(soft_margin_svm.dual(), written)
+    assert "could not be matched" in found
+    assert not any("constraint" in n for n in rs.check(rs.is_dual(soft_margin_svm, written)).notes)

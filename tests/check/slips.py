@@ -22,7 +22,7 @@ def nearest(penalty=0, **constraints):
 
 
 def first_set():
-    """The search was adjusted until it found these."""
+    """The search was adjusted on these."""
     ridge = minimize(square(A @ x - b) / 2 + lam * square(x) / 2)
     lp = minimize(dot(c, x), z=A @ x >= b, sign=x >= 0)
     svm = minimize(
@@ -69,7 +69,7 @@ def first_set():
 
 
 def second_set():
-    """These were written once the search was finished, to measure it."""
+    """These were written after the search, to measure it."""
     p, q = rs.data("p", n, positive=True), rs.data("q", n, positive=True)
     Q, P = rs.data("Q", n, n, pd=True), rs.data("P", n, n)
     rho, w = rs.data("rho", nonneg=True), rs.variable("w", n)

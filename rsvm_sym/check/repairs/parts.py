@@ -16,7 +16,7 @@ from rsvm_sym.claims.claim import (
 from rsvm_sym.language.node import Node, distinct
 from rsvm_sym.language.program import Program
 from rsvm_sym.language.system import System
-from rsvm_sym.prove.differences import is_written_first
+from rsvm_sym.prove.differences import is_derived, is_written_first
 
 CLAIM, OBJECTIVE, CONSTRAINTS = "the claim", "the objective", "the constraints"
 
@@ -40,7 +40,8 @@ def sides(claim: Claim) -> tuple[str, str] | None:
         case IsDual():
             return "primal", "written"
         case SameValue() | EquivalentProblems():
-            return ("right", "left") if is_written_first(claim) else ("left", "right")
+            fields = ("right", "left") if is_written_first(claim) else ("left", "right")
+            return None if is_derived(getattr(claim, fields[1])) else fields
         case EquivalentSystems():
             return ("right", "left") if claim.right.kkt_keys else ("left", "right")
     return None

@@ -1,5 +1,6 @@
 """The search for a repair: list candidates, screen them, and test and prove the few left."""
 
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -27,7 +28,7 @@ from rsvm_sym.check.trials.trial import Trial
 from rsvm_sym.claims.claim import Claim, Holds, Unique, symbols_of
 from rsvm_sym.claims.statement import formulas_of
 from rsvm_sym.claims.verdict import Repair
-from rsvm_sym.deadline import check_time
+from rsvm_sym.deadline import check_time, seconds_left
 from rsvm_sym.language.conditions import Or, Relation, negation
 from rsvm_sym.language.expression import ZERO
 from rsvm_sym.language.likeness import likeness
@@ -51,6 +52,7 @@ _SCREENED, _SCREENED_BY_SOLVING, _FITTED = 400, 90, 16
 _TRIED_OF_A_LIST, _TRIED, _TESTED, _PROOFS = 8, 24, 4, 2
 # A trial that needs local search counts as this many.
 _LOCAL_SEARCH = 2
+_SHARE_OF_A_PROOF = 0.8
 # A changed formula may be ill-formed, or have no value.
 _UNFIT = (*UNEVALUABLE, Stuck, WrongDerivation)
 
@@ -203,13 +205,14 @@ class _Search:
             self._screen.remember(witness)
             return None
         self._proofs_left -= 1
-        if search.attempt(claim).verdict.status == "proved":
+        is_offered = is_tested and self._is_evidence(candidate.claim)
+        # A proof that runs out of time must leave some for the report of a tested repair.
+        deadline = time.monotonic() + seconds_left() * _SHARE_OF_A_PROOF
+        if search.attempt(claim, deadline=deadline).verdict.status == "proved":
             return repair("proved")
-        if is_tested and self._is_evidence(candidate.claim):
-            return repair("tested")
-        if is_tested:
+        if is_tested and not is_offered:
             self._tests_left = 0  # The next candidate's tests would be worth no more.
-        return None
+        return repair("tested") if is_offered else None
 
     def _is_evidence(self, candidate: Claim) -> bool:
         """Tests say nothing for a repair unless they catch the claim itself.

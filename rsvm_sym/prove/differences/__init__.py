@@ -163,17 +163,25 @@ def behind(claim: Claim) -> tuple[str, ...]:
 def is_written_first(claim: SameValue | EquivalentProblems) -> bool:
     """Whether the second problem is the stated one, and the first is what was made of it.
 
-    A dual's variables are often named as the primal's constraints, and a counterpart is certain.
+    So it is if the second is derived and the first is like it, if only the second is uncertain, or
+    if the second minimises, and its constraints give their names to the first's variables.
     """
 
-    def signs_of_being_stated(program: Program, other: Program) -> tuple[bool, bool, int]:
-        priced = {c.name for c in program.constraints} & {v.name for v in other.variables}
-        is_derived = any(d.result == program for d in program.derivations)
-        is_uncertain = any(s.role == "uncertain" for s in program.symbols)
-        return is_derived, is_uncertain, len(priced) * (program.sense != other.sense)
+    def priced(primal: Program, other: Program) -> int:
+        return len({c.name for c in primal.constraints} & {v.name for v in other.variables})
 
     left, right = claim.left, claim.right
-    return signs_of_being_stated(right, left) > signs_of_being_stated(left, right)
+    if is_derived(left) or is_derived(right):
+        return left.sense == right.sense and not is_derived(left)
+    uncertain = [any(s.role == "uncertain" for s in p.symbols) for p in (left, right)]
+    if any(uncertain):
+        return not uncertain[0]
+    is_dual_first = (left.sense, right.sense) == ("maximize", "minimize")
+    return is_dual_first and priced(right, left) > priced(left, right)
+
+
+def is_derived(program: Program) -> bool:
+    return any(derivation.result == program for derivation in program.derivations)
 
 
 def unmatched(first: Conditions, second: Conditions) -> tuple[Parts, Parts]:
