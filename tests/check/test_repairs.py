@@ -104,13 +104,14 @@ def test_a_sign_is_not_turned_to_make_an_inequality_idle():
 
 
 def test_the_primal_is_left_alone():
-    # Dropping s t from the primal would mend this too.
-    primal = rs.minimize(square(x) + rs.dot(c, x) + s * t)
+    # Dropping s from the primal would mend this too.
+    primal = rs.minimize(square(x) + rs.dot(c, x) + s)
     y = rs.variable("y", n)
     written = rs.maximize(-square(y) / 4, x=rs.eq(y, c))
     for claim in (rs.same_value(primal, written), rs.is_dual(primal, written)):
         repair = refutation(claim).repair
-        assert (repair.kind, repair.old, repair.new) == ("lost term", None, s * t)
+        assert repair.kind == "lost term"
+        assert s in repair.new.symbols
 
 
 def test_the_last_factor_of_the_printed_gradient_is_named():

@@ -57,7 +57,7 @@ def _with_its_number_outside(factor: Expression) -> Expression:
     if not (isinstance(factor, Power) and factor.exponent == -ONE):
         return factor
     number, rest = split_coefficient(factor.base)
-    return 1 / rest / number if number else factor
+    return multiply(1 / number, power(rest, -1)) if number else factor
 
 
 def scaled(term: Expression, factor: Any) -> Expression:

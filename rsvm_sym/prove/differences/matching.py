@@ -143,7 +143,8 @@ class _Comparison:
         data = tuple(s for s in data if s.shape in ((), shape) and not s.may_be_infinite)
         weights = [s for s in data if not s.shape or s.declaration.strict or s.declaration.values]
         factors: list[Expression] = [*weights, *self._written.sizes]
-        scales = [ONE, constant(2), constant(Fraction(1, 2)), *factors, *(1 / f for f in factors)]
+        scales: list[Expression] = [ONE, constant(2), constant(Fraction(1, 2)), *factors]
+        scales += [1 / factor for factor in factors]
         scales += [multiply(2, s) for s in factors] + [1 / multiply(2, s) for s in factors]
         scales = [signed for scale in scales for signed in (scale, -scale)]
         changes = [_Change(scale) for scale in scales]
