@@ -93,6 +93,12 @@ def test_no_repair_makes_a_premise_its_own_conclusion():
     assert refutation(rs.holds(rs.implies(rs.eq(first[k], 0), rs.eq(second[k], 0)))).repair is None
 
 
+def test_the_symbol_of_a_worst_case_is_not_scaled():
+    delta = rs.uncertain("delta", n, within=rs.ball(2, lam))
+    claim = rs.identity(2 * lam * rs.norm(u), rs.worst_case(rs.dot(delta, u), delta))
+    assert refutation(claim).repair.kind == "wrong factor"
+
+
 def test_no_hypothesis_pins_a_symbol_down():
     repair = refutation(rs.identity(rs.exp(s) + s**3, 1 + s**2, given=[s <= 0])).repair
     assert repair is None

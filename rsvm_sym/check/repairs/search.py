@@ -30,7 +30,7 @@ from rsvm_sym.claims.statement import formulas_of
 from rsvm_sym.claims.verdict import Repair
 from rsvm_sym.deadline import check_time, seconds_left
 from rsvm_sym.language.conditions import Or, Relation, negation
-from rsvm_sym.language.expression import ZERO
+from rsvm_sym.language.expression import ZERO, Constant
 from rsvm_sym.language.likeness import likeness
 from rsvm_sym.language.node import distinct
 from rsvm_sym.language.program import Program, UniqueOptimum
@@ -53,8 +53,8 @@ _TRIED_OF_A_LIST, _TRIED, _TESTED, _PROOFS = 8, 24, 4, 2
 # A trial that needs local search counts as this many.
 _LOCAL_SEARCH = 2
 _SHARE_OF_A_PROOF = 0.8
-# A changed formula may be ill-formed, or have no value.
-_UNFIT = (*UNEVALUABLE, Stuck, WrongDerivation)
+# A changed formula may be ill-formed in ways that no stated one is. That must not cost the verdict.
+_UNFIT = (*UNEVALUABLE, Stuck, WrongDerivation, AssertionError, AttributeError, LookupError)
 
 
 def repair_of(claim: Claim, witness: Instance, failure: Point, test: Test) -> Repair | None:
@@ -69,7 +69,7 @@ def repair_of(claim: Claim, witness: Instance, failure: Point, test: Test) -> Re
 
 
 def _is_trivial(candidate: Claim, claim: Claim) -> bool:
-    """Whether it sets a thing against itself, or no longer speaks of an optimum that it did."""
+    """Whether it sets a thing against itself, compares bare numbers, or drops an optimum."""
     stated, written = both(candidate)
     if isinstance(written, Program):
         return [*map(likeness, stated.parts)] == [*map(likeness, written.parts)]
@@ -77,7 +77,8 @@ def _is_trivial(candidate: Claim, claim: Claim) -> bool:
         new, old = candidate.condition, claim.condition
         for part in new.walk():
             if isinstance(part, Relation) and not part.gradients:
-                if likeness(part.left) == likeness(part.right):
+                is_of_numbers = all(isinstance(side, Constant) for side in part.args)
+                if is_of_numbers or likeness(part.left) == likeness(part.right):
                     return True
             elif isinstance(part, Or) and any(negation(c) in part.args for c in part.args):
                 return True

@@ -13,6 +13,7 @@ from rsvm_sym.language.expression import ONE, ZERO, Constant, Expression
 from rsvm_sym.language.linear import Dot, Reduction
 from rsvm_sym.language.node import Node, distinct
 from rsvm_sym.language.symbols import Index, Symbol
+from rsvm_sym.language.uncertainty import WorstCase
 
 
 class Site(NamedTuple):
@@ -57,9 +58,8 @@ def _open_children(node: Node) -> Sequence[int]:
     if isinstance(node, Relation):
         own = [k for k in (1, 0) if not node.args[k].gradients] or [1, 0]
         return sorted(own, key=lambda k: any(s.role == "optimal" for s in node.args[k].symbols))
-    if isinstance(node, Power | Norm | Reduction | Annotated) or getattr(
-        node, "is_subscripted", False
-    ):
+    has_one_operand = isinstance(node, Power | Norm | Reduction | Annotated | WorstCase)
+    if has_one_operand or getattr(node, "is_subscripted", False):
         return (0,)
     parts = enumerate(node.args)
     return [
