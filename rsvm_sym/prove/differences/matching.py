@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rsvm_sym.language.arithmetic import add, multiply
+from rsvm_sym.language.arithmetic import add, multiply, power
 from rsvm_sym.language.expression import ONE, ZERO, Expression, constant
 from rsvm_sym.language.node import distinct
 from rsvm_sym.language.program import Program
@@ -144,8 +144,8 @@ class _Comparison:
         weights = [s for s in data if not s.shape or s.declaration.strict or s.declaration.values]
         factors: list[Expression] = [*weights, *self._written.sizes]
         scales: list[Expression] = [ONE, constant(2), constant(Fraction(1, 2)), *factors]
-        scales += [1 / factor for factor in factors]
-        scales += [multiply(2, s) for s in factors] + [1 / multiply(2, s) for s in factors]
+        scales += [power(factor, -1) for factor in factors]
+        scales += [multiply(2, s) for s in factors] + [power(multiply(2, s), -1) for s in factors]
         scales = [signed for scale in scales for signed in (scale, -scale)]
         changes = [_Change(scale) for scale in scales]
         for scale, shift in product(scales, (*data, ONE)):
