@@ -8,8 +8,10 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
+import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from rsvm_sym.check.corrected_map import correction
@@ -17,6 +19,7 @@ from rsvm_sym.check.findings import Held, Vacuous, Violated, WrongDerivation
 from rsvm_sym.check.given_signs import with_given_signs
 from rsvm_sym.check.leads.smt_models import examined
 from rsvm_sym.check.problems.optimal_value import NOT_SHOWN_FEASIBLE
+from rsvm_sym.check.repairs.screen import drawn_cases
 from rsvm_sym.check.repairs.search import repair_of
 from rsvm_sym.check.repairs.wording import sentence
 from rsvm_sym.check.sample import Sample
@@ -170,7 +173,12 @@ class _Grader:
         # The prover gets half the time, so that a hard proof leaves room for testing.
         halfway = self.deadline and (time.monotonic() + self.deadline) / 2
         attempt = (
-            search.attempt(claim, deadline=halfway, stored=self.stored)
+            search.attempt(
+                claim,
+                deadline=halfway,
+                stored=self.stored,
+                seems_false=partial(self._seems_false, claim),
+            )
             if self.prove
             else _NOT_TRIED
         )
@@ -212,6 +220,14 @@ class _Grader:
             if repair := repair_of(stated, witness, violation.point, self._tested):
                 verdict = _corrected(verdict, sentence(repair), repair)
         return verdict
+
+    def _seems_false(self, claim: Claim) -> bool:
+        """Whether one of a few small instances fails in floats."""
+        if self.test:
+            with suppress(WrongDerivation, OverflowError, *_UNTESTABLE), np.errstate(all="ignore"):
+                trial = trial_of(claim, self.reference)
+                return not trial.is_local and any(case.fails for case in drawn_cases(trial))
+        return False
 
     def _tested(self, trial: Trial) -> tuple[bool, Instance | None]:
         """Whether a repaired claim earns `tested`, and the instance that refutes it, if any."""

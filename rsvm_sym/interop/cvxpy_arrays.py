@@ -36,7 +36,8 @@ def _combination(start: Any, steps: Sequence[Any], indices: Sequence[Expression]
 
 def _coordinates(shape: Sizes) -> list[np.ndarray]:
     """For each axis, the array of every entry's position along it."""
-    return [np.broadcast_to(grid, shape) for grid in np.indices(shape, sparse=True)]
+    grids: Any = np.indices(shape, sparse=True)
+    return [np.broadcast_to(grid, shape) for grid in grids]
 
 
 def _evenly_spaced(table: np.ndarray, indices: Sequence[Expression]) -> Expression | None:

@@ -258,7 +258,7 @@ def _quad_form(read: Reader, atom: Any) -> Expression:
     sign = 1 if weights.is_psd() else -1 if weights.is_nsd() else 0
     if not sign:
         return _quadratic(x, read.array(weights))
-    return sign * _quadratic(x, read.constants.factored(sign * value))
+    return multiply(sign, _quadratic(x, read.constants.factored(sign * value)))
 
 
 def _inverse(read: Reader, atom: Any, position: int) -> Expression:

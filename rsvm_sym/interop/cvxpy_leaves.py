@@ -20,7 +20,7 @@ MAX_ENTRIES, MAX_FACTORED = 25_000, 30
 AS_A_FACTOR = "Make it a cp.Parameter with PSD=True, or write cp.sum_squares of a factor."
 _MOST_UNNAMED = 3
 _OF_VARIABLES = {"nonneg", "pos", "nonpos", "neg", "symmetric", "PSD", "NSD", "diag", "bounds"}
-_OF_PARAMETERS = {
+_OF_PARAMETERS: dict[str, dict[str, Any]] = {
     "nonneg": {"nonneg": True},
     "pos": {"positive": True},
     "nonpos": {"at_most": 0},

@@ -152,7 +152,7 @@ class Matching:
             ways.append(sorted(listed, key=lambda way: sum(v.name != u.name for v, u in way)))
         return (dict(itertools.chain(*way)) for way in itertools.product(*ways))
 
-    def _split(self, twins: dict[Symbol, Symbol]) -> Iterator[Point]:
+    def _split(self, twins: dict[Symbol, Any]) -> Iterator[Point]:
         """A free variable as the difference of two that are not negative, either way round."""
         for v, u in twins.items():
             for spare in (w for w in self._end.variables if w not in twins and w.shape == v.shape):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
+from typing import Any
 
 from rsvm_sym.claims.hints import Hint
 from rsvm_sym.derive.counterpart import counterpart
@@ -23,6 +24,7 @@ from rsvm_sym.prove.tactics.smt import QUICK_EFFORT
 
 MAX_RENAMINGS, MAX_POINTS = 48, 6
 MAX_ORDERS = 50_000
+Route = Callable[[], Established]
 
 
 def equal_values(theorem: ClaimProof, hints: Sequence[Hint]) -> Established:
@@ -43,17 +45,6 @@ def equal_values(theorem: ClaimProof, hints: Sequence[Hint]) -> Established:
         (first, ours), (second, theirs) = prepared(left), prepared(right)
         return through_both_duals(thorough, _changes(first, second), ours, theirs)
 
-    if left.sense == right.sense:
-        guesses = [reformulated] + [at_equal_cost] * bool(theorem.session.fallbacks)
-        return first_success(
-            [
-                partial(_by_renaming, theorem.same_value, left, right),
-                *(partial(theorem.same_value, lambda *_, g=guess: [g]) for guess in guesses),
-                lambda: thorough.same_value(_changes(left, right)),
-                by_both_duals,
-            ]
-        )
-
     def as_dual(primal: Program, other: Program) -> Established:
         derived, interior = prepared(primal)
         return _by_renaming(
@@ -64,10 +55,30 @@ def equal_values(theorem: ClaimProof, hints: Sequence[Hint]) -> Established:
         derived, interior = prepared(primal)
         return thorough.strong_duality(_changes(derived, other), primal, interior)
 
-    pairs = sorted([(left, right), (right, left)], key=lambda pair: pair[0].sense != "minimize")
+    quick: Sequence[Route]
+    slow: Sequence[Any]
+    if left.sense == right.sense:
+        guesses = [reformulated] + [at_equal_cost] * bool(theorem.session.fallbacks)
+        quick = [partial(_by_renaming, theorem.same_value, left, right)]
+        quick = [*quick, *(partial(theorem.same_value, partial(_only, guess)) for guess in guesses)]
+        slow = [lambda: thorough.same_value(_changes(left, right)), by_both_duals]
+    else:
+        pairs = sorted([(left, right), (right, left)], key=lambda pair: pair[0].sense != "minimize")
+        quick, slow = (
+            [partial(route, *pair) for pair in pairs] for route in (as_dual, as_changed_dual)
+        )
+    try:
+        return first_success(quick)
+    except Stuck:
+        if not theorem.session.may_search:
+            raise
     return first_success(
-        partial(route, *pair) for route in (as_dual, as_changed_dual) for pair in pairs
+        route for k, route in enumerate(slow) if not k or theorem.session.may_search
     )
+
+
+def _only(guess: Callable[..., Point], *_: Program) -> list[Callable[..., Point]]:
+    return [guess]
 
 
 def _by_renaming(route: Callable[..., Established], left: Program, right: Program) -> Established:
@@ -88,9 +99,17 @@ def _changes(left: Program, right: Program) -> Choosers:
     for start, end in ((left, right), (right, left)):
         points = itertools.islice(other_points(start, end), MAX_POINTS)
         if (first := next(points, None)) is None:
-            raise Stuck(f"no value was found for some of {list(counterpart(end).variables)}")
+            ours, theirs = (", ".join(map(str, counterpart(p).variables)) for p in (start, end))
+            raise Stuck(
+                f"no values of {theirs} were found that do as well as a point {ours} of the other "
+                "problem. Compare each with a problem in between, and join them by rs.together"
+            )
         guesses[start] = itertools.chain([first], points)
-    return lambda start, _: (lambda *_, chosen=point: chosen for point in guesses[start])
+    return lambda start, _: (partial(_fixed, point) for point in guesses[start])
+
+
+def _fixed(point: Point, *_: object) -> Point:
+    return point
 
 
 def renamings(left: Program, right: Program) -> Iterator[Point]:

@@ -7,7 +7,7 @@ import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 
 from rsvm_sym.calculus.terms import has_variables
 from rsvm_sym.calculus.tidy import tidy
@@ -34,7 +34,8 @@ from rsvm_sym.language.node import distinct
 from rsvm_sym.language.program import Program, programs_in
 from rsvm_sym.language.symbols import Symbol
 from rsvm_sym.language.system import KktKey, KktKind, System
-from rsvm_sym.prove.analysis.stages import STALL, analysing, by_analysis
+from rsvm_sym.prove.analysis.stages import analysing, by_analysis
+from rsvm_sym.prove.analysis.termwise import STALL
 from rsvm_sym.prove.checks.lemmas import Lemmas
 from rsvm_sym.prove.claim_proof import ClaimProof, Established
 from rsvm_sym.prove.completion import (
@@ -52,6 +53,7 @@ from rsvm_sym.prove.interpolation import add_squares, interpolate
 from rsvm_sym.prove.isolated_unknown import completed
 from rsvm_sym.prove.matrix_points import cite_laws, compare_with_points
 from rsvm_sym.prove.multipliers import value_identity, with_interior_point
+from rsvm_sym.prove.open_goals import open_goal
 from rsvm_sym.prove.optima import Point, require_convex
 from rsvm_sym.prove.recurrences import Recurrence
 from rsvm_sym.prove.rivals import (
@@ -83,14 +85,21 @@ class Attempt:
     leads: tuple[dict[Symbol, Fraction], ...] = ()
 
 
-def attempt(claim: Claim, *, deadline: float | None = None, stored: Stored = ()) -> Attempt:
+def attempt(
+    claim: Claim,
+    *,
+    deadline: float | None = None,
+    stored: Stored = (),
+    seems_false: Callable[[], bool] = bool,
+) -> Attempt:
     """Try to prove the claim before `deadline`, a reading of `time.monotonic`.
 
-    If one of the `stored` theorems has the claim's statement, nothing is searched for.
+    If one of the `stored` theorems has the claim's statement, nothing is searched for. The slow
+    tactics are left out if the claim `seems_false`.
     """
     try:
         with until(deadline):
-            return Attempt(_prove(claim, stored))
+            return Attempt(_prove(claim, stored, cache(seems_false)))
     except Stuck as failure:
         stuck, model = str(failure), failure.model
     except (Error, OutOfTime) as error:
@@ -102,19 +111,26 @@ def attempt(claim: Claim, *, deadline: float | None = None, stored: Stored = ())
     )
 
 
-def _prove(claim: Claim, stored: Stored = ()) -> Verdict:
+def _prove(claim: Claim, stored: Stored = (), seems_false: Callable[[], bool] = bool) -> Verdict:
     if isinstance(claim, Together):
-        return together([_prove(piece, stored) for piece in claim.parts])
+        return together([_prove(piece, stored, seems_false) for piece in claim.parts])
     statement = StatedClaim(claim := as_proved(claim))
     smaller = with_empty_ranges(
         claim, statement.extents, hints_of(claim) if statement.extents else ()
     )
-    verdict = _proved_as_stated(statement, stored)
-    return together([verdict, *(_prove(case, stored) for case in smaller)]) if smaller else verdict
+    verdict = _proved_as_stated(statement, stored, seems_false)
+    return (
+        together([verdict, *(_prove(case, stored, seems_false) for case in smaller)])
+        if smaller
+        else verdict
+    )
 
 
-def _proved_as_stated(statement: StatedClaim, stored: Stored) -> Verdict:
+def _proved_as_stated(
+    statement: StatedClaim, stored: Stored, seems_false: Callable[[], bool]
+) -> Verdict:
     lemmas = Lemmas(Session())
+    lemmas.session.seems_false = seems_false
     lemmas.session.fallbacks += fallbacks_for(statement)
     derivations = Derivations(statement, lemmas).all()
     for theorem in stored:
@@ -156,7 +172,7 @@ class _ProofSearch:
         self.theorem, self.hints = theorem, hints
         # Whoever writes hints has asked for those steps, however long they take.
         theorem.session.seconds_to_search += MAX_SECONDS_TO_SEARCH * len(hints)
-        self.without_multipliers = theorem.branch()
+        self.without_multipliers, self._has_stalled = theorem.branch(), False
         self.systems: dict[Program, dict[KktKey, Fact]] = {}
         self.obstacles: dict[Program, Stuck] = {}
         for program in theorem.programs:
@@ -236,14 +252,25 @@ class _ProofSearch:
                 lambda: self._with_sums(self.with_identities(self.theorem)),
                 self._with_squares,
             ]
-        routes = itertools.chain(quick, further, self._thorough_routes(plain))
-        return first_success(partial(self._unless_stalled, route) for route in routes)
+        session = self.theorem.session
+        slow = itertools.takewhile(lambda _: session.may_search, self._thorough_routes(plain))
+        routes = itertools.chain(
+            itertools.takewhile(lambda _: not self._has_stalled, quick), further, slow
+        )
+        try:
+            return first_success(partial(self._unless_stalled, route) for route in routes)
+        except Stuck as stuck:
+            if not str(stuck).startswith(("the claim:", "z3 stalled")) or session.seems_false():
+                raise
+            raise Stuck(open_goal(plain, self.obstacles), stuck.model) from None
 
     def _unless_stalled(self, route: Route) -> Established:
         try:
             return route()
         except Stalled as stalled:
-            self.theorem.session.spend(STALL)
+            self._has_stalled = True
+            with contextlib.suppress(Stuck):
+                self.theorem.session.spend(STALL)
             raise Stuck(str(stalled)) from None
 
     def _thorough_routes(self, with_kkt: ClaimProof) -> Iterator[Route]:
@@ -318,7 +345,8 @@ class _ProofSearch:
             with analysing(self.theorem):
                 return route()
 
-        return first_success([*routes, *(partial(thorough, route) for route in routes[::-1])])
+        slow = (partial(thorough, r) for r in routes[::-1] if self.theorem.session.may_search)
+        return first_success(itertools.chain(routes, slow))
 
     def _by_kkt(self, claim: Transfer, given: Point) -> Established:
         require_convex(claim.target)

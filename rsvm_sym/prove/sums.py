@@ -26,7 +26,7 @@ def sum_termwise(context: ProofLines, goal: Condition) -> Fact:
         raise Stuck(f"{goal} is not a comparison of sums")
     scalar = in_components(goal)
     surplus = scalar.left - scalar.right
-    sizes = distinct(size for part in surplus.walk() if (size := _summed_size(part)) is not None)
+    sizes = distinct(size for part in surplus.walk() if (size := summed_size(part)) is not None)
     failure = Stuck(f"{goal} holds no sum")
     for size in sizes:
         index = fresh_index(size, surplus)
@@ -61,7 +61,7 @@ def added_up_in_full(context: ProofLines, facts: Iterable[Fact]) -> bool:
     return len(context.facts) > count
 
 
-def _summed_size(node: Node) -> Size | None:
+def summed_size(node: Node) -> Size | None:
     if isinstance(node, Sum):
         return node.bound_index.size
     return node.args[0].shape[-1] if isinstance(node, Dot | Norm) else None

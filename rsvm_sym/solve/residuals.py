@@ -5,7 +5,7 @@ That gap is continuous in v, as complementary slackness is, so no threshold has 
 solver's 1e-10 is a kink. The subgradients are those that make the largest residual least.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
@@ -85,7 +85,7 @@ def kkt_residuals(program: Program, instance: Instance) -> dict[KktKey, float]:
     return found
 
 
-def _best(search: Program, point: Instance) -> Mapping[Symbol, np.ndarray]:
+def _best(search: Program, point: Instance) -> dict[Symbol, np.ndarray]:
     """Any subgradients give a true bound on the residuals, so rough ones are better than none."""
     try:
         return solve_program(search, point, accurate=True).values

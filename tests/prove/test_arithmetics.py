@@ -54,7 +54,7 @@ def test_every_arithmetic_and_z3_give_one_truth_value(trees, seeds):
             assert (rough == sharp).all(), tree
             compared += 1
             with suppress(NotAlgebraic):
-                core, model, _ = SmtTerms(instance.exact()).model([lowered(tree)])
+                core, model, *_ = SmtTerms(instance.exact()).model([lowered(tree)])
                 assert (core if (sharp == YES).all() else model) is None, tree
                 by_z3 += core is not None or model is not None
     assert compared > 100

@@ -38,7 +38,7 @@ def test_a_question_that_kills_z3_has_no_answer(monkeypatch):
         return reply(server, question, seconds)
 
     monkeypatch.setattr(client._Server, "reply", dying)
-    assert ask(HALF) == client.SmtAnswer(None, None, False)
+    assert ask(HALF) == client.SmtAnswer()
     t = rs.data("t")
     assert rs.check(rs.holds(t**2 >= 2 * t - 1), examples=5).status == "tested"
 

@@ -52,7 +52,7 @@ def proposed_by_z3(trial: Trial, random: Random, patience: int) -> Iterator[Inst
             numbers = {s: value for s, value in drawn.values.items() if s in fixed}
             formulas = SmtTerms(Instance(drawn.sizes, numbers))
             with suppress(NotAlgebraic):
-                core, model, _ = formulas.model(conditions)
+                core, model, *_ = formulas.model(conditions)
                 if model is not None:
                     yield drawn.extended(_values(model, formulas, space.symbols))
                 patience -= core is None and model is None

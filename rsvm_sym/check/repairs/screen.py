@@ -72,7 +72,7 @@ def _case(trial: Trial, instance: Instance | None) -> Case | None:
     return Case(trial.last_point, False) if isinstance(found, Held) else None
 
 
-def _drawn(trial: Trial) -> Iterator[Case]:
+def drawn_cases(trial: Trial) -> Iterator[Case]:
     """Mostly of generic numbers, and of sizes that differ."""
     space = trial.space
     count = _LOCAL_CASES if trial.is_local else _SOLVED_CASES if space.is_solved else _CASES
@@ -98,7 +98,7 @@ class Screen:
         self._claim, self._ready = claim, ready(claim)
         self._witnesses = [witness]
         self._trial = trial_of(self._ready, False)
-        self.cases = sorted(_drawn(self._trial), key=lambda case: not case.fails)
+        self.cases = sorted(drawn_cases(self._trial), key=lambda case: not case.fails)
         self.fails_often = any(case.fails for case in self.cases)
         self.cases.insert(int(self.fails_often), Case(failure.in_floats(), True))
 
@@ -209,7 +209,7 @@ class Screen:
         bounds = (c for c in new if isinstance(c, Relation) and c.sign in ("<=", ">="))
         strictly = [lowered(relation(c.sign[0], *c.args)) for c in bounds]
         has_held = False
-        for case in _drawn(trial):
+        for case in drawn_cases(trial):
             if case.fails:
                 return False
             has_held |= all((case.point[c] == YES).any() for c in strictly)

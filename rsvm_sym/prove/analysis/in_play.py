@@ -86,7 +86,7 @@ class InPlay:
 
     def stated(self, is_wanted: Callable[[Term], bool]) -> list[tuple[list[Term], Term]]:
         """Subterms as they were written, with arbitrary indices for those bound around them."""
-        found = {}
+        found: dict[Polynomial, tuple[list[Term], Term]] = {}
         for part in (part for formula in self.formulas for part in formula.walk()):
             if is_wanted(part):
                 loose = [v for v in part.walk() if v.op == "bound" and v in part.free]

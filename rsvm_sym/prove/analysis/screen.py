@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
-from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -27,7 +27,7 @@ class Samples:
             powers = (
                 np.where(self._atom(a) == 0, 0, self._atom(a) ** float(e)) for a, e in monomial
             )
-            total = total + reduce(np.multiply, powers, float(coefficient))
+            total = total + math.prod(powers, start=float(coefficient))
         return total
 
     def _atom(self, atom: Indeterminate) -> Any:

@@ -11,21 +11,19 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 
-from rsvm_sym.kernel.normal_form import slot_of
 from rsvm_sym.kernel.polynomials import Indeterminate, Polynomial, Product
 from rsvm_sym.kernel.ring import MINUS
-from rsvm_sym.kernel.terms import TRUE, IndexType, Term, make, substitute, total
+from rsvm_sym.kernel.terms import IndexType, Term, make, substitute, total
 from rsvm_sym.kernel.theorems import Theorem
 from rsvm_sym.prove.analysis.cancellation import factor_of, remainders
-from rsvm_sym.prove.analysis.in_play import InPlay, comparisons_in, products_of
+from rsvm_sym.prove.analysis.in_play import comparisons_in, products_of
 from rsvm_sym.prove.analysis.inner_products import (
     cauchy_schwarz,
     entry_bounds,
     hoelder,
     supporting_planes,
 )
-from rsvm_sym.prove.analysis.screen import seems_false
-from rsvm_sym.prove.analysis.shares import complements, shares, summed_axes
+from rsvm_sym.prove.analysis.shares import complements
 from rsvm_sym.prove.analysis.solved_arrays import solved_arrays, with_it_put_in
 from rsvm_sym.prove.analysis.tangents import (
     finer_bounds,
@@ -33,9 +31,10 @@ from rsvm_sym.prove.analysis.tangents import (
     split_logarithms,
     summed_tangents,
 )
+from rsvm_sym.prove.analysis.termwise import Termwise, outright
 from rsvm_sym.prove.tactics.context import Context
 from rsvm_sym.prove.tactics.contractions import Contractions
-from rsvm_sym.prove.tactics.inequalities import nonneg, note_sums_of_squares, sum_of_zeros, surplus
+from rsvm_sym.prove.tactics.inequalities import nonneg, surplus
 from rsvm_sym.prove.tactics.logic import (
     Stuck,
     assume,
@@ -43,16 +42,18 @@ from rsvm_sym.prove.tactics.logic import (
     discharge,
     generalise,
     parts,
-    specialise,
 )
 from rsvm_sym.prove.tactics.networks import at_new_indices
 from rsvm_sym.prove.tactics.smt import QUICK_EFFORT, Stalled
-from rsvm_sym.prove.tactics.spelling import atom_term, body_term, polynomial_term, product_term
+from rsvm_sym.prove.tactics.spelling import (
+    atom_term,
+    body_term,
+    polynomial_term,
+    product_term,
+)
 
-MAX_CONTRACTIONS, MAX_REMAINDERS, MAX_SOLVED, MAX_SQUEEZED, MAX_POWERS = 32, 80, 2, 8, 3
-# What a question on which z3 stalls costs, in ordinary ones.
-STALL, MAX_QUESTIONS_A_GOAL = 25, 40
-_TERM_BY_TERM = "term by term"
+MAX_CONTRACTIONS, MAX_REMAINDERS, MAX_SOLVED, MAX_POWERS = 32, 80, 2, 3
+MAX_QUESTIONS_A_GOAL = 40
 
 
 def by_analysis(context: Context, goal: Term, facts: Sequence[Theorem]) -> Theorem:
@@ -125,29 +126,9 @@ def _replaced(term: Term, parts: Mapping[Term, Term]) -> Term:
     return make(term.op, *(_replaced(arg, parts) for arg in term.args), label=term.label)
 
 
-def _outright(context: Context, goal: Term, facts: Sequence[Theorem]) -> Theorem | None:
-    context.session.spend()
-    try:
-        return context.deduce(goal, facts, QUICK_EFFORT)
-    except Stuck:
-        return None
-    except Stalled:
-        context.session.spend(STALL)
-        return None
-
-
-class _Analysis:
-    """`depth` is how often a term of a sum may be analysed in turn."""
-
-    def __init__(self, context: Context, depth: int) -> None:
-        self._context, self._depth = context, depth
-        self._normal, self._algebra = context.normaliser.polynomial, context.normaliser.algebra
-        self._indices: dict[object, Term] = {}
-        self._stated = list(context.facts)
-        self._tried: set[tuple[Polynomial, bool]] = set()
-
-    def _play(self, goal: Term) -> InPlay:
-        return InPlay(self._context, goal, self._indices)
+class _Analysis(Termwise):
+    def _analysed(self, context: Context, goal: Term) -> Theorem:
+        return _analysed(context, goal, self._depth - 1)
 
     def _with(self, goal: Term, lemmas: Iterable[Theorem], *, keep: bool = True) -> Theorem | None:
         """The goal from the stated facts and these lemmas, if one is new."""
@@ -155,7 +136,7 @@ class _Analysis:
         forms = {self._normal(lemma.conclusion): lemma for lemma in lemmas}
         new = [lemma for form, lemma in forms.items() if form.atom and form not in known]
         self._context.facts += new * keep
-        return _outright(self._context, goal, [*self._stated, *new]) if new else None
+        return outright(self._context, goal, [*self._stated, *new]) if new else None
 
     def proof(self, goal: Term) -> Theorem:
         if found := next(filter(None, self._stages(goal)), None):
@@ -164,7 +145,10 @@ class _Analysis:
 
     def _stages(self, goal: Term) -> Iterator[Theorem | None]:
         context = self._context
-        yield _outright(context, goal, context.facts)
+        yield outright(context, goal, context.facts)
+        if (squared := self._without_roots(goal)) is not None:
+            yield outright(context, goal, [_analysed(context, squared, self._depth)])
+            return
         yield self._without_powers(goal)
         yield self._with(goal, complements(self._play(goal)))
         yield self._term_by_term(goal)
@@ -173,10 +157,12 @@ class _Analysis:
         context.facts += entry_bounds(self._play(goal))
         self._stated, play = list(context.facts), self._play(goal)
         yield self._with(goal, self._squares(goal), keep=False)
+        if self._depth and goal.op in ("le", "lt"):
+            yield self._less_what_is_known(goal)
         yield from (self._with(goal, lemmas) for lemmas in summed_tangents(play))
         yield self._with(goal, [*cauchy_schwarz(play), *hoelder(play)])
         if tangents := scalar_tangents(play):
-            yield _outright(context, goal, [*context.facts, *tangents])
+            yield outright(context, goal, [*context.facts, *tangents])
         yield from (self._with(goal, bounds, keep=False) for bounds in finer_bounds(play))
         if not self._depth:
             return
@@ -188,9 +174,22 @@ class _Analysis:
         products = Contractions(context, self._stated, ("eq", "le", "lt"), MAX_CONTRACTIONS)
         formulas = [goal, *(fact.conclusion for fact in self._stated)]
         yield self._with(goal, products.about(formulas))
-        yield _outright(context, goal, [*context.facts, *self._squares(goal)])
+        yield outright(context, goal, [*context.facts, *self._squares(goal)])
         yield self._by_cancelling(goal)
         yield self._term_by_term(goal, is_thorough=True)
+
+    def _without_roots(self, goal: Term) -> Term | None:
+        """The same comparison of squares, if it is one of two lengths."""
+        terms = products_of(self._normal(surplus(goal))) if goal.op in ("le", "eq") else []
+        has_a_root = any(
+            e % 1 and atom.kind in ("sum", "group") for t in terms for atom, e in t.factors.items()
+        )
+        if len(terms) != 2 or not has_a_root:
+            return None
+        low, high = sorted(terms, key=lambda term: term.coefficient)
+        if not ((MINUS * low).known.is_nonneg and high.known.is_nonneg):
+            return None
+        return make(goal.op, *(polynomial_term(self._algebra.expanded(t * t)) for t in (low, high)))
 
     def _without_powers(self, goal: Term) -> Theorem | None:
         """The goal with exp(b log a) for each power aᵇ, where a is positive."""
@@ -212,8 +211,8 @@ class _Analysis:
         )
         with suppress(Stuck):
             shown = _analysed(inner, there, self._depth - 1)
-            if found := _outright(inner, goal, [shown, *rules]):
-                return _outright(self._context, goal, [discharge(found, positive), *self._stated])
+            if found := outright(inner, goal, [shown, *rules]):
+                return outright(self._context, goal, [discharge(found, positive), *self._stated])
         return None
 
     def _squares(self, goal: Term) -> list[Theorem]:
@@ -229,143 +228,32 @@ class _Analysis:
         at = self._play(goal).indices(v.type for v in own)
         return at, substitute(surplus(goal), dict(zip(own, at, strict=True)))
 
-    def _term(self, goal: Term, *, is_thorough: bool) -> Theorem | None:
-        """One term of a sum, from the facts that were stated. It may need analysis in turn."""
-        form, inner = self._normal(goal), self._context.only(self._stated)
-        kinds = {atom.kind for atom in form.walk()}
-        is_deep = bool(
-            self._depth
-            and ("sum" in kinds if is_thorough else kinds & {"exp", "log"} and "sum" not in kinds)
-        )
-        if (form, is_deep) in self._tried or (is_thorough and not is_deep):
-            return None
-        self._tried.add((form, is_deep))
-        if not is_thorough and seems_false(form, self._about(form)):
-            return None
-        if not is_deep:
-            return _outright(inner, goal, inner.facts)
-        note_sums_of_squares(inner, goal)
-        with suppress(Stuck):
-            return _analysed(inner, goal, self._depth - 1)
-        return None
-
-    def _about(self, form: Polynomial) -> Iterator[Polynomial]:
-        """The stated facts that share an atom with a formula and add no sum, at its indices."""
-        atoms, context = set(form.walk()), self._context
-        slots = sorted((slot for slot in form.slots if slot.is_index), key=repr)
-        for indices, piece in (
-            p for fact in self._stated for p in at_new_indices(context.session, fact)
-        ):
-            for at in itertools.product(*([s for s in slots if s.type == i.type] for i in indices)):
-                fact = self._algebra.renamed(
-                    self._normal(piece.conclusion),
-                    dict(zip(map(slot_of, indices), at, strict=True)),
-                )
-                if all(atom in atoms for atom in fact.walk() if atom.bound and not indices):
-                    yield fact
-
-    def _summed(
-        self, side: Polynomial, sign: str, *, is_thorough: bool = False
-    ) -> Iterator[list[Theorem]]:
-        """That the side's sums are 0 or at least 0, since each term is."""
-        play = InPlay(self._context.only(()), TRUE, self._indices)
-        for types in summed_axes(side)[:3]:
-            at = play.indices(types)
-            for term in shares(self._context, side, at):
-                if each := self._term(make(sign, 0, term), is_thorough=is_thorough):
-                    if sign == "eq":
-                        yield [
-                            self._context.because(
-                                "added up",
-                                sum_of_zeros(
-                                    self._context, at, self._context.because(_TERM_BY_TERM, each)
-                                ),
-                            )
-                        ]
-                    else:
-                        yield play.summed(at, each, _TERM_BY_TERM)
-
-    def _term_by_term(self, goal: Term, *, is_thorough: bool = False) -> Theorem | None:
-        if goal.op not in ("le", "lt", "eq"):
-            return None
-        side, sign = self._normal(surplus(goal)), "eq" if goal.op == "eq" else "le"
-        for form in (side, *self._other_forms(side)):
-            for lemmas in self._summed(form, sign, is_thorough=is_thorough):
-                facts = [*self._context.facts, *lemmas]
-                tangents = scalar_tangents(
-                    InPlay(self._context.only(lemmas[:1]), goal, self._indices)
-                )
-                if found := _outright(self._context, goal, facts) or (
-                    tangents and _outright(self._context, goal, [*facts, *tangents])
-                ):
-                    return found
-        return None
-
-    def _other_forms(self, side: Polynomial) -> Iterator[Polynomial]:
-        """The comparison with both sides squared, or exponentiated."""
-        algebra, terms = self._algebra, products_of(side)
-        if any(
-            e % 1
-            for term in terms
-            for atom, e in term.factors.items()
-            if atom.kind in ("sum", "group")
-        ):
-            above = algebra.add(term for term in terms if term.coefficient > 0)
-            below = algebra.add(term for term in terms if term.coefficient < 0)
-            yield algebra.expanded(above * above) - algebra.expanded(below * below)
-        if any(atom.kind == "log" for atom in side.atoms):
-            ratio = algebra.exp(side)
-            above, below = (
-                {a: s * e for a, e in ratio.factors.items() if s * e > 0} for s in (1, -1)
-            )
-            yield algebra.expanded(Product(ratio.coefficient, above)) - algebra.expanded(
-                Product(1, below)
-            )
-
-    def _squeezed(self, play: InPlay) -> Iterator[Theorem]:
-        """A sum that is at most 0, of terms that are not negative, has all its terms 0."""
-        sides = (
-            (each, each.value.scaled(sign))
-            for each in play.comparisons
-            for sign in ((-1, 1) if each.is_equation else (-1,))
-            if not each.indices and each.value.terms[1:] and summed_axes(each.value)
-        )
-        for known, side in itertools.islice(sides, MAX_SQUEEZED):
-            for _, steps in self._summed(side, "le"):
-                at = self._context.session.fresh_for(steps.conclusion.args[0])
-                each = specialise(steps, at)
-                term = each.conclusion.args[0].args[0]
-                if zero := _outright(self._context, term <= 0, [each, known.theorem]):
-                    yield (
-                        generalise(
-                            self._context.because(
-                                "the terms add up to 0, and none is negative", zero
-                            ),
-                            at,
-                        )
-                    )
-                    break
-
     def _by_cancelling(self, goal: Term) -> Theorem | None:
         context = self._context
         if goal.op == "eq":
             at, miss = self._at_any_index(goal)
             if at and (small := self._inequality(total(at, miss**2) <= 0)):
-                return _outright(context, goal, [small, *self._squares(goal)])
+                return outright(context, goal, [small, *self._squares(goal)])
             low, high = goal.args
             if (first := self._inequality(low <= high)) and (
                 second := self._inequality(high <= low)
             ):
-                return _outright(context, goal, [first, second])
+                return outright(context, goal, [first, second])
         return self._inequality(goal) if goal.op in ("le", "lt") else None
 
     def _inequality(self, goal: Term) -> Theorem | None:
         context, side = self._context, self._normal(surplus(goal))
-        if found := _outright(context, goal, context.facts) or self._term_by_term(goal):
+        if found := outright(context, goal, context.facts) or self._term_by_term(goal):
             return found
         if branches := self._branches(side):
-            shown = list(itertools.takewhile(bool, (self._branch(*each) for each in branches)))
-            return _outright(context, goal, shown) if len(shown) == len(branches) else None
+            shown = [
+                *filter(None, itertools.takewhile(bool, (self._branch(*each) for each in branches)))
+            ]
+            return outright(context, goal, shown) if len(shown) == len(branches) else None
+        return self._less_what_is_known(goal)
+
+    def _less_what_is_known(self, goal: Term) -> Theorem | None:
+        context, side = self._context, self._normal(surplus(goal))
         known = [each for each in self._play(goal).comparisons if not each.indices]
         known += comparisons_in(context, self._below_maxima(side))
         for form in (*self._other_forms(side), side):
@@ -376,9 +264,9 @@ class _Analysis:
                     facts = [*lemmas[:1], *(each.theorem for each in used)]
                     if form is not side:
                         facts = [
-                            *filter(None, [_outright(context, polynomial_term(form) >= 0, facts)])
+                            *filter(None, [outright(context, polynomial_term(form) >= 0, facts)])
                         ]
-                    if found := _outright(context, goal, facts) or _outright(
+                    if found := outright(context, goal, facts) or outright(
                         context, goal, [*facts, *self._stated]
                     ):
                         return found

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import cache, partial
 from operator import itemgetter
+from typing import Any
 
 from rsvm_sym.kernel.algebra import Algebra
 from rsvm_sym.kernel.normal_form import slot_of
@@ -46,7 +47,7 @@ def logarithms(algebra: Algebra, side: Polynomial) -> Iterator[tuple[Product, Po
                 Product(term.coefficient, {atom: 1})
             )
     for factors, logs in groups.items():
-        weight = Product(abs(logs[0].coefficient), dict(factors))
+        weight = Product(abs(Fraction(logs[0].coefficient)), dict(factors))
         unit = Product(1 / Fraction(weight.coefficient), {})
         own = algebra.expanded(unit * algebra.add(logs))
         yield weight, own
@@ -165,7 +166,7 @@ def summed_tangents(play: InPlay) -> Iterator[list[Theorem]]:
     """A tangent to each term of a sum, as for Jensen and Gibbs. The best fits come first."""
     if not any(atom.kind in ("exp", "log") for atom in play.atoms):
         return
-    ranked = {}
+    ranked: dict[Polynomial, tuple[int, Any]] = {}
     for side, at, weight, gap in _tangent_points(play):
         level = gap + play.normal(make("log", weight))
         is_entropy = play.normal(weight).atom is not None and len(level.terms) < len(gap.terms)

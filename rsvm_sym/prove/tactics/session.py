@@ -46,6 +46,7 @@ class Session:
         self._deadline: float | None = None
         self._questions, self._allowed = 0, MAX_QUESTIONS
         self.seconds_to_search: float = MAX_SECONDS_TO_SEARCH
+        self.seems_false: Callable[[], bool] = lambda: False
         self._start = time.process_time()
         self._serials = itertools.count(1)
         self._postponed: dict[Theorem, _Postponed] = {}
@@ -60,14 +61,18 @@ class Session:
         other.fallbacks = self.fallbacks
         return other
 
-    def spend(self, questions: int = 1) -> None:
-        """Count a question of a slow tactic, and end the search if it has had its share."""
-        self._questions += questions
+    @property
+    def may_search(self) -> bool:
+        """Whether the slow tactics have some of their share left, and are worth it."""
         seconds = time.process_time() - self._start + self.smt.seconds
-        if self._questions > MAX_QUESTIONS or seconds > self.seconds_to_search:
-            raise OutOfTime("the search reached its limit. A hint may shorten it")
-        if self._questions > self._allowed:
-            raise Stuck("the search for this step reached its limit")
+        has_time = self._questions <= MAX_QUESTIONS and seconds <= self.seconds_to_search
+        return has_time and not self.seems_false()
+
+    def spend(self, questions: int = 1) -> None:
+        """Count a question of a slow tactic."""
+        self._questions += questions
+        if self._questions > self._allowed or not self.may_search:
+            raise Stuck("the search reached its limit")
 
     @contextmanager
     def at_most(self, questions: int) -> Iterator[None]:

@@ -1,0 +1,187 @@
+"""Goals about sums, one term at a time."""
+
+from __future__ import annotations
+
+import itertools
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from rsvm_sym.kernel.normal_form import slot_of
+from rsvm_sym.kernel.polynomials import Polynomial, Product
+from rsvm_sym.kernel.terms import TRUE, Term, make
+from rsvm_sym.kernel.theorems import Theorem
+from rsvm_sym.prove.analysis.in_play import InPlay, is_ground, products_of
+from rsvm_sym.prove.analysis.screen import seems_false
+from rsvm_sym.prove.analysis.shares import shares, summed_axes
+from rsvm_sym.prove.analysis.tangents import (
+    scalar_tangents,
+)
+from rsvm_sym.prove.tactics.atom_facts import bound_at
+from rsvm_sym.prove.tactics.context import Context
+from rsvm_sym.prove.tactics.inequalities import note_sums_of_squares, sum_of_zeros, surplus
+from rsvm_sym.prove.tactics.logic import (
+    Stuck,
+    generalise,
+    specialise,
+)
+from rsvm_sym.prove.tactics.networks import at_new_indices
+from rsvm_sym.prove.tactics.smt import QUICK_EFFORT, Stalled
+from rsvm_sym.prove.tactics.spelling import (
+    slot_term,
+)
+
+MAX_SQUEEZED = 8
+# What a question on which z3 stalls costs, in ordinary ones.
+STALL = 25
+_TERM_BY_TERM = "term by term"
+
+
+def outright(context: Context, goal: Term, facts: Sequence[Theorem]) -> Theorem | None:
+    context.session.spend()
+    try:
+        return context.deduce(goal, facts, QUICK_EFFORT)
+    except Stuck:
+        return None
+    except Stalled:
+        context.session.spend(STALL)
+        return None
+
+
+class Termwise(ABC):
+    """`depth` is how often a term of a sum may be analysed in turn."""
+
+    def __init__(self, context: Context, depth: int) -> None:
+        self._context, self._depth = context, depth
+        self._normal, self._algebra = context.normaliser.polynomial, context.normaliser.algebra
+        self._indices: dict[object, Term] = {}
+        self._stated = list(context.facts)
+        self._tried: set[tuple[Polynomial, bool]] = set()
+
+    def _play(self, goal: Term) -> InPlay:
+        return InPlay(self._context, goal, self._indices)
+
+    @abstractmethod
+    def _analysed(self, context: Context, goal: Term) -> Theorem: ...
+
+    def _term(self, goal: Term, *, is_thorough: bool) -> Theorem | None:
+        """One term of a sum, from the facts that were stated. It may need analysis in turn."""
+        form, inner = self._normal(goal), self._context.only(self._stated)
+        kinds = {atom.kind for atom in form.walk()}
+        is_deep = bool(
+            self._depth
+            and ("sum" in kinds if is_thorough else kinds & {"exp", "log"} and "sum" not in kinds)
+        )
+        if (form, is_deep) in self._tried or (is_thorough and not is_deep):
+            return None
+        self._tried.add((form, is_deep))
+        if not is_thorough and seems_false(form, self._about(form)):
+            return None
+        if not is_deep:
+            return outright(inner, goal, inner.facts)
+        note_sums_of_squares(inner, goal)
+        with suppress(Stuck):
+            return self._analysed(inner, goal)
+        return None
+
+    def _about(self, form: Polynomial) -> Iterator[Polynomial]:
+        """The stated facts that share an atom with a formula and add no sum, at its indices."""
+        atoms, context = set(form.walk()), self._context
+        slots = sorted((slot for slot in form.slots if slot.is_index), key=repr)
+        for atom, slot in itertools.product(sorted(filter(is_ground, atoms)), slots):
+            if atom.bound[:1] and atom.bound[0].type == slot.type and not atom.bound[1:]:
+                signs = context.session.chained(context.signed)
+                if bound := bound_at(atom, (slot_term(slot),), signs):
+                    yield self._normal(bound.conclusion)
+        for indices, piece in (
+            p for fact in self._stated for p in at_new_indices(context.session, fact)
+        ):
+            for at in itertools.product(*([s for s in slots if s.type == i.type] for i in indices)):
+                fact = self._algebra.renamed(
+                    self._normal(piece.conclusion),
+                    dict(zip(map(slot_of, indices), at, strict=True)),
+                )
+                if all(atom in atoms for atom in fact.walk() if atom.bound and not indices):
+                    yield fact
+
+    def _summed(
+        self, side: Polynomial, sign: str, *, is_thorough: bool = False
+    ) -> Iterator[list[Theorem]]:
+        """That the side's sums are 0 or at least 0, since each term is."""
+        play = InPlay(self._context.only(()), TRUE, self._indices)
+        for types in summed_axes(side)[:3]:
+            at = play.indices(types)
+            for term in shares(self._context, side, at):
+                if each := self._term(make(sign, 0, term), is_thorough=is_thorough):
+                    if sign == "eq":
+                        yield [
+                            self._context.because(
+                                "added up",
+                                sum_of_zeros(
+                                    self._context, at, self._context.because(_TERM_BY_TERM, each)
+                                ),
+                            )
+                        ]
+                    else:
+                        yield play.summed(at, each, _TERM_BY_TERM)
+
+    def _term_by_term(self, goal: Term, *, is_thorough: bool = False) -> Theorem | None:
+        if goal.op not in ("le", "lt", "eq"):
+            return None
+        side, sign = self._normal(surplus(goal)), "eq" if goal.op == "eq" else "le"
+        for form in (side, *self._other_forms(side)):
+            for lemmas in self._summed(form, sign, is_thorough=is_thorough):
+                facts = [*self._context.facts, *lemmas]
+                tangents = scalar_tangents(
+                    InPlay(self._context.only(lemmas[:1]), goal, self._indices)
+                )
+                if found := outright(self._context, goal, facts) or (
+                    tangents and outright(self._context, goal, [*facts, *tangents])
+                ):
+                    return found
+        return None
+
+    def _other_forms(self, side: Polynomial) -> Iterator[Polynomial]:
+        """The comparison with both sides squared, or exponentiated."""
+        algebra, terms = self._algebra, products_of(side)
+        if any(
+            e % 1
+            for term in terms
+            for atom, e in term.factors.items()
+            if atom.kind in ("sum", "group")
+        ):
+            above = algebra.add(term for term in terms if term.coefficient > 0)
+            below = algebra.add(term for term in terms if term.coefficient < 0)
+            yield algebra.expanded(above * above) - algebra.expanded(below * below)
+        if any(atom.kind == "log" for atom in side.atoms):
+            ratio = algebra.exp(side)
+            top, bottom = (
+                {a: s * e for a, e in ratio.factors.items() if s * e > 0} for s in (1, -1)
+            )
+            yield algebra.expanded(Product(ratio.coefficient, top)) - algebra.expanded(
+                Product(1, bottom)
+            )
+
+    def _squeezed(self, play: InPlay) -> Iterator[Theorem]:
+        """A sum that is at most 0, of terms that are not negative, has all its terms 0."""
+        sides = (
+            (each, each.value.scaled(sign))
+            for each in play.comparisons
+            for sign in ((-1, 1) if each.is_equation else (-1,))
+            if not each.indices and each.value.terms[1:] and summed_axes(each.value)
+        )
+        for known, side in itertools.islice(sides, MAX_SQUEEZED):
+            for _, steps in self._summed(side, "le"):
+                at = self._context.session.fresh_for(steps.conclusion.args[0])
+                each = specialise(steps, at)
+                term = each.conclusion.args[0].args[0]
+                if zero := outright(self._context, term <= 0, [each, known.theorem]):
+                    yield (
+                        generalise(
+                            self._context.because(
+                                "the terms add up to 0, and none is negative", zero
+                            ),
+                            at,
+                        )
+                    )
+                    break

@@ -1,0 +1,100 @@
+"""Where a search stuck: the smallest part of a goal that is still open, and a hint to try."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+
+from rsvm_sym.calculus.tidy import simplified
+from rsvm_sym.errors import DerivationError
+from rsvm_sym.kernel.polynomials import Polynomial
+from rsvm_sym.language.conditions import And, Condition, ForAll, Or, Relation, negation, relation
+from rsvm_sym.language.node import distinct
+from rsvm_sym.language.program import Program
+from rsvm_sym.language.symbols import fresh_index
+from rsvm_sym.prove.analysis.screen import seems_false
+from rsvm_sym.prove.claim_proof import ClaimProof
+from rsvm_sym.prove.expression_of_form import FormReader
+from rsvm_sym.prove.facts import ADDITIVE
+from rsvm_sym.prove.forms import Translator
+from rsvm_sym.prove.isolated_unknown import in_components
+from rsvm_sym.prove.sums import share_of, summed_size
+from rsvm_sym.prove.tactics.logic import Stuck
+from rsvm_sym.prove.tactics.smt import QUICK_EFFORT, Stalled
+
+
+def open_goal(proof: ClaimProof, obstacles: Mapping[Program, Stuck]) -> str:
+    proof, goal, settled = proof.branch(), proof.goal, list[str]()
+    while True:
+        parts = _parts(proof, goal)
+        shown = [part for part in parts if _is_shown(proof, part)] if parts[1:] else []
+        if len(shown) == len(parts) or (isinstance(goal, Relation) and not shown):
+            break
+        settled += map(str, shown)
+        goal = next(part for part in parts if part not in shown)
+    goal = _cancelled(goal.subs({at: index for index, at in proof.statement.fixed.items()}))
+    done = f" It has shown that {' and that '.join(settled)}." if settled else ""
+    return f"{goal} remains open.{done}\n{next(_hints(proof, goal, obstacles))}"
+
+
+def _parts(proof: ClaimProof, goal: Condition) -> list[Condition]:
+    """Smaller goals that give this one. The premises of an implication are supposed."""
+    match goal:
+        case And():
+            return list(goal.args)
+        case ForAll():
+            return [goal.args[0]]
+        case Or():
+            for premise in map(negation, goal.args[:-1]):
+                proof.suppose(proof.formula(premise))
+            return [goal.args[-1]]
+        case Relation(sign="=="):
+            return [relation(sign, *goal.args) for sign in ("<=", ">=")]
+    return []
+
+
+def _is_shown(proof: ClaimProof, goal: Condition) -> bool:
+    with suppress(Stuck, Stalled):
+        return bool(proof.show(goal, effort=QUICK_EFFORT))
+    return False
+
+
+def _cancelled(goal: Condition) -> Condition:
+    """Without the terms that both sides have, if that is shorter."""
+    if (
+        not isinstance(goal, Relation)
+        or goal.is_loewner
+        or any(s.may_be_infinite for s in goal.args)
+    ):
+        return goal
+    each = in_components(goal)
+    with suppress(DerivationError):
+        translator = Translator([each])
+        gap = translator.polynomial(each.left - each.right)
+        sides = (Polynomial.of((m, s * c) for m, c in gap.terms if s * c > 0) for s in (1, -1))
+        shorter = relation(goal.sign, *map(FormReader(translator, [each]).terms, sides))
+        return min(goal, shorter, key=lambda comparison: comparison.node_count)
+    return goal
+
+
+def _hints(proof: ClaimProof, goal: Condition, obstacles: Mapping[Program, Stuck]) -> Iterator[str]:
+    for obstacle in obstacles.values():
+        yield (
+            f"The KKT system is not available: {obstacle}. Without it, try "
+            "rs.hint.compare(problem, point) with a feasible point that you would compare with."
+        )
+    if proof.programs:
+        yield (
+            "Try rs.hint.compare(problem, point) with a feasible point that you would compare "
+            "with, or rs.hint.optimal(problem, point) with the optimum that you expect."
+        )
+    if isinstance(goal, Relation) and goal.sign in ADDITIVE and not goal.operand_shape:
+        gap = goal.left - goal.right
+        for size in distinct(filter(None, map(summed_size, gap.walk()))):
+            index = fresh_index(size, gap)
+            if (term := share_of(gap, index)) is not None:
+                each = relation(goal.sign, simplified(term), 0)
+                if not seems_false(proof.normaliser.polynomial(proof.names.term(each)), ()):
+                    yield f"Try one term of it, {each}, in rs.hint.show(…, summed={index})."
+            yield f"Try a bound on each term of the sums, in rs.hint.show(…, summed={index})."
+    yield "Try a step on the way in rs.hint.show, or a lemma in rs.hint.use."
