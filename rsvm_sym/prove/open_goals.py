@@ -2,22 +2,20 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
+from rsvm_sym.calculus.terms import terms_of
 from rsvm_sym.calculus.tidy import simplified
-from rsvm_sym.errors import DerivationError
-from rsvm_sym.kernel.polynomials import Polynomial
+from rsvm_sym.language.arithmetic import add
 from rsvm_sym.language.conditions import And, Condition, ForAll, Or, Relation, negation, relation
 from rsvm_sym.language.node import distinct
 from rsvm_sym.language.program import Program
 from rsvm_sym.language.symbols import fresh_index
 from rsvm_sym.prove.analysis.screen import seems_false
 from rsvm_sym.prove.claim_proof import ClaimProof
-from rsvm_sym.prove.expression_of_form import FormReader
 from rsvm_sym.prove.facts import ADDITIVE
-from rsvm_sym.prove.forms import Translator
-from rsvm_sym.prove.isolated_unknown import in_components
 from rsvm_sym.prove.sums import share_of, summed_size
 from rsvm_sym.prove.tactics.logic import Stuck
 from rsvm_sym.prove.tactics.smt import QUICK_EFFORT, Stalled
@@ -60,21 +58,13 @@ def _is_shown(proof: ClaimProof, goal: Condition) -> bool:
 
 
 def _cancelled(goal: Condition) -> Condition:
-    """Without the terms that both sides have, if that is shorter."""
-    if (
-        not isinstance(goal, Relation)
-        or goal.is_loewner
-        or any(s.may_be_infinite for s in goal.args)
-    ):
+    """Without the terms that both sides have."""
+    if not isinstance(goal, Relation) or goal.is_loewner:
         return goal
-    each = in_components(goal)
-    with suppress(DerivationError):
-        translator = Translator([each])
-        gap = translator.polynomial(each.left - each.right)
-        sides = (Polynomial.of((m, s * c) for m, c in gap.terms if s * c > 0) for s in (1, -1))
-        shorter = relation(goal.sign, *map(FormReader(translator, [each]).terms, sides))
-        return min(goal, shorter, key=lambda comparison: comparison.node_count)
-    return goal
+    left, right = (Counter(terms_of(side)) for side in goal.args)
+    if not left & right:
+        return goal
+    return relation(goal.sign, add(*(left - right).elements()), add(*(right - left).elements()))
 
 
 def _hints(proof: ClaimProof, goal: Condition, obstacles: Mapping[Program, Stuck]) -> Iterator[str]:

@@ -40,7 +40,11 @@ def remainders(
 
 def _weight(side: Polynomial) -> tuple[int, int]:
     """How many of its parts are not polynomial, and how many sums it has."""
-    others = sum(atom.kind not in ("entry", "sum", "group", "size") for atom in side.walk())
+    others = sum(
+        atom.kind not in ("entry", "sum", "group", "size", "apply", "function")
+        for atom in side.walk()
+    )
+    others += sum(atom.kind == "apply" for atom in side.atoms)
     return others, len({atom for atom in side.walk() if atom.kind in _OPAQUE})
 
 

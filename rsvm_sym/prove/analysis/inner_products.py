@@ -65,6 +65,13 @@ def cauchy_schwarz(play: InPlay) -> Iterator[Theorem]:
             squares = (entrywise(lambda entry: entry**2, each) for each in (u, v))
             triples.append((*squares, entrywise(Term.__mul__, a, b)))
     bodies = [body_term(a) for a in play.sums if not a.bound[1:] and a.args[0].known.is_nonneg]
+    written = (whole.args[0] for loose, whole in play.stated(lambda p: p.op == "sum") if not loose)
+    product = context.normaliser.product
+    bodies += [
+        v
+        for v in written
+        if product(v.args[0]).known.is_nonneg > play.normal(v.args[0]).known.is_nonneg
+    ]
     bodies += [function_of(t.arguments, lambda _: 1) for t in dict.fromkeys(v.type for v in bodies)]
     for u, v in itertools.combinations(bodies[:MAX_VECTORS], 2):
         if u.type == v.type:
@@ -186,7 +193,31 @@ def supporting_planes(play: InPlay) -> Iterator[Theorem]:
                 specialise(unfolded(plane), [point]),
             )
             yield generalise(above, [*own, *loose])
+            for rule in (fact for fact in play.context.facts if _is_of_a_class(fact.conclusion, f)):
+                with suppress(Stuck):
+                    more = play.context.apply(
+                        specialise(rule, [point, *plane.conclusion.args[1:]]), plane
+                    )
+                    yield generalise(play.context.because("strong convexity", more), [*own, *loose])
     yield from _of_norms(play)
+
+
+def _is_of_a_class(formula: Term, f: Term) -> bool:
+    """Whether it speaks of any two points of the function, and of a subgradient at the second."""
+    is_of_three = formula.op == "forall" and formula.args[0].type.arguments == f.type.arguments * 3
+    return is_of_three and f.free <= formula.free
+
+
+def definite_forms(play: InPlay) -> Iterator[Theorem]:
+    """What a definite matrix says of each vector that was written, if that is in play."""
+    for fact in play.context.facts:
+        if fact.conclusion.op == "call" and fact.conclusion.label.name == "definite":
+            only_at_zero = part(unfolded(fact), 1)
+            for v in _vectors(play):
+                if only_at_zero.conclusion.args[0].type.arguments == (v.type,):
+                    each = specialise(only_at_zero, [v])
+                    if not play.strangers(each.conclusion.args[0]):
+                        yield play.context.because("the matrix is definite", each)
 
 
 def _of_norms(play: InPlay) -> Iterator[Theorem]:

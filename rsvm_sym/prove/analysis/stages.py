@@ -16,9 +16,10 @@ from rsvm_sym.kernel.ring import MINUS
 from rsvm_sym.kernel.terms import IndexType, Term, make, substitute, total
 from rsvm_sym.kernel.theorems import Theorem
 from rsvm_sym.prove.analysis.cancellation import factor_of, remainders
-from rsvm_sym.prove.analysis.in_play import comparisons_in, products_of
+from rsvm_sym.prove.analysis.in_play import InPlay, comparisons_in, products_of
 from rsvm_sym.prove.analysis.inner_products import (
     cauchy_schwarz,
+    definite_forms,
     entry_bounds,
     hoelder,
     supporting_planes,
@@ -72,6 +73,9 @@ def by_analysis(context: Context, goal: Term, facts: Sequence[Theorem]) -> Theor
         supposed.note_signs(goal)
         return context.by_algebra(goal, discharge(supposed.deduce(last), premise))
     inner.has_fallbacks = False
+    inner.facts = [
+        piece for fact in inner.facts for piece in _without_evident_premises(inner, fact)
+    ]
     _learn_signs(inner)
     return inner.closed(_with_arrays_put_in(inner, goal), context)
 
@@ -87,6 +91,11 @@ def analysing(context: Context) -> Iterator[None]:
 
 def _is_of_numbers(formula: Term) -> bool:
     return formula.op != "call" or formula.label.name not in ("optimal", "feasible", "multipliers")
+
+
+def _without_evident_premises(context: Context, fact: Theorem) -> list[Theorem]:
+    is_met = fact.conclusion.op == "implies" and context.is_evident(fact.conclusion.args[0])
+    return parts(context.apply(fact)) if is_met else [fact]
 
 
 def _learn_signs(context: Context) -> None:
@@ -156,7 +165,9 @@ class _Analysis(Termwise):
         yield self._with(goal, [*supporting_planes(play), *split_logarithms(play)])
         context.facts += entry_bounds(self._play(goal))
         self._stated, play = list(context.facts), self._play(goal)
-        yield self._with(goal, self._squares(goal), keep=False)
+        if squares := self._squares(goal):
+            seen = InPlay(context.only([*context.facts, *squares]), goal, self._indices)
+            yield self._with(goal, [*squares, *definite_forms(seen)], keep=False)
         if self._depth and goal.op in ("le", "lt"):
             yield self._less_what_is_known(goal)
         yield from (self._with(goal, lemmas) for lemmas in summed_tangents(play))

@@ -192,7 +192,9 @@ def summed_tangents(play: InPlay) -> Iterator[list[Theorem]]:
 def _tangent_points(play: InPlay) -> Iterator[tuple[Polynomial, list[Term], Term, Polynomial]]:
     """For a side with sums: their indices, a weight, and the step from a point of contact."""
     ground = [side for indices, side in play.sides() if not indices]
-    ground += [t for side in ground for t in _exponents(play, side) if summed_axes(t)]
+    inside = [t for side in ground for t in _exponents(play, side)]
+    inside += [atom.args[0] for side in ground for atom in side.atoms if atom.kind == "log"]
+    ground += dict.fromkeys(filter(summed_axes, inside))
     points = [whole for side in ground for _, whole in logarithms(play.algebra, side)]
     points = [p for p in points if all(atom.kind == "log" for atom in p.atoms)]
     points += [t for side in ground for t in _exponents(play, side)]
