@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NoReturn
 
+from rsvm_sym.claims.argument import Argument
 from rsvm_sym.errors import ModelError
 from rsvm_sym.language.conditions import Condition
 from rsvm_sym.language.node import Node
@@ -39,7 +40,8 @@ class Proof:
     """What the kernel checked. Steps are numbered from 1.
 
     `lemmas` maps the name of each axiom that it used to its statement, and `oracles` does the same
-    for what it took on trust. `document` is the text of its proof file.
+    for what it took on trust. `document` is the text of its proof file, and `argument` is what
+    `print` shows.
     """
 
     steps: tuple[Step, ...]
@@ -48,6 +50,7 @@ class Proof:
     obligations: tuple[Obligation, ...]
     oracles: Mapping[str, str] = field(default_factory=dict)
     document: str = field(default="", compare=False, repr=False)
+    argument: Argument | None = field(default=None, compare=False, repr=False)
 
     @property
     def axioms(self) -> Mapping[str, str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -19,7 +20,7 @@ from rsvm_sym.language.symbols import Index
 from rsvm_sym.language.system import System
 from rsvm_sym.prove.checks.lemmas import Lemmas
 from rsvm_sym.prove.cited_claims import cited
-from rsvm_sym.prove.facts import Fact
+from rsvm_sym.prove.facts import Candidate, Carried, Duality, Entailments, Fact, Slater
 from rsvm_sym.prove.optima import OptimaLines, Point, require_convex
 from rsvm_sym.prove.statement.claims import StatedClaim, SystemSide
 from rsvm_sym.prove.statement.formulas import sizes_of
@@ -80,6 +81,20 @@ class ClaimProof(OptimaLines):
     def goal(self) -> Condition:
         return self.statement.goal
 
+    @property
+    def attained(self) -> dict[Program, Fact]:
+        """The line that takes an optimum of each problem."""
+        return self._attained
+
+    def slater(self, program: Program, point: Point, effort: int = FULL_EFFORT) -> Fact:
+        return replace(super().slater(program, point, effort), about=Slater(program, point))
+
+    def optimal(
+        self, program: Program, data: Point, point: Point, effort: int = FULL_EFFORT
+    ) -> Fact:
+        line = super().optimal(program, data, point, effort)
+        return replace(line, about=Candidate(program, point, by_kkt=True))
+
     def use(self, hint: Use, theorem: Theorem) -> None:
         """Take a claim that is proved as a fact, at the hint's values."""
         title = hint.claim.name or "a claim"
@@ -127,7 +142,7 @@ class ClaimProof(OptimaLines):
             theorem = self.apply(Theorem("rewrite", (equation,), (hole, solves)), theorem)
             values[name] = new
         return self._transferred(
-            Fact(line.statement, line.reason, theorem, (*differing.values(), *line.uses)), point
+            replace(line, theorem=theorem, uses=(*differing.values(), *line.uses)), point
         )
 
     def _transferred(self, line: Fact, point: Point) -> Established:
@@ -137,7 +152,7 @@ class ClaimProof(OptimaLines):
         left_out = [values[x] for x in self.statement.left_out]
         solved = self.exhibit(extends, left_out, lambda c, goal: c.by_algebra(goal, line.theorem))
         theorem = conjoined(*map(self.deduce, fits), solved)
-        return self._established(Fact(line.statement, line.reason, theorem, line.uses))
+        return self._established(replace(line, theorem=theorem))
 
     def transfer_by_comparison(self, completion: Point, steps: Steps) -> Established:
         """The mapped point is feasible, and a better feasible point leads to a contradiction.
@@ -186,6 +201,7 @@ class ClaimProof(OptimaLines):
                 "by contradiction",
                 theorem,
                 (*feasible.uses, *shown),
+                about=Candidate(claim.target, at, by_kkt=False),
             ),
             at,
         )
@@ -203,8 +219,10 @@ class ClaimProof(OptimaLines):
             chosen = choose(inner, premise.system, conclusion.system)
             theorem = inner._solves(conclusion, chosen, goal.args[1], shown)
             ways.append(discharge(inner.closed(theorem, self), goal.args[0]))
+        count, words = len(sides[1].conditions), "Each system entails the other."
+        about = Entailments((tuple(shown[:count]), tuple(shown[count:])))
         return self._established(
-            Fact("Each system entails the other.", "both ways", conjoined(*ways), tuple(shown))
+            Fact(words, "both ways", conjoined(*ways), tuple(shown), about=about)
         )
 
     def _solves(self, side: SystemSide, chosen: Point, goal: Term, shown: list[Fact]) -> Theorem:
@@ -223,9 +241,7 @@ class ClaimProof(OptimaLines):
         ]
         theorem = self.by_algebra(self._goal, *(way.theorem for way in ways))
         words = "The problems have one feasible set and one objective."
-        return self._established(
-            Fact(words, "both ways", theorem, tuple(f for way in ways for f in way.uses))
-        )
+        return self._established(Fact(words, "both ways", theorem, tuple(ways)))
 
     def _carried(
         self,
@@ -253,7 +269,11 @@ class ClaimProof(OptimaLines):
         theorem = conjoined(feasible.theorem, cost.theorem)
         theorem = discharge(inner.closed(theorem, self), first.feasible)
         line = Fact(
-            "The other problem does as well.", "by that point", theorem, (*feasible.uses, cost)
+            "The other problem does as well.",
+            "by that point",
+            theorem,
+            (*feasible.uses, cost),
+            about=Carried(start, end, point),
         )
         return line, list(self.names.values(point).values())
 
@@ -326,6 +346,7 @@ class ClaimProof(OptimaLines):
             "strong duality, with the derived dual",
             theorem,
             (*posed, one, slater),
+            about=Duality(primal),
         )
         return inner._established(line)
 

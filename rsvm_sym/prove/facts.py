@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 from rsvm_sym.atoms.norm import Norm
 from rsvm_sym.calculus.subgradient import explicit
@@ -20,6 +20,7 @@ from rsvm_sym.language.domain import domain
 from rsvm_sym.language.expression import ONE, Expression, constant
 from rsvm_sym.language.linear import sum_over
 from rsvm_sym.language.node import Node
+from rsvm_sym.language.program import Program
 from rsvm_sym.language.symbols import Declaration, Index, Symbol
 from rsvm_sym.prove.checks.convexity import note_quadratic_forms
 from rsvm_sym.prove.checks.subgradients import direction_of, some_subgradients
@@ -39,15 +40,51 @@ from rsvm_sym.prove.tactics.smt import FULL_EFFORT
 ADDITIVE = (">=", "<=", "==", ">", "<")
 
 
+class Slater(NamedTuple):
+    """The point meets Slater's condition."""
+
+    program: Program
+    point: Mapping[Symbol, Expression]
+
+
+class Candidate(NamedTuple):
+    """The point is optimal: it solves the KKT system, or else no rival is better."""
+
+    program: Program
+    point: Mapping[Symbol, Expression]
+    by_kkt: bool
+
+
+class Carried(NamedTuple):
+    """The point of `end` is no worse than the variables of `start`."""
+
+    start: Program
+    end: Program
+    point: Mapping[Symbol, Expression]
+
+
+class Duality(NamedTuple):
+    """The problem has the value of its derived dual."""
+
+    primal: Program
+
+
+class Entailments(NamedTuple):
+    """The conditions of each system, as they follow from the other."""
+
+    ways: tuple[tuple[Fact, ...], ...]
+
+
 @dataclass(frozen=True, eq=False)
 class Fact:
-    """One line of a proof. One about a whole problem is shown in words."""
+    """One line of a proof. One about a whole problem is in words, and says what it is `about`."""
 
     statement: Condition | str
     reason: str
     theorem: Theorem
     uses: tuple[Fact, ...] = ()
     scripts: tuple[str, ...] = ()
+    about: Slater | Candidate | Carried | Duality | Entailments | None = None
 
 
 class ProofLines(Context):

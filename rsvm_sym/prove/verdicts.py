@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache
 
+from rsvm_sym.claims.argument import Argument, Part, Passage
 from rsvm_sym.claims.verdict import Obligation, Proof, Step, Verdict
 from rsvm_sym.claims.verdict_text import counted
 from rsvm_sym.derive.counterpart import counterpart
 from rsvm_sym.json_files import parsed
+from rsvm_sym.kernel.axioms.table import CITED
 from rsvm_sym.kernel.proof_file import VerifiedProof, text_of, verified
 from rsvm_sym.kernel.terms import Term, make
 from rsvm_sym.kernel.theorems import Theorem
 from rsvm_sym.language.atoms import Application, Law
 from rsvm_sym.language.node import distinct
+from rsvm_sym.language.printing.marks import current_marks
 from rsvm_sym.prove.claim_proof import Established
+from rsvm_sym.prove.explanation.outline import Outline, plain_steps
 from rsvm_sym.prove.facts import Fact
 from rsvm_sym.prove.statement.claims import StatedClaim
 from rsvm_sym.prove.tactics.logic import Stuck, conjoined
@@ -37,18 +42,42 @@ def proved(statement: StatedClaim, found: Established, derivations: Sequence[The
     if theorem.conclusion is not whole_statement(statement, derivations):
         raise Stuck("the proof is of another statement")
     shortfalls = [f"An oracle stands in for {reason}." for reason in distinct(session.shortfalls)]
-    return _verdict(
-        theorem,
-        steps,
-        obligations,
-        _declared(statement, found.laws),
-        (*_notes(statement), *shortfalls),
+    laws = _declared(statement, found.laws)
+    verdict = _verdict(theorem, steps, obligations, laws, (*_notes(statement), *shortfalls))
+    return _argued(
+        verdict, [_part(statement, _passages(found, steps))], _cited(theorem, found.laws)
     )
+
+
+def _passages(found: Established, steps: Sequence[Step]) -> tuple[Passage, ...]:
+    try:
+        return Outline(found).written()
+    except Exception:
+        # The proof is checked by now, and no fault in its wording may cost the verdict.
+        return plain_steps(steps)
+
+
+def _part(statement: StatedClaim, passages: tuple[Passage, ...]) -> Part:
+    return replace(statement.claim, hints=()), passages
+
+
+def _cited(theorem: Theorem, laws: Iterable[Law]) -> dict[str, str]:
+    axioms = sorted({step.parameters[0] for step in theorem.steps() if step.rule == "axiom"})
+    books = {name.replace("_", " "): CITED[name] for name in axioms if name in CITED}
+    return books | {law.words.rstrip("."): law.source for law in laws}
+
+
+def _argued(verdict: Verdict, parts: Iterable[Part], cited: Mapping[str, str]) -> Verdict:
+    assert verdict.proof is not None
+    argument = Argument(tuple(parts), current_marks(), cited)
+    return replace(verdict, proof=replace(verdict.proof, argument=argument))
 
 
 def proved_before(statement: StatedClaim, theorem: Theorem) -> Verdict:
     laws = [h.subject for h in statement.hypotheses if isinstance(h.subject, Law)]
-    return _verdict(theorem, (_STORED,), (), _declared(statement, laws), _notes(statement))
+    verdict = _verdict(theorem, (_STORED,), (), _declared(statement, laws), _notes(statement))
+    words = "A stored proof of this statement was replayed. To read an argument, prove it afresh"
+    return _argued(verdict, [_part(statement, (Passage([words]),))], _cited(theorem, laws))
 
 
 def theorem_of(verdict: Verdict) -> Theorem:
@@ -73,8 +102,12 @@ def together(verdicts: Sequence[Verdict]) -> Verdict:
         ]
     lemmas = {name: text for proof in proofs for name, text in proof.lemmas.items()}
     obligations = tuple(o for proof in proofs for o in proof.obligations)
-    return _verdict(
-        theorem, steps, obligations, lemmas, distinct(n for v in verdicts for n in v.notes)
+    notes = distinct(note for verdict in verdicts for note in verdict.notes)
+    arguments = [proof.argument for proof in proofs if proof.argument]
+    return _argued(
+        _verdict(theorem, steps, obligations, lemmas, notes),
+        (part for argument in arguments for part in argument.parts),
+        {name: book for argument in arguments for name, book in argument.cited.items()},
     )
 
 

@@ -1,0 +1,225 @@
+"""What a step of arithmetic comes to: the multipliers of a sum, or a few cases.
+
+The multipliers are those of the kernel's certificate. Its cases are in the order in which a search
+met them, so those shown are split on the step's kinks, and the kernel checks what each case gives.
+"""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from rsvm_sym.kernel.algebra import conjuncts
+from rsvm_sym.kernel.normal_form import normaliser_under
+from rsvm_sym.kernel.polynomials import Indeterminate, Polynomial
+from rsvm_sym.kernel.ring import ONE_PRODUCT, product_of
+from rsvm_sym.kernel.terms import Term, eq, make, number
+from rsvm_sym.kernel.theorems import Theorem
+from rsvm_sym.prove.tactics.context import Context
+from rsvm_sym.prove.tactics.inequalities import surplus
+from rsvm_sym.prove.tactics.logic import Stuck, assume
+from rsvm_sym.prove.tactics.session import Session
+from rsvm_sym.prove.tactics.smt import QUICK_EFFORT
+from rsvm_sym.prove.tactics.spelling import atom_term, formula_term, polynomial_term, product_term
+
+MAX_SUMMANDS, MAX_CASES, MAX_KINKS, MAX_ENTRIES = 7, 4, 4, 6
+_COMPARISONS = ("le", "lt", "eq")
+
+
+class Summand(NamedTuple):
+    """`weight` times the product of some premises. None is the negation of the goal."""
+
+    weight: Term
+    factors: tuple[Theorem | None, ...]
+    is_an_equation: bool
+
+
+class WorkedCase(NamedTuple):
+    """Under the `conditions`, the `findings` follow from the premises `behind` them, then the goal."""
+
+    conditions: tuple[Term, ...]
+    findings: list[Term]
+    behind: list[Theorem]
+    concluding: list[Theorem]
+
+
+class Decided:
+    """A step that z3 decided, beside the certificate that replaced it."""
+
+    def __init__(self, step: Theorem, session: Session) -> None:
+        self.goal, self._signs, self._session = step.conclusion, step.premises[0], session
+        self._checked = checked = session.finished(step)
+        self.is_trusted = checked.rule == "oracle"
+        self.premises = [p for p in step.premises[1:] if session.finished(p) in checked.premises]
+        self._normaliser = normaliser_under(self._signs.conclusion)
+        self._normal = self._normaliser.polynomial
+
+    def _lemmas(self) -> list[Theorem]:
+        """Its combinations, less those that only say that a number is 0 or has a sign."""
+        lemmas = (p for p in self._checked.premises[1:] if p.rule == "arithmetic")
+        return [p for p in lemmas if not any(t.op == "not" for t in p.parameters[0])]
+
+    def summands(self) -> list[Summand] | None:
+        """Their sum is the goal or, if its negation is among them, a contradiction."""
+        lemmas, is_equation = self._lemmas(), self.goal.op == "eq"
+        if self.is_trusted or self.goal.op not in _COMPARISONS or len(lemmas) != 1 + is_equation:
+            return None
+        (literals, *products), algebra = lemmas[0].parameters, self._normaliser.algebra
+        sources = [*map(self._source, literals)]
+        if None in sources or len(products) > MAX_SUMMANDS + 1:
+            return None
+        terms = [
+            (
+                product_of([self._normaliser.product(weight), *(sources[k][1] for k in numbers)]),
+                tuple(sources[k][0] for k in numbers),
+                any(literals[k].op == "eq" for k in numbers),
+            )
+            for weight, *numbers in products
+        ]
+        denials, scale = [term for term in terms if None in term[1]], ONE_PRODUCT
+        if len(denials) == 1 and denials[0][1] == (None,) and denials[0][0].known.is_nonzero:
+            scale = algebra.power(denials[0][0], -1)
+            terms.remove(denials[0])
+        if is_equation and not all(term[2] and None not in term[1] for term in terms):
+            return None
+        return [Summand(product_term(weight * scale), *rest) for weight, *rest in terms]
+
+    def _source(self, literal: Term) -> Any:
+        """The premise that a literal restates, and by what factor it has scaled that premise."""
+        algebra, side = self._normaliser.algebra, self._normal(literal.args[1])
+        denial = [(None, -surplus(self.goal), ~self.goal)]
+        stated = [p for p in self.premises if p.conclusion.op in _COMPARISONS]
+        for source, gap, formula in denial + [
+            (p, surplus(p.conclusion), p.conclusion) for p in stated
+        ]:
+            forms = [gap > 0, gap < 0] if source is None and self.goal.op == "eq" else [formula]
+            if self._normal(literal) in map(self._normal, forms):
+                unit = algebra.factored(self._normal(gap))
+                ratio = algebra.factored(side) * algebra.power(unit, -1)
+                return source, ratio
+        return None
+
+    def kinks(self) -> list[Indeterminate]:
+        """The absolute values, maxima and choices outside all sums, those of the facts first."""
+        stated = [p.conclusion for p in self.premises if not is_a_definition(p)]
+        found = (a for f in (*stated, self.goal) for a in _outer_atoms(self._normal(f)))
+        return list(dict.fromkeys(a for a in found if a.kind in ("abs", "max", "if")))
+
+    def cases(self) -> list[WorkedCase] | None:
+        kinks = self.kinks()
+        if self.is_trusted or not 0 < len(kinks) <= MAX_KINKS or any(k.args[3:] for k in kinks):
+            return None
+        found = list(itertools.islice(self._cases((), kinks), MAX_CASES + 1))
+        if len(found) > MAX_CASES:
+            return None
+        for case in found:
+            for finding in case.findings:
+                self._check(finding, [*case.behind, *map(assume, case.conditions)])
+        return found
+
+    def _check(self, finding: Term, premises: Sequence[Theorem]) -> None:
+        context = Context(self._session.apart())
+        context.session.shortfalls = []
+        known = [assume(premise.conclusion) for premise in premises]
+        context.signed = [assume(self._signs.conclusion)]
+        context.session.finished(context.by_smt(finding, known, QUICK_EFFORT))
+        if context.session.shortfalls:
+            raise Stuck("what a case gives has no certificate")
+
+    def _core(self, goal: Term, known: Sequence[Term]) -> list[Theorem] | None:
+        """The premises from which z3 finds that the goal follows, beside what is known."""
+        encoding, facts = self._session.encoding(self._signs), self._facts()
+        fixed = [encoding.formula(self._normal(formula)) for formula in (~goal, *known)]
+        stated = [encoding.formula(self._normal(fact.conclusion)) for fact in facts]
+        core = self._session.smt.ask(encoding, fixed, stated, QUICK_EFFORT).core
+        return None if core is None else [facts[k] for k in sorted(core)]
+
+    def _facts(self) -> list[Theorem]:
+        return [premise for premise in self.premises if not is_a_definition(premise)]
+
+    def _cases(self, known: tuple[Term, ...], kinks: list[Indeterminate]) -> Iterator[WorkedCase]:
+        values: dict[Term, Term] = {}
+        findings: dict[Term, list[Theorem]] = {}
+
+        def settle(term: Term, options: Sequence[tuple[Term, Term]]) -> bool:
+            for test, value in options:
+                if (core := self._core(test, known)) is not None:
+                    values[term] = value
+                    findings.update({test: core} if core else {})
+                    return True
+            return False
+
+        def is_evident() -> bool:
+            goal = _replaced(formula_term(self._normal(self.goal)), values)
+            return self._normal(goal).constant == 1
+
+        if known and self._core(make("or"), known) is not None:
+            findings[make("or")] = self._core(make("or"), known) or []
+            yield from [WorkedCase(known, [*findings], findings[make("or")], [])] * bool(
+                findings[make("or")]
+            )
+            return
+        unsettled = [k for k in kinks if not settle(atom_term(k), _branches(k))]
+        for entry in self._entries() if known else ():
+            if not is_evident():
+                settle(entry, [(eq(entry, value), number(value)) for value in (0, 1, -1)])
+        if unsettled and not is_evident():
+            for condition in self._split(unsettled[0], known):
+                yield from self._cases((*known, condition), kinks)
+            return
+        shown = sorted(findings, key=lambda finding: finding.op != "eq")
+        behind = list(dict.fromkeys(premise for core in findings.values() for premise in core))
+        rest = [] if is_evident() else self._core(self.goal, [*known, *shown])
+        yield WorkedCase(known, shown, behind, self._facts() if rest is None else rest)
+
+    def _split(self, kink: Indeterminate, known: Sequence[Term]) -> list[Term]:
+        (first, _), (second, _) = _branches(kink)
+        if kink.kind == "abs" and any(
+            kink in self._normal(f.conclusion).walk() for f in self._facts()
+        ):
+            inside = first.args[1]
+            return [inside > 0, inside < 0, eq(inside, 0)]
+        parts = conjuncts(self._normal(first))
+        test = next(t for t in map(formula_term, parts) if self._core(t, known) is None)
+        return [test, ~test]
+
+    def _entries(self) -> list[Term]:
+        atoms = (a for fact in self._facts() for a in _outer_atoms(self._normal(fact.conclusion)))
+        entries = dict.fromkeys(a for a in atoms if a.kind == "entry" and not a.known.is_nonzero)
+        return [*map(atom_term, entries)][:MAX_ENTRIES]
+
+
+_DEFINITIONS = ("absolute_value", "maximum_of_two", "definition_by_cases", "reciprocal")
+
+
+def is_a_definition(premise: Theorem) -> bool:
+    root = premise.premises[0] if premise.rule == "instantiate" else premise
+    return root.rule == "axiom" and root.parameters[0] in _DEFINITIONS
+
+
+def _outer_atoms(form: Polynomial) -> Iterator[Indeterminate]:
+    for atom in form.atoms:
+        yield atom
+        for arg in () if atom.bound else atom.args:
+            yield from _outer_atoms(arg)
+
+
+def _branches(kink: Indeterminate) -> list[tuple[Term, Term]]:
+    """Two tests, of which one holds, and the kink's value under each."""
+    if kink.kind == "if":
+        test, (then, otherwise) = formula_term(kink.args[0]), map(polynomial_term, kink.args[1:])
+        return [(test, then), (~test, otherwise)]
+    if kink.kind == "abs":
+        inside = polynomial_term(kink.args[0])
+        return [(inside >= 0, inside), (inside <= 0, -inside)]
+    low, high = map(polynomial_term, kink.args)
+    return [(low <= high, high), (high <= low, low)]
+
+
+def _replaced(term: Term, values: dict[Term, Term]) -> Term:
+    if term in values:
+        return _replaced(values[term], values)
+    if not term.args or term.op == "function":
+        return term
+    return make(term.op, *(_replaced(arg, values) for arg in term.args), label=term.label)

@@ -1,0 +1,299 @@
+"""The lemmas and the steps of arithmetic of a proof, each as a sentence and a formula."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from rsvm_sym.calculus.tidy import simplified
+from rsvm_sym.claims.argument import Display, Passage, Phrase, listed
+from rsvm_sym.errors import Error
+from rsvm_sym.kernel.terms import FALSE, Term, implies, make
+from rsvm_sym.kernel.theorems import Theorem
+from rsvm_sym.language.conditions import Condition, ForAll, Relation
+from rsvm_sym.language.expression import ONE, Constant
+from rsvm_sym.language.node import Node, distinct
+from rsvm_sym.prove.explanation.arithmetic import (
+    MAX_KINKS,
+    Decided,
+    Summand,
+    WorkedCase,
+)
+from rsvm_sym.prove.explanation.reader import TermReader
+from rsvm_sym.prove.facts import Fact
+from rsvm_sym.prove.tactics.logic import Stuck
+from rsvm_sym.prove.tactics.session import Session
+from rsvm_sym.prove.tactics.smt import Stalled
+from rsvm_sym.prove.tactics.spelling import atom_term
+
+UNEXPLAINED = (Error, Stuck, Stalled)
+
+# The axioms that a reader would want named. The others define a function or bound a size.
+_AXIOMS = {
+    "tangent_of_exp": "the tangent of exp",
+    "tangents_of_log": "the tangents of log",
+    "cauchy_schwarz": "the Cauchy–Schwarz inequality",
+    "hoelder": "Hölder's inequality",
+    "largest_is_a_bound": "the definition of the maximum",
+    "norm_bounds_an_entry": "the definition of the norm",
+    "monotone_sum": "the signs of the terms",
+    "telescoping": "telescoping",
+    "induction": "induction",
+}
+# The tactics' labels that are no clause and name no theorem.
+_OPENINGS = {
+    "term by term": "For each term",
+    "one case of the maximum": "For one case of the maximum",
+    "added up": "Summing",
+    "solved for that array": "Solving",
+    "with that array put in": "Substituting",
+    "multiplied by the same factor throughout, and added up": "Multiplying and summing",
+}
+
+
+class Grounds(NamedTuple):
+    """What a theorem rests on: lines or theorems that get one, and axioms in words."""
+
+    steps: list[Theorem]
+    axioms: list[str]
+
+
+def inside_quantifiers(statement: Any) -> tuple[Any, list[Any]]:
+    indices = []
+    while isinstance(statement, ForAll):
+        statement, indices = statement.args[0], [*indices, statement.bound_index]
+    return statement, indices
+
+
+class Lines:
+    """Writes `passages`. A subclass says what a `Fact` becomes."""
+
+    def __init__(self, session: Session, reader: TermReader, whole: Theorem) -> None:
+        self.session, self.reader = session, reader
+        self.passages: list[Passage] = []
+        self.facts: dict[Theorem, Fact] = {}
+        # The hypotheses of the fact that is being explained. Any other is a case or a choice.
+        self.standing: frozenset[Term] = frozenset()
+        self._cites: dict[Theorem, list[Phrase]] = {}
+        self._shown: dict[tuple[Node, frozenset[Term]], Display] = {}
+        self._choices = {
+            step.premises[0].conclusion.args[0](*step.parameters): step
+            for step in whole.steps()
+            if step.rule == "choose"
+        }
+
+    def cite_fact(self, fact: Fact) -> list[Phrase]:
+        raise NotImplementedError
+
+    def _is_decided(self, step: Theorem) -> bool:
+        return step.rule == "oracle" and step in self.session.decisions
+
+    def _is_a_choice(self, step: Theorem) -> bool:
+        is_local = step.rule == "assume" and step.conclusion not in self.standing
+        return is_local and step.conclusion in self._choices
+
+    def grounds(self, starts: Iterable[Theorem], own: Theorem | None = None) -> Grounds:
+        found, seen, pending = Grounds([], []), set(), list(starts)[::-1]
+        while pending:
+            if (step := pending.pop()) in seen:
+                continue
+            seen.add(step)
+            is_a_line = step in self.facts or step in self.session.reasons
+            if (is_a_line and step is not own) or self._is_decided(step) or self._is_a_choice(step):
+                found.steps.append(step)
+            elif step.rule == "axiom" and step.parameters[0] in _AXIOMS:
+                found.axioms.append(_AXIOMS[step.parameters[0]])
+            else:
+                pending += step.premises[step.rule in ("cases", "arithmetic", "choose") :][::-1]
+        return found
+
+    def cites(self, steps: Iterable[Theorem]) -> list[Phrase]:
+        """How a sentence refers to each step. One that has no line yet gets one."""
+        found: list[Phrase] = []
+        for step in steps:
+            if step not in self._cites:
+                fact = self.facts.get(step)
+                self._cites[step] = self.cite_fact(fact) if fact else self._lemma(step)
+            found += [cite for cite in self._cites[step] if cite not in found]
+        return found
+
+    def _premise(self, premise: Theorem) -> list[Phrase]:
+        """A premise of a step of arithmetic: its line, or the instance of an axiom in full."""
+        steps, axioms = self.grounds([premise])
+        if axioms and not steps:
+            return self.spelt(lambda: [[self.reader.read(premise.conclusion)]], [[axioms[0]]])
+        if premise.rule == "assume" and not steps and premise.conclusion in self.standing:
+            return self.spelt(lambda: [[self.reader.read(premise.conclusion)]], [])
+        return self.cites(steps)
+
+    def _premises(self, premises: Iterable[Theorem]) -> list[Phrase]:
+        cites = [cite for premise in premises for cite in self._premise(premise)]
+        cites = [cite for k, cite in enumerate(cites) if cite not in cites[:k]]
+        return sorted(cites, key=lambda cite: not isinstance(cite[0], Display))
+
+    def spelt(self, attempt: Callable[[], Any], otherwise: Any) -> Any:
+        with suppress(*UNEXPLAINED):
+            return attempt()
+        return otherwise
+
+    def _lemma(self, step: Theorem) -> list[Phrase]:
+        label = self.session.reasons.get(step, "")
+        if self._is_a_choice(step):
+            return self._choice(step)
+        if label == "suppose":
+            return []
+        steps, axioms = self.grounds([step], step)
+        is_a_theorem = bool(label) and label not in _OPENINGS and not self._is_decided(step)
+        if is_a_theorem:
+            while any(map(self._is_decided, steps)):
+                inner = (
+                    Decided(s, self.session).premises if self._is_decided(s) else [s] for s in steps
+                )
+                steps = self.grounds(p for premises in inner for p in premises).steps
+        self._prepare(steps)
+        self.reader.begin()
+        statement = self.spelt(lambda: self._conditional(step), None)
+        if statement is None:
+            named = [[label]] if is_a_theorem else [[axiom] for axiom in distinct(axioms)]
+            inner = [p for s in steps for p in self._behind(s, step)]
+            return [*self.cites(self.grounds(inner).steps), *named]
+        opening = _OPENINGS.get(label, label and _introducing(label))
+        return [
+            [
+                self.line(
+                    statement, [opening] if opening else [], Grounds(steps, [] if label else axioms)
+                )
+            ]
+        ]
+
+    def _behind(self, step: Theorem, own: Theorem) -> list[Theorem]:
+        return Decided(step, self.session).premises if step is own else [step]
+
+    def _prepare(self, steps: Sequence[Theorem]) -> None:
+        """Write the lines that a line will cite, so that its witnesses have their names."""
+        if len(steps) == 1 and self._is_decided(steps[0]):
+            steps = self.grounds(Decided(steps[0], self.session).premises).steps
+        self.cites(steps)
+
+    def _conditional(self, step: Theorem) -> Condition:
+        """The conclusion, under the cases in which it was shown."""
+        local = sorted(step.hypotheses - self.standing - set(self._choices), key=repr)
+        cases = make("and", *local)
+        return self.reader.closed(implies(cases, step.conclusion))
+
+    def _choice(self, step: Theorem) -> list[Phrase]:
+        self.reader.begin()
+        chosen, formula = self._choices[step.conclusion], step.conclusion
+        with suppress(*UNEXPLAINED):
+            names = listed([self.reader.choose(name)] for name in chosen.parameters)
+            if formula.op == "call" and formula.label.name == "subgradient":
+                f, point, _ = formula.args
+                value = self.reader.read(f(point))
+                self.passages.append(Passage(["Let ", *names, " be a subgradient for ", value]))
+                return []
+            shown = Display([self.reader.closed(formula)])
+            self.passages.append(Passage(["Choose ", *names, " such that"], [shown]))
+            return [[shown]]
+        return [["the choice of a witness"]]
+
+    def line(self, statement: Condition, opening: Phrase, grounds: Grounds) -> Display:
+        """Display a statement with its reasons, unless it has been displayed."""
+        steps, axioms = grounds
+        self._prepare(steps)
+        if (statement, self.standing) in self._shown:
+            return self._shown[statement, self.standing]
+        sequel: Phrase = ()
+        if len(steps) == 1 and self._is_decided(steps[0]):
+            body, indices = inside_quantifiers(statement)
+            self.reader.begin([*indices, *statement.free_indices])
+            reason, sequel = self._arithmetic(Decided(steps[0], self.session), body)
+        else:
+            cites = [*self.cites(steps), *([axiom] for axiom in distinct(axioms))]
+            reason = ["by ", *listed(cites)] if cites else []
+            if opening in (["Summing"], ["Multiplying and summing"], ["Solving"]) and cites:
+                opening, reason = [*opening, " ", *listed(cites)], []
+        words = listed(filter(None, [opening, reason]), ", ") or [
+            "next" if sequel else "by algebra"
+        ]
+        shown = self._shown[statement, self.standing] = Display([statement])
+        link = ":" if len(words) > 2 and opening and not reason else ","
+        self.passages.append(Passage(capitalised(words), [shown], link, sequel))
+        return shown
+
+    def _arithmetic(self, step: Decided, statement: Any) -> tuple[Phrase, Phrase]:
+        """The words before the statement, and those after it."""
+        cites = self._premises(step.premises)
+        plain = ["by ", *listed(cites)] if cites else []
+        if step.is_trusted:
+            return [*plain, ", " * bool(plain), "on the word of z3"], ()
+        is_turned = isinstance(statement, Relation) and ">" in statement.sign
+        with suppress(*UNEXPLAINED):
+            if summands := step.summands():
+                return self._sum(summands, is_turned) or plain, ()
+        with suppress(*UNEXPLAINED):
+            if (cases := step.cases()) and len(cases) > 1:
+                texts = [self._case(case) for case in cases]
+                return [], [item for text in texts for item in (". ", *text)][1:]
+        kinks = self.spelt(lambda: [[self.reader.read(atom_term(k))] for k in step.kinks()], [])
+        if 0 < len(kinks) <= MAX_KINKS:
+            return [*plain, ", " * bool(plain), "in each case of ", *listed(kinks)], ()
+        return plain or ["by arithmetic"], ()
+
+    def _sum(self, summands: Sequence[Summand], is_turned: bool) -> Phrase:
+        terms: list[Phrase] = []
+        for weight, factors, is_an_equation in summands:
+            scale = simplified(
+                self.reader.read(weight) * (-1 if is_turned and is_an_equation else 1)
+            )
+            if not factors and not isinstance(scale, Constant):
+                terms.append([scale >= 0])
+            elif factors:
+                named = listed(map(self._factor, factors))
+                named = ["the product of ", *named] if factors[1:] else named
+                terms.append(named if scale == ONE else [scale, " times ", *named])
+        if any(None in summand.factors for summand in summands):
+            return ["as otherwise the sum of ", *listed(terms), " would be absurd"]
+        return ["adding " if terms[1:] else "by ", *listed(terms)] if terms else []
+
+    def _factor(self, premise: Theorem | None) -> Phrase:
+        if premise is None:
+            return ["its negation"]
+        cites = self._premise(premise)
+        shown = cites[0][0] if len(cites) == 1 else None
+        stated = inside_quantifiers(shown.content[0])[0] if isinstance(shown, Display) else shown
+        if isinstance(stated, Relation) and self._restates(premise):
+            return cites[0]
+        formula = self.reader.read(premise.conclusion)
+        return [formula, " from ", *listed(cites)] if cites and shown != formula else [formula]
+
+    def _restates(self, premise: Theorem) -> bool:
+        """Whether it is a line at some indices, with the sides that the line shows."""
+        while premise not in self._cites and premise.rule in (
+            "specialise",
+            "generalise",
+            "instantiate",
+        ):
+            premise = premise.premises[0]
+        return premise in self.facts or premise in self.session.reasons
+
+    def _case(self, case: WorkedCase) -> Phrase:
+        conditions, findings = (
+            listed([self.reader.read(term)] for term in terms) for terms in case[:2]
+        )
+        behind, concluding = (listed(self._premises(p)) for p in (case.behind, case.concluding))
+        if case.findings == [FALSE]:
+            return ["The case ", *conditions, " is ruled out by ", *behind]
+        words = ["If ", *conditions, ", "]
+        if findings:
+            words += ["then ", *findings, *([" by ", *behind] if behind else []), ", and "]
+        return [*words, *(["it follows from ", *concluding] if concluding else ["it is immediate"])]
+
+
+def _introducing(label: str) -> str:
+    return f"By {label}" if label.endswith("inequality") else f"Since {label}"
+
+
+def capitalised(words: Phrase) -> list[Any]:
+    first, *rest = words
+    return [first[:1].upper() + first[1:] if isinstance(first, str) else first, *rest]

@@ -1,0 +1,398 @@
+"""The outline of an argument: what is taken, what is checked, and what follows."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from rsvm_sym.atoms.norm import Norm
+from rsvm_sym.calculus.subgradient import explicit
+from rsvm_sym.calculus.terms import unbroadcast
+from rsvm_sym.claims.argument import Display, Nabla, Passage, Phrase, assignment, by_entries, listed
+from rsvm_sym.claims.claim import DualValue, Transfer
+from rsvm_sym.claims.verdict import Step
+from rsvm_sym.derive.counterpart import counterpart, uncertain_symbols
+from rsvm_sym.derive.dual import dual
+from rsvm_sym.language.annotations import Named
+from rsvm_sym.language.conditions import FALSE, Condition, Subgradient, forall
+from rsvm_sym.language.expression import Constant
+from rsvm_sym.language.indexing import Stack, fresh_indices, stack
+from rsvm_sym.language.node import Node, distinct
+from rsvm_sym.language.program import Program
+from rsvm_sym.prove.claim_proof import Established
+from rsvm_sym.prove.explanation.arithmetic import Decided
+from rsvm_sym.prove.explanation.chain_rule import chain_rule
+from rsvm_sym.prove.explanation.duality import dual_passage, infimum_passages, lagrangian_passage
+from rsvm_sym.prove.explanation.lines import Grounds, Lines, capitalised, inside_quantifiers
+from rsvm_sym.prove.explanation.reader import TermReader
+from rsvm_sym.prove.facts import Candidate, Carried, Duality, Entailments, Fact, Slater
+from rsvm_sym.prove.statement.claims import optimum_of
+
+_DECIDED = (", by SMT", ", by normal form")
+# The titles of steps that say nothing to a reader.
+_UNTITLED = ("the claim", "definedness", "a step of the script", "given", "entry by entry")
+
+
+def _title(fact: Fact) -> str:
+    title = fact.reason.removesuffix(_DECIDED[0]).removesuffix(_DECIDED[1])
+    for place in ("in the target, ", "in the other problem, ", "Slater's condition, "):
+        title = title.removeprefix(place)
+    return title
+
+
+def _reachable(facts: Iterable[Fact], found: dict[Fact, None]) -> dict[Fact, None]:
+    for fact in facts:
+        if fact not in found:
+            _reachable(fact.uses, found)[fact] = None
+    return found
+
+
+class Outline(Lines):
+    def __init__(self, found: Established) -> None:
+        context, self._conclusions = found.context, found.lines
+        self._statement, self._claim = context.statement, context.claim
+        facts = _reachable((*found.lines, *context.lines.values()), {})
+        stated = [fact.statement for fact in facts if isinstance(fact.statement, Node)]
+        reader = TermReader(context.names, [*self._statement.nodes, *stated])
+        super().__init__(context.session, reader, found.theorem)
+        for fact in facts:
+            self.facts.setdefault(fact.theorem, fact)
+        self._optima = {fact: program for program, fact in context.attained.items()}
+        self._done: dict[Fact, list[Phrase]] = {}
+        # The passages that display, once a step cites it, a hypothesis or a fact about an optimum.
+        self._homes: dict[Any, Passage] = {}
+        self._symbols = {s.name: s for n in (*self._statement.nodes, *stated) for s in n.symbols}
+        self._unfixed = {fixed: index for index, fixed in self._statement.fixed.items()}
+        if any(
+            i in h.subject.free_indices
+            for h in self._statement.hypotheses
+            if isinstance(h.subject, Node)
+            for i in self._unfixed
+        ):
+            reader.lasting |= {context.names.variable(i): i for i in self._unfixed}
+            self._say(["Fix ", *listed([index] for index in self._unfixed)])
+            self._unfixed = {}
+
+    def written(self) -> tuple[Passage, ...]:
+        self._derivations()
+        for fact in self._conclusions[::-1]:
+            self.cite_fact(fact)
+        return tuple(p for p in self.passages if p.words or p.displays)
+
+    def _say(self, words: Phrase, *shown: Any, **options: Any) -> Passage:
+        self.passages.append(Passage(capitalised(words) if words else [], [*shown], **options))
+        return self.passages[-1]
+
+    def _derivations(self) -> None:
+        statement = self._statement
+        stated = distinct((*statement.programs, *statement.valued))
+        for gradient in distinct(g for node in statement.nodes for g in node.gradients):
+            plain = Display([Nabla.make((gradient.function, gradient.at)), " = ", gradient.formula])
+            self._attempt(chain_rule(gradient), Passage(["Differentiating gives"], [plain]))
+        for program in filter(uncertain_symbols, stated):
+            words = ["With each worst case worked out, ", program, " is its robust counterpart"]
+            self._say(words, counterpart(program), link=":")
+        if any(uncertain_symbols(n) for n in statement.nodes) and not any(
+            map(uncertain_symbols, stated)
+        ):
+            self._say(
+                ["Each worst case is replaced by its value, from the support function of its set"]
+            )
+        primals = [step.source for p in stated for step in p.derivations if step.kind == "dual"]
+        primals += [self._claim.primal] if isinstance(self._claim, DualValue) else []
+        self._duals = set[Program]()
+        for primal in primals:
+            self._dual(primal)
+
+    def _attempt(self, passages: Iterator[Passage], otherwise: Passage) -> None:
+        self.passages += self.spelt(lambda: list(passages), [otherwise])
+
+    def _dual(self, primal: Program) -> None:
+        if primal not in self._duals:
+            self._duals.add(primal)
+            self.passages.append(lagrangian_passage(primal))
+            plain = Passage(["Take its infimum through the conjugate of each convex part"])
+            self._attempt(infimum_passages(primal), plain)
+            self.passages.append(dual_passage(primal))
+
+    def _named(self, program: Program) -> Any:
+        is_derived = any(program == dual(primal) for primal in self._duals)
+        return "the dual" if is_derived else program
+
+    def _stated(self, condition: Any) -> Condition:
+        """For all its indices, and with the names that the argument has given."""
+        shown = self.reader.shortened(condition)
+        if not {*self._unfixed.values()} & {*shown.free_indices}:
+            shown = shown.subs(self._unfixed)
+        return forall(
+            shown, *(i for i in shown.free_indices if i not in self.reader.lasting.values())
+        )
+
+    def _abbreviate(self, key: Any, value: Any) -> None:
+        if value.node_count > 5 and {*value.free_indices} == {*key.free_indices}:
+            self.reader.abbreviate(key, value)
+
+    def _in_words(self, title: str) -> Phrase:
+        """A title, with the name of a symbol at its end set as that symbol."""
+        start, _, last = title.rpartition(" ")
+        return [f"{start} ", self._symbols[last]] if start and last in self._symbols else [title]
+
+    def cite_fact(self, fact: Fact) -> list[Phrase]:
+        if fact not in self._done:
+            outside, self.standing = self.standing, fact.theorem.hypotheses
+            self._done[fact] = self._fact(fact)
+            self.standing = outside
+        return self._done[fact]
+
+    def _fact(self, fact: Fact) -> list[Phrase]:
+        match fact.about:
+            case Slater(program, point):
+                self._slater(fact, program, point)
+            case Candidate():
+                self._candidate(fact, fact.about)
+            case Carried():
+                self._carried(fact, fact.about)
+            case Duality(primal):
+                self._dual(primal)
+                self.cite_fact(fact.uses[-1])
+                self._say(["So strong duality holds: ", primal, " has the value of the dual"])
+                self.cite_fact(fact.uses[-2])
+            case Entailments(ways):
+                for shown, (one, other) in zip(
+                    ways, (("first", "second"), ("second", "first")), strict=True
+                ):
+                    words = [f"Suppose that the {one} system holds"]
+                    self._homes["suppose"] = self._say(
+                        words, link=". In particular,", opens_paragraph=True
+                    )
+                    self._checks(shown, f"of the {other} system")
+            case _ if fact in self._optima:
+                self._homes[fact] = self._say([], link="")
+            case _ if isinstance(fact.statement, str):
+                return self._about_a_whole(fact)
+            case _:
+                return self._formula(fact)
+        return []
+
+    def _about_a_whole(self, fact: Fact) -> list[Phrase]:
+        if fact.uses and fact.uses[0] in self._optima:
+            self.cite_fact(fact.uses[0])
+            self.cite_fact(fact.uses[1])
+            program = self._optima[fact.uses[0]]
+            at, families = optimum_of(program), counterpart(program).constraints
+            prices = listed(
+                [at[c.multiplier] >= 0 if c.cone == "nonnegative" else at[c.multiplier]]
+                for c in families
+            )
+            words = [
+                ", with the multipliers " if families[1:] else ", with the multiplier ",
+                *prices,
+            ] * bool(prices)
+            home = self._say(
+                ["So its optimum meets the KKT conditions", *words], link=". In particular,"
+            )
+            earlier = self._homes[fact.uses[0]]
+            if not earlier.displays:
+                self._homes[fact.uses[0]] = home
+            self._homes[fact] = home
+            return []
+        if not fact.uses and fact.reason in ("declared", "proved apart"):
+            self.reader.begin()
+            shown = self.spelt(lambda: [Display([self.reader.closed(fact.theorem.conclusion)])], [])
+            self._say([str(fact.statement).rstrip(".")], *shown, link=":")
+            return [shown or ["that"]]
+        for used in fact.uses:
+            self.cite_fact(used)
+        ending = " by the rules of composition" * (fact.reason == "by its form")
+        self._say([("So t" if fact.uses else "T") + str(fact.statement)[1:].rstrip(".") + ending])
+        return []
+
+    def _slater(self, fact: Fact, program: Program, point: Any) -> None:
+        problem = self._statement.problem(program)
+        words: list[Any] = ["The problem ", program] if program.name else ["Now ", program]
+        if not problem.certain.constraints and not problem.about_variables:
+            self._say([*words, " is convex and has no constraints"])
+            return
+        at = optimum_of(program)
+        moved = {v: point[v] for v in problem.certain.variables if point[v] != at[v]}
+        where = listed(assignment(v, _entrywise(value)) for v, value in moved.items())
+        rest = ", with the rest at the optimum" * (len(moved) < len(problem.certain.variables))
+        words.append(" is convex, and meets Slater's condition at ")
+        self._say([*words, *where, rest] if moved else [*words, "its optimum"])
+        self._checks([used for used in fact.uses if self._cited_by(used)], None)
+
+    def _candidate(self, fact: Fact, about: Candidate) -> None:
+        program, point, claim = about.program, about.point, self._claim
+        stated = {**claim.point, **claim.multipliers} if isinstance(claim, Transfer) else {}
+        for used in _reachable(fact.uses, {}):
+            if used.uses and used.uses[0] in self._optima and isinstance(used.statement, str):
+                self.cite_fact(used)
+        for pair in claim.data.items() if isinstance(claim, Transfer) else ():
+            self._abbreviate(*by_entries(*pair))
+        values = []
+        for key, value in point.items():
+            if stated.get(key) != value and key not in program.data:
+                key, value = by_entries(key, _entrywise(value))
+                value = (
+                    value.body
+                    if isinstance(value, Named) and value.name.endswith("_new")
+                    else value
+                )
+                values.append([key, " = ", self.reader.shortened(value)])
+                self._abbreviate(key, value)
+        words = ["In ", program, ", take the stated point" if stated else ", take the point"]
+        kinds = " with these other values and multipliers: " if about.by_kkt else " with "
+        self._say([*words, *([kinds, *listed(values)] if values else [])], opens_paragraph=True)
+        if about.by_kkt:
+            self._checks(fact.uses, "of the KKT system")
+            self._say(["So the point meets the KKT conditions of a convex problem, and is optimal"])
+        else:
+            self._checks(fact.uses[:-1], "of the point")
+            words = ["Suppose that some feasible point of ", program, " were better"]
+            self._homes["suppose"] = self._say(words, link=". Then", opens_paragraph=True)
+            self.cite_fact(fact.uses[-1])
+            self._say(["So the point is optimal"])
+
+    def _carried(self, fact: Fact, about: Carried) -> None:
+        start, end = self._named(about.start), self._named(about.end)
+        changes = listed(assignment(v, _entrywise(e)) for v, e in about.point.items() if v != e)
+        words = [
+            "Take any feasible point of ",
+            start,
+            *([", and put ", *changes] if changes else []),
+        ]
+        self._homes["suppose"] = self._say(words, link=". We have", opens_paragraph=True)
+        self._checks(fact.uses, None)
+        self._say(["So ", end, " has a feasible point that is no worse"])
+
+    def _cited_by(self, fact: Fact) -> list[Any]:
+        """The lines and lemmas behind a fact that was decided."""
+        steps = self.grounds([fact.theorem], fact.theorem).steps
+        if len(steps) == 1 and self._is_decided(steps[0]):
+            return self.grounds(Decided(steps[0], self.session).premises).steps
+        return steps
+
+    def _checks(self, facts: Sequence[Fact], whose: str | None) -> None:
+        """Conditions to meet. Those that hold by inspection, or that restate a line, are only named."""
+        evident, restated = list[Phrase](), list[Phrase]()
+        for fact in distinct(facts):
+            title = _title(fact)
+            if (
+                title.startswith(("definedness", "needed for", "the declaration"))
+                and not fact.scripts
+            ):
+                continue
+            steps = self.grounds([fact.theorem], fact.theorem).steps
+            twin = self.facts[fact.theorem]
+            if twin is not fact or (
+                len(steps) == 1
+                and steps[0] in self.facts
+                and self.facts[steps[0]].statement == fact.statement
+            ):
+                cites = self.cite_fact(twin) if twin is not fact else self.cites(steps)
+                (restated if cites else evident).append(
+                    [*self._in_words(title), *([" is ", *listed(cites)] if cites else [])]
+                )
+            elif not steps and title != "the objective":
+                evident.append(self._in_words(title))
+            else:
+                self.cite_fact(fact)
+        if restated:
+            self._say(["Also, ", *listed(restated)])
+        if evident:
+            self._say(["These hold by inspection: ", *listed(evident)])
+
+    def _formula(self, fact: Fact) -> list[Phrase]:
+        statement, title = self._stated(fact.statement), _title(fact)
+        if self.facts[fact.theorem] is not fact and title != "the claim":
+            return self.cite_fact(self.facts[fact.theorem])
+        if fact.reason.endswith(_DECIDED) or "by induction" in fact.reason:
+            return self._decided(fact, statement, title)
+        shown, home = Display([statement]), None
+        if isinstance(member := inside_quantifiers(statement)[0], Subgradient):
+            shown.content = self._with_its_meaning(statement, member)
+        if fact.uses and isinstance(fact.uses[0].statement, str) and not fact.uses[0].about:
+            source = fact.uses[0]
+            self.cite_fact(source)
+            is_given = source not in self._optima or title.startswith(("feasibility", "needed"))
+            home = self._homes.get(source) if is_given else None
+            if home is not None and not home.words:
+                home.words = ["The optimum of ", self._optima[source], " is feasible, so"]
+        elif title.startswith(("suppose", "and is better")):
+            home = self._homes.get("suppose")
+        if home is not None:
+            home.displays.append(shown)
+        elif not fact.uses and title != "some subgradient":
+            self._say(
+                ["For all to be defined," if title.startswith("needed") else "By hypothesis,"],
+                shown,
+            )
+        else:
+            self._say(self._reason(fact, title), shown)
+        return [[shown]]
+
+    def _with_its_meaning(self, statement: Condition, member: Subgradient) -> Phrase:
+        """A subgradient of a 1-norm or a kink is spelt out, since cases will rest on it."""
+        is_plain = not isinstance(member.function, Norm) or isinstance(
+            member.function.order, Constant
+        )
+        meaning = explicit(member) if is_plain else None
+        return [statement] if meaning is None else [statement, ", that is, ", self._stated(meaning)]
+
+    def _reason(self, fact: Fact, title: str) -> Phrase:
+        used = [u for u in fact.uses if not _title(u).startswith(("definedness", "needed for"))]
+        if title.startswith("summed over"):
+            return ["Summing ", *listed(self.cite_fact(used[0]) or [["the terms"]]), " gives"]
+        if title == "some subgradient":
+            return ["Take a subgradient"]
+        used = [u for u in used if not u.reason.endswith(_DECIDED) or self._cited_by(u)]
+        cites = [cite for u in used for cite in self.cite_fact(u)]
+        lead = "By" if title.startswith(("optimality", "the subgradient")) else "Since"
+        return [f"{lead} {title}", *([", and by ", *listed(cites)] if cites else []), ","]
+
+    def _decided(self, fact: Fact, statement: Condition, title: str) -> list[Phrase]:
+        grounds = self.grounds([fact.theorem], fact.theorem)
+        if self.facts[fact.theorem] is not fact:
+            grounds = Grounds([fact.theorem], [])
+        is_plain = not any(map(self._is_decided, grounds.steps))
+        if title in ("entry by entry", "definedness") and is_plain:
+            return self.cites(grounds.steps)
+        if title == "the claim" and is_plain and not grounds.steps:
+            whose = "That is the claim, once" if self.passages else "The claim is plain once"
+            self._say([f"{whose} both sides are multiplied out and like terms are collected"])
+            return []
+        opening: Phrase = [] if title in _UNTITLED else ["for ", *self._in_words(title)]
+        if title.startswith(("the claim, ", "term by term", "stationarity and", "a square")):
+            opening = [title.removeprefix("the claim, ").replace("a square", "as a square")]
+        if fact.statement == FALSE:
+            self._prepare(grounds.steps)
+            self.line(statement, [], grounds)
+            last = self.passages[-1]
+            last.words, last.displays = [*last.words, ", we reach a contradiction"], []
+            return []
+        return [[self.line(statement, opening, grounds)]]
+
+
+def plain_steps(steps: Sequence[Step]) -> tuple[Passage, ...]:
+    """The numbered steps as they are, for a proof whose argument could not be made."""
+    shown, passages = list[Display](), []
+    for step in steps:
+        said = step.statement
+        said = (
+            said.partition("\n")[0].rstrip(".")
+            if isinstance(said, str)
+            else forall(said, *said.free_indices)
+        )
+        shown.append(Display([said]))
+        sources = [", from ", *listed([shown[n - 1]] for n in step.uses)] * bool(step.uses)
+        passages.append(Passage(capitalised([step.reason, *sources]), [shown[-1]], ":"))
+    return tuple(passages)
+
+
+def _entrywise(value: Any) -> Any:
+    """An array that is put together from arrays of entries, as one of those."""
+    value = unbroadcast(value)
+    if isinstance(value, Stack) or not any(isinstance(part, Stack) for part in value.walk()):
+        return value
+    indices = fresh_indices(value.shape, value)
+    return stack(value[indices], *indices)
