@@ -25,8 +25,8 @@ def replaced(node: Node, key: Hashable, name: str) -> Any:
     return node.make([replaced(arg, key, name) for arg in node.args], node.attributes)
 
 
-def _length(node: Node) -> int:
-    return 2 if isinstance(node, Named) else 1 + sum(map(_length, node.args))
+def length(node: Node) -> int:
+    return 2 if isinstance(node, Named) else 1 + sum(map(length, node.args))
 
 
 def _terms(node: Node) -> Iterator[Node]:
@@ -45,7 +45,7 @@ def abbreviated(nodes: Sequence[Node], taken: set[str]) -> dict[Node, Node]:
     short = {node: node for node in nodes}
     for name in [letter for letter in "STUVWMNPQ" if letter not in taken][:MAX_NAMES]:
         terms = [term for node in nodes for term in _terms(short[node])]
-        lengths = {up_to_indices(term): _length(term) for term in dict.fromkeys(terms)}
+        lengths = {up_to_indices(term): length(term) for term in dict.fromkeys(terms)}
         counts = Counter(map(up_to_indices, terms))
         savings = {k: (counts[k] - 1) * (n - 2) for k, n in lengths.items() if n >= SHORTEST}
         best = max(savings, key=savings.__getitem__, default=None)

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 from rsvm_sym.claims.claim import Claim
 from rsvm_sym.language.expression import Expression
 from rsvm_sym.language.indexing import Stack
-from rsvm_sym.language.node import Node
+from rsvm_sym.language.node import Computed, Node
 from rsvm_sym.language.printing.marks import Marks
 from rsvm_sym.language.program import Program
 
@@ -17,7 +17,7 @@ from rsvm_sym.language.program import Program
 Phrase: TypeAlias = Sequence["str | Node | Program | Display"]
 
 
-class Nabla(Expression):
+class Nabla(Computed, Expression):
     """The gradient of `args[0]` in `args[1]`, not worked out. It is only ever printed."""
 
     def _finish(self) -> None:

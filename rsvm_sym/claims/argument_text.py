@@ -38,6 +38,7 @@ _ORACLES = {
     "kkt": "the derived KKT system",
     "dual": "the derived dual",
 }
+_TIE = "\N{NO-BREAK SPACE}"
 _SIGNS = {" = ": "==", ", ": ","}
 # In glyphs: what may stand within a sentence, and what fits on a displayed line of LaTeX.
 _INLINE, _WIDTH = 48, 72
@@ -81,7 +82,7 @@ class _Layout:
         return text
 
     def inline(self, formula: str) -> str:
-        return formula
+        return formula.replace(" ", _TIE) if len(formula) < _WIDTH else formula
 
     def length(self, formula: str) -> int:
         return len(formula)
@@ -100,10 +101,12 @@ class _Layout:
     def paragraphs(self, texts: Sequence[str]) -> str:
         lines = (line for text in texts for line in [*filter(str.strip, text.splitlines()), ""])
         filled = (
-            line.expandtabs(4) if line.startswith("\t") else textwrap.fill(line.strip(), 100)
+            line.expandtabs(4)
+            if line.startswith("\t")
+            else textwrap.fill(line.strip(), 100, break_on_hyphens=False, break_long_words=False)
             for line in lines
         )
-        return "\n".join(filled).rstrip()
+        return "\n".join(filled).rstrip().replace(_TIE, " ")
 
     def _title(self, program: Program) -> str:
         default = program.name or f"problem {len(self._titles) + 1}"
@@ -127,8 +130,13 @@ class _Layout:
 
     def _sentence(self, phrase: Phrase) -> str:
         parts = []
-        for is_math, run in itertools.groupby(phrase, lambda i: isinstance(i, Node) or i == " = "):
-            parts += [self.inline(self._math(list(run)))] if is_math else map(self._word, run)
+        if phrase and isinstance(phrase[0], Program):
+            phrase = ["Problem " + self._title(phrase[0]).removeprefix("problem "), *phrase[1:]]
+        for is_math, group in itertools.groupby(
+            phrase, lambda i: isinstance(i, Node) or i == " = "
+        ):
+            run = list(group)
+            parts += [self.inline(self._math(run))] if is_math else map(self._word, run)
         return "".join(parts)
 
     def _word(self, item: object) -> str:
@@ -154,7 +162,7 @@ class _Layout:
         text = self._sentence(passage.words) + passage.link * bool(passage.displays)
         problems = [p for p in passage.displays if isinstance(p, Program)]
         for program in problems:
-            title = self.prose("the dual" if self._is_in_proof else self._title(program))
+            title = self.prose(self._title(program))
             text += self.problem(title, self._page.program_rows(_without_notes(program)))
         rows = [self._row(shown) for shown in passage.displays if isinstance(shown, Display)]
         meanings = [("", line, "") for line in self._page.definitions()]
@@ -346,7 +354,7 @@ _PREAMBLE = r"""\documentclass{article}
 
 
 def latex_document(verdicts: Mapping[str, Verdict]) -> str:
-    """A whole LaTeX file, with a lemma for each named verdict. One that has no proof gets a line."""
+    """A whole LaTeX file, with a lemma for each named verdict, or a line if it has no proof."""
     if not isinstance(verdicts, Mapping):
         raise ModelError('name the verdicts in a dict, as in {"Lemma A": rs.check(claim)}.')
     texts = [

@@ -21,7 +21,7 @@ from rsvm_sym.language.expression import ONE, Expression, constant
 from rsvm_sym.language.linear import sum_over
 from rsvm_sym.language.node import Node
 from rsvm_sym.language.program import Program
-from rsvm_sym.language.symbols import Declaration, Index, Symbol
+from rsvm_sym.language.symbols import Declaration, Index, Symbol, fresh_index
 from rsvm_sym.prove.checks.convexity import note_quadratic_forms
 from rsvm_sym.prove.checks.subgradients import direction_of, some_subgradients
 from rsvm_sym.prove.statement.claims import StatedClaim
@@ -130,7 +130,26 @@ class ProofLines(Context):
                 point, slope = map(self.names.term, (condition.point, condition.slope))
                 proof = direction_of(self, theorem, indices, point, slope)
                 self.record(along, "the subgradient of the 2-norm", proof, [fact])
+            case Subgradient(function=Norm(operand=v, order=p)) if (
+                v == condition.argument and p == ONE and not condition.free_indices
+            ):
+                self._record_signs(condition, fact)
         return fact
+
+    def _record_signs(self, member: Subgradient, fact: Fact) -> None:
+        """A subgradient of the 1-norm has the sign of each entry, as no g_k·v_k is above |v_k|."""
+        k = fresh_index(member.point.shape[0], member)
+        g, v = member.slope[k], member.point[k]
+        signs, inner = (abs(g) <= 1) & eq(g * v, abs(v)), self.only([fact.theorem])
+        goal, index, gap = self.formula(signs), self.names.variable(k), abs(v) - g * v
+
+        def proof() -> Theorem:
+            _, (step,) = added_up([index], inner.deduce(self.names.term(gap) >= 0))
+            return inner.deduce(goal, [fact.theorem, generalise(step, [index])])
+
+        premises = [self.session.chained(self.signed), fact.theorem]
+        theorem = self.session.on_credit(None, goal, premises, proof)
+        self.record(signs, "the subgradient of the 1-norm", theorem, [fact])
 
     def supposed(self, condition: Condition, reason: str, theorem: Theorem) -> Fact:
         """Record a condition that is assumed, and with it what it needs in order to be defined."""

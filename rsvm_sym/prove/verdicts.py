@@ -63,7 +63,7 @@ def _part(statement: StatedClaim, passages: tuple[Passage, ...]) -> Part:
 
 def _cited(theorem: Theorem, laws: Iterable[Law]) -> dict[str, str]:
     axioms = sorted({step.parameters[0] for step in theorem.steps() if step.rule == "axiom"})
-    books = {name.replace("_", " "): CITED[name] for name in axioms if name in CITED}
+    books = {name.replace("_", " ").capitalize(): CITED[name] for name in axioms if name in CITED}
     return books | {law.words.rstrip("."): law.source for law in laws}
 
 

@@ -8,13 +8,14 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from rsvm_sym.kernel.algebra import conjuncts
 from rsvm_sym.kernel.normal_form import normaliser_under
-from rsvm_sym.kernel.polynomials import Indeterminate, Polynomial
+from rsvm_sym.kernel.polynomials import Indeterminate, Polynomial, Product
 from rsvm_sym.kernel.ring import ONE_PRODUCT, product_of
-from rsvm_sym.kernel.terms import Term, eq, make, number
+from rsvm_sym.kernel.terms import FALSE, Term, eq, make, number
 from rsvm_sym.kernel.theorems import Theorem
 from rsvm_sym.prove.tactics.context import Context
 from rsvm_sym.prove.tactics.inequalities import surplus
@@ -23,7 +24,7 @@ from rsvm_sym.prove.tactics.session import Session
 from rsvm_sym.prove.tactics.smt import QUICK_EFFORT
 from rsvm_sym.prove.tactics.spelling import atom_term, formula_term, polynomial_term, product_term
 
-MAX_SUMMANDS, MAX_CASES, MAX_KINKS, MAX_ENTRIES = 7, 4, 4, 6
+MAX_SUMMANDS, MAX_CASES, MAX_KINKS, MAX_ENTRIES = 7, 4, 4, 8
 _COMPARISONS = ("le", "lt", "eq")
 
 
@@ -36,7 +37,7 @@ class Summand(NamedTuple):
 
 
 class WorkedCase(NamedTuple):
-    """Under the `conditions`, the `findings` follow from the premises `behind` them, then the goal."""
+    """The `findings` follow from the premises `behind` them, and the goal from `concluding`."""
 
     conditions: tuple[Term, ...]
     findings: list[Term]
@@ -53,7 +54,7 @@ class Decided:
         self.is_trusted = checked.rule == "oracle"
         self.premises = [p for p in step.premises[1:] if session.finished(p) in checked.premises]
         self._normaliser = normaliser_under(self._signs.conclusion)
-        self._normal = self._normaliser.polynomial
+        self.normal = self._normaliser.polynomial
 
     def _lemmas(self) -> list[Theorem]:
         """Its combinations, less those that only say that a number is 0 or has a sign."""
@@ -87,36 +88,51 @@ class Decided:
 
     def _source(self, literal: Term) -> Any:
         """The premise that a literal restates, and by what factor it has scaled that premise."""
-        algebra, side = self._normaliser.algebra, self._normal(literal.args[1])
+        algebra, side = self._normaliser.algebra, self.normal(literal.args[1])
         denial = [(None, -surplus(self.goal), ~self.goal)]
         stated = [p for p in self.premises if p.conclusion.op in _COMPARISONS]
         for source, gap, formula in denial + [
             (p, surplus(p.conclusion), p.conclusion) for p in stated
         ]:
             forms = [gap > 0, gap < 0] if source is None and self.goal.op == "eq" else [formula]
-            if self._normal(literal) in map(self._normal, forms):
-                unit = algebra.factored(self._normal(gap))
+            if self.normal(literal) in map(self.normal, forms):
+                unit = algebra.factored(self.normal(gap))
                 ratio = algebra.factored(side) * algebra.power(unit, -1)
-                return source, ratio
+                return source, Product(
+                    ratio.coefficient, {a: e for a, e in ratio.factors.items() if e}
+                )
         return None
 
     def kinks(self) -> list[Indeterminate]:
         """The absolute values, maxima and choices outside all sums, those of the facts first."""
         stated = [p.conclusion for p in self.premises if not is_a_definition(p)]
-        found = (a for f in (*stated, self.goal) for a in _outer_atoms(self._normal(f)))
-        return list(dict.fromkeys(a for a in found if a.kind in ("abs", "max", "if")))
+        found = (a for f in (*stated, self.goal) for a in _outer_atoms(self.normal(f)))
+        kinks = dict.fromkeys(a for a in found if a.kind in ("abs", "max", "if"))
+        return sorted(kinks, key=lambda kink: kink.kind == "if")
 
     def cases(self) -> list[WorkedCase] | None:
+        """The plainest way to split it, if it takes several combinations and some case tells."""
         kinks = self.kinks()
-        if self.is_trusted or not 0 < len(kinks) <= MAX_KINKS or any(k.args[3:] for k in kinks):
+        if self.is_trusted or len(self._lemmas()) < 2 or len(kinks) > MAX_KINKS:
             return None
-        found = list(itertools.islice(self._cases((), kinks), MAX_CASES + 1))
-        if len(found) > MAX_CASES:
+        if any(kink.args[3:] or (kink.kind == "max" and kink.args[2:]) for kink in kinks):
             return None
-        for case in found:
-            for finding in case.findings:
-                self._check(finding, [*case.behind, *map(assume, case.conditions)])
-        return found
+        ways = []
+        for split in (split for kink in kinks for split in self._splits(kink, ())):
+            each = (case for condition in split for case in self._cases((condition,)))
+            found = list(itertools.islice(each, MAX_CASES + 1))
+            ways += [found] if len(found) <= MAX_CASES and any(c.findings for c in found) else []
+        for way in sorted(ways, key=lambda cases: sum(1 + len(c.concluding) for c in cases)):
+            with suppress(Stuck):
+                for case in way:
+                    for finding in case.findings:
+                        self._check(finding, [*case.behind, *map(assume, case.conditions)])
+                    self._check(
+                        self.goal,
+                        [*case.concluding, *map(assume, (*case.conditions, *case.findings))],
+                    )
+                return way
+        return None
 
     def _check(self, finding: Term, premises: Sequence[Theorem]) -> None:
         context = Context(self._session.apart())
@@ -130,62 +146,58 @@ class Decided:
     def _core(self, goal: Term, known: Sequence[Term]) -> list[Theorem] | None:
         """The premises from which z3 finds that the goal follows, beside what is known."""
         encoding, facts = self._session.encoding(self._signs), self._facts()
-        fixed = [encoding.formula(self._normal(formula)) for formula in (~goal, *known)]
-        stated = [encoding.formula(self._normal(fact.conclusion)) for fact in facts]
+        fixed = [encoding.formula(self.normal(formula)) for formula in (~goal, *known)]
+        stated = [encoding.formula(self.normal(fact.conclusion)) for fact in facts]
         core = self._session.smt.ask(encoding, fixed, stated, QUICK_EFFORT).core
         return None if core is None else [facts[k] for k in sorted(core)]
 
     def _facts(self) -> list[Theorem]:
         return [premise for premise in self.premises if not is_a_definition(premise)]
 
-    def _cases(self, known: tuple[Term, ...], kinks: list[Indeterminate]) -> Iterator[WorkedCase]:
-        values: dict[Term, Term] = {}
+    def _cases(self, known: tuple[Term, ...]) -> Iterator[WorkedCase]:
+        """The goal's kinks are settled, and the entries that are forced to 0 or ±1 are found."""
+        if (core := self._core(FALSE, known)) is not None:
+            yield from [WorkedCase(known, [FALSE], core, [])] if core else []
+            return
+        goal = formula_term(self.normal(self.goal))
         findings: dict[Term, list[Theorem]] = {}
 
-        def settle(term: Term, options: Sequence[tuple[Term, Term]]) -> bool:
-            for test, value in options:
+        def settled(term: Term, options: Sequence[tuple[Term, Term]]) -> bool:
+            nonlocal goal
+            for test, value in options if self.normal(goal).constant != 1 else ():
                 if (core := self._core(test, known)) is not None:
-                    values[term] = value
+                    goal = _replaced(goal, term, value)
                     findings.update({test: core} if core else {})
                     return True
             return False
 
-        def is_evident() -> bool:
-            goal = _replaced(formula_term(self._normal(self.goal)), values)
-            return self._normal(goal).constant == 1
-
-        if known and self._core(make("or"), known) is not None:
-            findings[make("or")] = self._core(make("or"), known) or []
-            yield from [WorkedCase(known, [*findings], findings[make("or")], [])] * bool(
-                findings[make("or")]
-            )
-            return
-        unsettled = [k for k in kinks if not settle(atom_term(k), _branches(k))]
-        for entry in self._entries() if known else ():
-            if not is_evident():
-                settle(entry, [(eq(entry, value), number(value)) for value in (0, 1, -1)])
-        if unsettled and not is_evident():
-            for condition in self._split(unsettled[0], known):
-                yield from self._cases((*known, condition), kinks)
+        own = [k for k in self.kinks() if k in self.normal(self.goal).walk()]
+        unsettled = [kink for kink in own if not settled(atom_term(kink), _branches(kink))]
+        for entry in self._entries():
+            settled(entry, [(eq(entry, value), number(value)) for value in (0, 1, -1)])
+        is_evident = self.normal(goal).constant == 1
+        if unsettled and not is_evident:
+            for condition in self._splits(unsettled[0], known)[0]:
+                yield from self._cases((*known, condition))
             return
         shown = sorted(findings, key=lambda finding: finding.op != "eq")
         behind = list(dict.fromkeys(premise for core in findings.values() for premise in core))
-        rest = [] if is_evident() else self._core(self.goal, [*known, *shown])
+        rest = [] if is_evident else self._core(self.goal, [*known, *shown])
         yield WorkedCase(known, shown, behind, self._facts() if rest is None else rest)
 
-    def _split(self, kink: Indeterminate, known: Sequence[Term]) -> list[Term]:
-        (first, _), (second, _) = _branches(kink)
-        if kink.kind == "abs" and any(
-            kink in self._normal(f.conclusion).walk() for f in self._facts()
-        ):
-            inside = first.args[1]
-            return [inside > 0, inside < 0, eq(inside, 0)]
-        parts = conjuncts(self._normal(first))
-        test = next(t for t in map(formula_term, parts) if self._core(t, known) is None)
-        return [test, ~test]
+    def _splits(self, kink: Indeterminate, known: Sequence[Term]) -> list[list[Term]]:
+        """Ways to split on a kink. Each covers all cases."""
+        first = _branches(kink)[0][0]
+        if kink.kind == "if":
+            tests = map(formula_term, conjuncts(self.normal(first)))
+            return [[test, ~test] for test in tests if self._core(test, known) is None]
+        low, high = first.args
+        if kink.kind == "abs":
+            return [[low < high, high < low, eq(high, low)]]
+        return [[low < high, high <= low], [low <= high, high < low]]
 
     def _entries(self) -> list[Term]:
-        atoms = (a for fact in self._facts() for a in _outer_atoms(self._normal(fact.conclusion)))
+        atoms = (a for fact in self._facts() for a in _outer_atoms(self.normal(fact.conclusion)))
         entries = dict.fromkeys(a for a in atoms if a.kind == "entry" and not a.known.is_nonzero)
         return [*map(atom_term, entries)][:MAX_ENTRIES]
 
@@ -217,9 +229,7 @@ def _branches(kink: Indeterminate) -> list[tuple[Term, Term]]:
     return [(low <= high, high), (high <= low, low)]
 
 
-def _replaced(term: Term, values: dict[Term, Term]) -> Term:
-    if term in values:
-        return _replaced(values[term], values)
-    if not term.args or term.op == "function":
-        return term
-    return make(term.op, *(_replaced(arg, values) for arg in term.args), label=term.label)
+def _replaced(term: Term, old: Term, new: Term) -> Term:
+    if term is old or not term.args or term.op == "function":
+        return new if term is old else term
+    return make(term.op, *(_replaced(arg, old, new) for arg in term.args), label=term.label)

@@ -2,21 +2,25 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Hashable, Iterator
 from typing import Any
 
 from rsvm_sym.calculus.gradient import grad
 from rsvm_sym.calculus.terms import unbroadcast
 from rsvm_sym.calculus.tidy import simplified
+from rsvm_sym.claims.abbreviations import length
 from rsvm_sym.claims.argument import Display, Nabla, Passage
 from rsvm_sym.language.annotations import Named, Provided
-from rsvm_sym.language.arithmetic import Plus, Power, add, multiply
+from rsvm_sym.language.arithmetic import Plus, Power, Times, add, multiply
 from rsvm_sym.language.atoms import Application
+from rsvm_sym.language.conditions import TRUE
 from rsvm_sym.language.expression import ZERO, Expression
 from rsvm_sym.language.indexing import root_and_positions, stack
 from rsvm_sym.language.likeness import likeness, up_to_indices
 from rsvm_sym.language.linear import Dot, Sum, sum_over
 from rsvm_sym.language.node import Gradient, Node
+from rsvm_sym.language.piecewise import Cases
 from rsvm_sym.language.program import Program
 from rsvm_sym.language.symbols import Index, Symbol, fresh_index, symbol
 
@@ -36,12 +40,18 @@ def _is_a_link(part: Node, parent: Node) -> bool:
         or isinstance(root_and_positions(part)[0], Symbol)
     ):
         return False
-    is_inside = isinstance(parent, Power | Application) and isinstance(part, Plus | Sum | Dot)
+    is_inside = isinstance(parent, Power | Application) and isinstance(
+        part, Plus | Times | Sum | Dot
+    )
     return (
         is_inside
         or isinstance(part, Named)
         or (isinstance(part, Application) and part.atom.rank > 0)
     )
+
+
+def _is_long(part: Node) -> bool:
+    return length(part) > 16
 
 
 def _apart(node: Any, indices: list[Index], at: Expression) -> Any:
@@ -56,7 +66,9 @@ def _own_indices(part: Expression, function: Expression) -> tuple[Index, ...]:
     return tuple(index for index in part.free_indices if index not in function.free_indices)
 
 
-def link_of_chain(function: Expression, at: Expression) -> tuple[Expression, list[Expression]]:
+def link_of_chain(
+    function: Expression, at: Expression, names: Iterator[str]
+) -> tuple[Expression, list[Expression]]:
     """The gradient in terms of those of the outermost inner parts, and those parts."""
     root, inner = root_and_positions(at)[0], dict[Hashable, tuple[Symbol, Expression]]()
 
@@ -68,7 +80,12 @@ def link_of_chain(function: Expression, at: Expression) -> tuple[Expression, lis
             return whole.map(lambda child: hidden(child, whole))
         indices = _own_indices(part, function)
         new = symbol(f"inner part {len(inner)}", tuple(i.size for i in indices), "variable")
-        return inner.setdefault(likeness(part, indices), (new, part))[0][indices]
+        shown = (
+            part
+            if isinstance(part, Named) or not _is_long(part)
+            else Named.make((part,), (next(names),))
+        )
+        return inner.setdefault(likeness(part, indices), (new, shown))[0][indices]
 
     body = function.body if isinstance(function, Named) else function
     outer = body.map(lambda child: hidden(child, body))
@@ -77,8 +94,11 @@ def link_of_chain(function: Expression, at: Expression) -> tuple[Expression, lis
     for new, part in inner.values():
         indices = _own_indices(part, function)
         weight = simplified(_bare(grad(outer, new[indices])).subs(back))
+        guard: Any = TRUE
+        if indices and isinstance(weight, Cases) and weight.otherwise == ZERO:
+            guard, weight = weight.condition, weight.then
         term = multiply(weight, Nabla.make((part, at)))
-        terms.append(sum_over(term, *indices) if indices else term)
+        terms.append(sum_over(term, *indices, where=guard) if indices else term)
     return add(*(t for t in terms if unbroadcast(t) != ZERO)), [part for _, part in inner.values()]
 
 
@@ -87,11 +107,15 @@ def chain_rule(gradient: Gradient) -> Iterator[Passage]:
     function, at = gradient.function, gradient.at
     if clash := [i for i in at.free_indices if any(p.bound_index == i for p in function.walk())]:
         function = _apart(function, clash, at)
-    if not isinstance(function, Named) and function.node_count > 20:
-        function = Named.make((function,), ("F",))
+    taken = {getattr(part, "name", "") for part in function.walk()}
+    names = (
+        n for n in itertools.chain("FGHJK", map("F_{}".format, itertools.count())) if n not in taken
+    )
+    if not isinstance(function, Named) and _is_long(function):
+        function = Named.make((function,), (next(names),))
     pending, rows = [function], list[Display | Program]()
     for part in pending:
-        formula, inner = link_of_chain(part, at)
+        formula, inner = link_of_chain(part, at, names)
         if len(pending) + len(inner) > MAX_LINKS:
             formula, inner = _bare(grad(part, at)), []
         pending += [p for p in inner if up_to_indices(p) not in map(up_to_indices, pending)]

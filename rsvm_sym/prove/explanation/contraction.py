@@ -60,7 +60,9 @@ def _summed(factors: Sequence[Expression], index: Index) -> Expression:
             for row, other in ((left, right), (right, left)):
                 if isinstance(row, Entry) and not row.base.is_subscripted and row.base != other:
                     return (
-                        dot(row, other) if other.free_indices else dot(row.base, other)[row.index]
+                        dot(row, other)
+                        if other.free_indices
+                        else Entry.make((dot(row.base, other), row.index))
                     )
             return dot(left, right)
     is_a_square = len(factors) == 2 and factors[0] == factors[1]

@@ -73,11 +73,13 @@ def infimum_passages(primal: Program) -> Iterator[Passage]:
         point = [Display(assignment(*pair)) for pair in least.items()]
         words = [_L, " is convex, and its gradient in ", *listed([v] for v in least), " is 0 at"]
         yield Passage(words, [*point])
-    if {*least, *level} == {*certain.variables} and is_affine(whole, level):
-        if set(dual(primal).variables) <= {*plain.values()}:
-            if level:
-                yield _finite_infimum(["It"], whole, level)
-            return
+    if (
+        {*least, *level} == {*certain.variables}
+        and is_affine(whole, level)
+        and {*dual(primal).variables} <= {*plain.values()}
+    ):
+        yield from [_finite_infimum([_L], whole, level)] if level else ()
+        return
     yield from _through_conjugates(primal, prices, plain)
 
 
@@ -147,5 +149,5 @@ def _through_conjugates(
 def dual_passage(primal: Program) -> Passage:
     derived = dual(primal)
     turned = ", with its sign changed back" * (primal.sense == "maximize")
-    words = f"Putting this in, and eliminating the variables that it fixes, gives the dual{turned}"
+    words = f"Putting this in, and eliminating the variables that it fixes, gives the dual problem{turned}"
     return Passage([words], [derived], link=":")

@@ -46,6 +46,7 @@ _OPENINGS = {
     "term by term": "For each term",
     "one case of the maximum": "For one case of the maximum",
     "added up": "Summing",
+    "a square": "As a square",
     "solved for that array": "Solving",
     "with that array put in": "Substituting",
     "multiplied by the same factor throughout, and added up": "Multiplying and summing",
@@ -57,6 +58,8 @@ class Grounds(NamedTuple):
 
     steps: list[Theorem]
     axioms: list[str]
+    # The one step of arithmetic that it is, if it is no more than that.
+    decided: Decided | None = None
 
 
 def inside_quantifiers(statement: Any) -> tuple[Any, list[Any]]:
@@ -106,7 +109,18 @@ class Lines:
                 found.axioms.append(_AXIOMS[step.parameters[0]])
             else:
                 pending += step.premises[step.rule in ("cases", "arithmetic", "choose") :][::-1]
+        step = found.steps[0] if len(found.steps) == 1 and own else None
+        if (
+            step
+            and self._is_decided(step)
+            and (step is own or step not in {*self.facts, *self.session.reasons})
+        ):
+            return found._replace(decided=Decided(step, self.session))
         return found
+
+    def behind(self, grounds: Grounds) -> list[Theorem]:
+        """The steps that a line with these grounds cites."""
+        return self.grounds(grounds.decided.premises).steps if grounds.decided else grounds.steps
 
     def cites(self, steps: Iterable[Theorem]) -> list[Phrase]:
         """How a sentence refers to each step. One that has no line yet gets one."""
@@ -120,7 +134,7 @@ class Lines:
 
     def _premise(self, premise: Theorem) -> list[Phrase]:
         """A premise of a step of arithmetic: its line, or the instance of an axiom in full."""
-        steps, axioms = self.grounds([premise])
+        steps, axioms, _ = self.grounds([premise])
         if axioms and not steps:
             return self.spelt(lambda: [[self.reader.read(premise.conclusion)]], [[axioms[0]]])
         if premise.rule == "assume" and not steps and premise.conclusion in self.standing:
@@ -143,38 +157,28 @@ class Lines:
             return self._choice(step)
         if label == "suppose":
             return []
-        steps, axioms = self.grounds([step], step)
-        is_a_theorem = bool(label) and label not in _OPENINGS and not self._is_decided(step)
-        if is_a_theorem:
-            while any(map(self._is_decided, steps)):
-                inner = (
-                    Decided(s, self.session).premises if self._is_decided(s) else [s] for s in steps
-                )
-                steps = self.grounds(p for premises in inner for p in premises).steps
-        self._prepare(steps)
+        grounds = self.grounds([step], step)
+        names_a_theorem = bool(label) and label not in _OPENINGS
+        if names_a_theorem and not self._is_decided(step):
+            grounds = Grounds(self._past_arithmetic(grounds.steps), [])
+        cites = self.cites(self.behind(grounds))
         self.reader.begin()
-        statement = self.spelt(lambda: self._conditional(step), None)
-        if statement is None:
-            named = [[label]] if is_a_theorem else [[axiom] for axiom in distinct(axioms)]
-            inner = [p for s in steps for p in self._behind(s, step)]
-            return [*self.cites(self.grounds(inner).steps), *named]
-        opening = _OPENINGS.get(label, label and _introducing(label))
-        return [
-            [
-                self.line(
-                    statement, [opening] if opening else [], Grounds(steps, [] if label else axioms)
-                )
+        if (statement := self.spelt(lambda: self._conditional(step), None)) is None:
+            return [
+                *cites,
+                *([words] for words in distinct([label] * names_a_theorem or grounds.axioms)),
             ]
-        ]
+        opening = [_OPENINGS.get(label) or _introducing(label)] if label else []
+        return [[self.line(statement, opening, grounds._replace(axioms=[]) if label else grounds)]]
 
-    def _behind(self, step: Theorem, own: Theorem) -> list[Theorem]:
-        return Decided(step, self.session).premises if step is own else [step]
-
-    def _prepare(self, steps: Sequence[Theorem]) -> None:
-        """Write the lines that a line will cite, so that its witnesses have their names."""
-        if len(steps) == 1 and self._is_decided(steps[0]):
-            steps = self.grounds(Decided(steps[0], self.session).premises).steps
-        self.cites(steps)
+    def _past_arithmetic(self, steps: Sequence[Theorem]) -> list[Theorem]:
+        """The lines behind the steps, without those that only check a theorem's conditions."""
+        found = []
+        for step in steps:
+            grounds = self.grounds([step], step)
+            is_a_line = step in self.facts or step in self.session.reasons or not grounds.decided
+            found += [step] if is_a_line else self._past_arithmetic(self.behind(grounds))
+        return found
 
     def _conditional(self, step: Theorem) -> Condition:
         """The conclusion, under the cases in which it was shown."""
@@ -199,25 +203,25 @@ class Lines:
 
     def line(self, statement: Condition, opening: Phrase, grounds: Grounds) -> Display:
         """Display a statement with its reasons, unless it has been displayed."""
-        steps, axioms = grounds
-        self._prepare(steps)
+        steps, axioms, decided = grounds
+        self.cites(self.behind(grounds))
         if (statement, self.standing) in self._shown:
             return self._shown[statement, self.standing]
         sequel: Phrase = ()
-        if len(steps) == 1 and self._is_decided(steps[0]):
+        if decided:
             body, indices = inside_quantifiers(statement)
             self.reader.begin([*indices, *statement.free_indices])
-            reason, sequel = self._arithmetic(Decided(steps[0], self.session), body)
+            reason, sequel = self._arithmetic(decided, body)
         else:
             cites = [*self.cites(steps), *([axiom] for axiom in distinct(axioms))]
             reason = ["by ", *listed(cites)] if cites else []
             if opening in (["Summing"], ["Multiplying and summing"], ["Solving"]) and cites:
                 opening, reason = [*opening, " ", *listed(cites)], []
         words = listed(filter(None, [opening, reason]), ", ") or [
-            "next" if sequel else "by algebra"
+            "we claim" if sequel else "by algebra"
         ]
         shown = self._shown[statement, self.standing] = Display([statement])
-        link = ":" if len(words) > 2 and opening and not reason else ","
+        link = ":" if not reason else ", we get" if isinstance(reason[-1], Node) else ","
         self.passages.append(Passage(capitalised(words), [shown], link, sequel))
         return shown
 
@@ -232,12 +236,19 @@ class Lines:
             if summands := step.summands():
                 return self._sum(summands, is_turned) or plain, ()
         with suppress(*UNEXPLAINED):
-            if (cases := step.cases()) and len(cases) > 1:
-                texts = [self._case(case) for case in cases]
+            if (cases := step.cases()) and cases[1:]:
+                texts = [self._case(case, step) for case in cases]
                 return [], [item for text in texts for item in (". ", *text)][1:]
-        kinks = self.spelt(lambda: [[self.reader.read(atom_term(k))] for k in step.kinks()], [])
+        kinks = self.spelt(
+            lambda: [[self.reader.as_stated(atom_term(k), step.normal)] for k in step.kinks()], []
+        )
         if 0 < len(kinks) <= MAX_KINKS:
-            return [*plain, ", " * bool(plain), "in each case of ", *listed(kinks)], ()
+            return [
+                *plain,
+                ", " * bool(plain),
+                "taking each case of " if cites else "by the definition of ",
+                *listed(kinks),
+            ], ()
         return plain or ["by arithmetic"], ()
 
     def _sum(self, summands: Sequence[Summand], is_turned: bool) -> Phrase:
@@ -277,17 +288,17 @@ class Lines:
             premise = premise.premises[0]
         return premise in self.facts or premise in self.session.reasons
 
-    def _case(self, case: WorkedCase) -> Phrase:
+    def _case(self, case: WorkedCase, step: Decided) -> Phrase:
         conditions, findings = (
-            listed([self.reader.read(term)] for term in terms) for terms in case[:2]
+            listed([self.reader.as_stated(t, step.normal)] for t in terms) for terms in case[:2]
         )
         behind, concluding = (listed(self._premises(p)) for p in (case.behind, case.concluding))
         if case.findings == [FALSE]:
             return ["The case ", *conditions, " is ruled out by ", *behind]
         words = ["If ", *conditions, ", "]
         if findings:
-            words += ["then ", *findings, *([" by ", *behind] if behind else []), ", and "]
-        return [*words, *(["it follows from ", *concluding] if concluding else ["it is immediate"])]
+            words += ["then ", *findings, *([" by ", *behind] if behind else []), ", so "]
+        return [*words, *(["it follows from ", *concluding] if concluding else ["it holds"])]
 
 
 def _introducing(label: str) -> str:

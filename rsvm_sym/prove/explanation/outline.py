@@ -8,19 +8,21 @@ from typing import Any
 from rsvm_sym.atoms.norm import Norm
 from rsvm_sym.calculus.subgradient import explicit
 from rsvm_sym.calculus.terms import unbroadcast
+from rsvm_sym.calculus.tidy import simplified
 from rsvm_sym.claims.argument import Display, Nabla, Passage, Phrase, assignment, by_entries, listed
 from rsvm_sym.claims.claim import DualValue, Transfer
 from rsvm_sym.claims.verdict import Step
 from rsvm_sym.derive.counterpart import counterpart, uncertain_symbols
 from rsvm_sym.derive.dual import dual
 from rsvm_sym.language.annotations import Named
+from rsvm_sym.language.arithmetic import split_coefficient
 from rsvm_sym.language.conditions import FALSE, Condition, Subgradient, forall
 from rsvm_sym.language.expression import Constant
 from rsvm_sym.language.indexing import Stack, fresh_indices, stack
 from rsvm_sym.language.node import Node, distinct
+from rsvm_sym.language.printing.notation import GREEK
 from rsvm_sym.language.program import Program
 from rsvm_sym.prove.claim_proof import Established
-from rsvm_sym.prove.explanation.arithmetic import Decided
 from rsvm_sym.prove.explanation.chain_rule import chain_rule
 from rsvm_sym.prove.explanation.duality import dual_passage, infimum_passages, lagrangian_passage
 from rsvm_sym.prove.explanation.lines import Grounds, Lines, capitalised, inside_quantifiers
@@ -40,6 +42,11 @@ def _title(fact: Fact) -> str:
     return title
 
 
+def _in_words(title: str) -> Phrase:
+    """A title, in which a Greek letter is set as one."""
+    return [" ".join(GREEK.get(word, word) for word in title.split(" "))]
+
+
 def _reachable(facts: Iterable[Fact], found: dict[Fact, None]) -> dict[Fact, None]:
     for fact in facts:
         if fact not in found:
@@ -57,11 +64,11 @@ class Outline(Lines):
         super().__init__(context.session, reader, found.theorem)
         for fact in facts:
             self.facts.setdefault(fact.theorem, fact)
+        self._normal = context.normaliser.polynomial
         self._optima = {fact: program for program, fact in context.attained.items()}
         self._done: dict[Fact, list[Phrase]] = {}
         # The passages that display, once a step cites it, a hypothesis or a fact about an optimum.
         self._homes: dict[Any, Passage] = {}
-        self._symbols = {s.name: s for n in (*self._statement.nodes, *stated) for s in n.symbols}
         self._unfixed = {fixed: index for index, fixed in self._statement.fixed.items()}
         if any(
             i in h.subject.free_indices
@@ -131,11 +138,6 @@ class Outline(Lines):
     def _abbreviate(self, key: Any, value: Any) -> None:
         if value.node_count > 5 and {*value.free_indices} == {*key.free_indices}:
             self.reader.abbreviate(key, value)
-
-    def _in_words(self, title: str) -> Phrase:
-        """A title, with the name of a symbol at its end set as that symbol."""
-        start, _, last = title.rpartition(" ")
-        return [f"{start} ", self._symbols[last]] if start and last in self._symbols else [title]
 
     def cite_fact(self, fact: Fact) -> list[Phrase]:
         if fact not in self._done:
@@ -209,7 +211,7 @@ class Outline(Lines):
 
     def _slater(self, fact: Fact, program: Program, point: Any) -> None:
         problem = self._statement.problem(program)
-        words: list[Any] = ["The problem ", program] if program.name else ["Now ", program]
+        words: list[Any] = [program]
         if not problem.certain.constraints and not problem.about_variables:
             self._say([*words, " is convex and has no constraints"])
             return
@@ -232,14 +234,12 @@ class Outline(Lines):
         values = []
         for key, value in point.items():
             if stated.get(key) != value and key not in program.data:
-                key, value = by_entries(key, _entrywise(value))
-                value = (
-                    value.body
-                    if isinstance(value, Named) and value.name.endswith("_new")
-                    else value
-                )
-                values.append([key, " = ", self.reader.shortened(value)])
+                entry, spelt = by_entries(key, _entrywise(value))
+                if isinstance(spelt, Named) and spelt.name.endswith("_new"):
+                    spelt = spelt.body
+                values.append([entry, " = ", self.reader.shortened(spelt)])
                 self._abbreviate(key, value)
+                self._abbreviate(entry, spelt)
         words = ["In ", program, ", take the stated point" if stated else ", take the point"]
         kinds = " with these other values and multipliers: " if about.by_kkt else " with "
         self._say([*words, *([kinds, *listed(values)] if values else [])], opens_paragraph=True)
@@ -267,10 +267,7 @@ class Outline(Lines):
 
     def _cited_by(self, fact: Fact) -> list[Any]:
         """The lines and lemmas behind a fact that was decided."""
-        steps = self.grounds([fact.theorem], fact.theorem).steps
-        if len(steps) == 1 and self._is_decided(steps[0]):
-            return self.grounds(Decided(steps[0], self.session).premises).steps
-        return steps
+        return self.behind(self.grounds([fact.theorem], fact.theorem))
 
     def _checks(self, facts: Sequence[Fact], whose: str | None) -> None:
         """Conditions to meet. Those that hold by inspection, or that restate a line, are only named."""
@@ -291,16 +288,27 @@ class Outline(Lines):
             ):
                 cites = self.cite_fact(twin) if twin is not fact else self.cites(steps)
                 (restated if cites else evident).append(
-                    [*self._in_words(title), *([" is ", *listed(cites)] if cites else [])]
+                    [*_in_words(title), *([" holds by ", *listed(cites)] if cites else [])]
                 )
-            elif not steps and title != "the objective":
-                evident.append(self._in_words(title))
+            elif title == "the objective" and not steps:
+                self._same_objective(fact.statement)
+            elif not steps:
+                evident.append(_in_words(title))
             else:
                 self.cite_fact(fact)
         if restated:
-            self._say(["Also, ", *listed(restated)])
+            self._say([*listed(restated)])
         if evident:
             self._say(["These hold by inspection: ", *listed(evident)])
+
+    def _same_objective(self, costs: Any) -> None:
+        names, (ours, theirs) = self._statement.names, costs.args
+        if self._normal(names.term(ours - theirs)).terms:
+            self._say(["Multiplied out, the costs have"], Display([costs]))
+        elif all(split_coefficient(side)[0] == -1 for side in costs.args):
+            self._say(["Multiplied out, the objectives agree:"], Display([-ours, " = ", -theirs]))
+        else:
+            self._say(["Multiplied out, the objectives agree:"], Display([ours, " = ", theirs]))
 
     def _formula(self, fact: Fact) -> list[Phrase]:
         statement, title = self._stated(fact.statement), _title(fact)
@@ -321,6 +329,11 @@ class Outline(Lines):
         elif title.startswith(("suppose", "and is better")):
             home = self._homes.get("suppose")
         if home is not None:
+            shown.remark = (
+                _in_words(title.removeprefix("suppose").strip())
+                if title.startswith("stationarity")
+                else ()
+            )
             home.displays.append(shown)
         elif not fact.uses and title != "some subgradient":
             self._say(
@@ -347,7 +360,9 @@ class Outline(Lines):
             return ["Take a subgradient"]
         used = [u for u in used if not u.reason.endswith(_DECIDED) or self._cited_by(u)]
         cites = [cite for u in used for cite in self.cite_fact(u)]
-        lead = "By" if title.startswith(("optimality", "the subgradient")) else "Since"
+        if title.startswith("the subgradient"):
+            return ["By ", *listed(cites), f" and the form of {title},"]
+        lead = "By" if title.startswith("optimality") else "Since"
         return [f"{lead} {title}", *([", and by ", *listed(cites)] if cites else []), ","]
 
     def _decided(self, fact: Fact, statement: Condition, title: str) -> list[Phrase]:
@@ -361,11 +376,10 @@ class Outline(Lines):
             whose = "That is the claim, once" if self.passages else "The claim is plain once"
             self._say([f"{whose} both sides are multiplied out and like terms are collected"])
             return []
-        opening: Phrase = [] if title in _UNTITLED else ["for ", *self._in_words(title)]
+        opening: Phrase = [] if title in _UNTITLED else ["for ", *_in_words(title)]
         if title.startswith(("the claim, ", "term by term", "stationarity and", "a square")):
             opening = [title.removeprefix("the claim, ").replace("a square", "as a square")]
         if fact.statement == FALSE:
-            self._prepare(grounds.steps)
             self.line(statement, [], grounds)
             last = self.passages[-1]
             last.words, last.displays = [*last.words, ", we reach a contradiction"], []
@@ -391,8 +405,8 @@ def plain_steps(steps: Sequence[Step]) -> tuple[Passage, ...]:
 
 def _entrywise(value: Any) -> Any:
     """An array that is put together from arrays of entries, as one of those."""
-    value = unbroadcast(value)
+    value = unbroadcast(simplified(value))
     if isinstance(value, Stack) or not any(isinstance(part, Stack) for part in value.walk()):
         return value
     indices = fresh_indices(value.shape, value)
-    return stack(value[indices], *indices)
+    return stack(simplified(value[indices]), *indices)

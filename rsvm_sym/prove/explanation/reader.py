@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -24,7 +24,7 @@ from rsvm_sym.language.likeness import up_to_indices
 from rsvm_sym.language.linear import DualExponent
 from rsvm_sym.language.matrices import inv
 from rsvm_sym.language.node import Node, distinct
-from rsvm_sym.language.piecewise import choose, largest, maximum
+from rsvm_sym.language.piecewise import Abs, Cases, Maximum, choose, largest, maximum
 from rsvm_sym.language.symbols import Declaration, Index, Symbol, axes_in
 from rsvm_sym.prove.explanation.contraction import contracted, vector_of
 from rsvm_sym.prove.statement.formulas import Formulation, reciprocal, sizes_of
@@ -51,6 +51,7 @@ class TermReader:
         scalars.sort(key=lambda part: 0 if isinstance(part, Named) else part.node_count)
         self._shown: Sequence[Index] = ()
         self._short: dict[Hashable, tuple[Expression, tuple[Index, ...]]] = {}
+        self._kinks = [test for part in scalars for test in _tests(part)]
         self._own: dict[Term, Expression] = {}
         self._indexed: list[Expression] = []
         self._orders = {
@@ -73,10 +74,12 @@ class TermReader:
         self._short[up_to_indices(value)] = key, value.free_indices
 
     def shortened(self, node: Any) -> Any:
-        if not self._short or not node.args or isinstance(node, Named):
+        if not self._short or not node.args:
             return node
         if (found := self._short.get(up_to_indices(node))) is not None:
             return found[0].subs(dict(zip(found[1], node.free_indices, strict=True)))
+        if isinstance(node, Named):
+            return node
         return node.make([*map(self.shortened, node.args)], node.attributes)
 
     def begin(self, shown: Sequence[Index] = ()) -> None:
@@ -109,6 +112,19 @@ class TermReader:
             name = f"{self.index(variable).name}_{count + 1}"
             self.lasting[variable] = Index.make((), (name, self.size(variable.type.size)))
         return self.read(variable)
+
+    def as_stated(self, term: Term, normal: Callable[[Term], Any]) -> Any:
+        """A kink or a comparison from a normal form, as the claim has it if it has."""
+        loose = {v.type: v for v in term.free if isinstance(v.type, IndexType)}
+        for part in self._kinks:
+            own = self._names.variables(part.free_indices)
+            if {v.type for v in own} == {*loose} and len(own) == len(loose):
+                there = substitute(self._names.term(part), {v: loose[v.type] for v in own})
+                if there.type == term.type and normal(there) == normal(term):
+                    indices = (self.index(loose[v.type]) for v in own)
+                    at = dict(zip(part.free_indices, indices, strict=True))
+                    return self.shortened(part).subs(at)
+        return self.read(term)
 
     def closed(self, formula: Term) -> conditions.Condition:
         """The formula for all its indices that have no lasting name."""
@@ -169,12 +185,15 @@ class TermReader:
                 return contracted(body, indices)
             case "largest":
                 (index,), (guard, body) = self._opened(*term.args)
+                vector = vector_of(body.args[0], index) if isinstance(body, Abs) else None
+                if vector is not None and guard == conditions.TRUE:
+                    return norm(vector, math.inf)
                 return maximum(body, index, where=guard)
             case "norm":
                 return norm(self.read(term.args[1]), self._order(term.args[0]))
             case "forall":
                 indices, (body,) = self._opened(term.args[0])
-                return conditions.forall(body, *indices)
+                return body if body == conditions.FALSE else conditions.forall(body, *indices)
             case "implies" if term.args[0] is TRUE:
                 return self.read(term.args[1])
         return _combined(term, [*map(self.read, term.args)])
@@ -218,10 +237,14 @@ def _combined(term: Term, args: list[Any]) -> Any:
             return multiply(*args)
         case "power" | "raise":
             return args[0] ** (args[1] if args[1:] else term.label)
+        case "and" if conditions.FALSE in args:
+            return conditions.FALSE
+        case "or":
+            return conditions.any_of(*(arg for arg in args if arg != conditions.FALSE))
         case "le" | "lt" | "eq":
             return _balanced(_COMPARISONS[term.op], *args)
         case "not" if isinstance(args[0], conditions.Relation) and args[0].sign in _DENIED:
-            return conditions.relation(_DENIED[args[0].sign], *args[0].args)
+            return denied(args[0])
     if term.op not in _OPERATIONS:
         raise DerivationError(f"the language has no {term.op}.")
     return _OPERATIONS[term.op](*args)
@@ -236,9 +259,24 @@ _OPERATIONS: dict[str, Any] = {
     "if": choose,
     "not": conditions.negation,
     "and": conditions.all_of,
-    "or": conditions.any_of,
     "implies": conditions.implies,
 }
+
+
+def denied(test: conditions.Relation) -> conditions.Relation:
+    return conditions.relation(_DENIED[test.sign], *test.args)
+
+
+def _tests(part: Node) -> list[Any]:
+    """A kink, and the comparisons on which its value turns, as the user would write them."""
+    if isinstance(part, Cases):
+        tests = [p for p in part.condition.walk() if isinstance(p, conditions.Relation)]
+        tests = [test for test in tests if test.sign in _DENIED and not test.operand_shape]
+        return [part, *tests, *map(denied, tests)]
+    if not isinstance(part, Abs | Maximum) or part.args[2:]:
+        return []
+    high, low = sorted((*part.args, ZERO)[:2], key=lambda side: isinstance(side, Constant))
+    return [part, *(conditions.relation(sign, high, low) for sign in _DENIED)]
 
 
 def _balanced(sign: str, low: Expression, high: Expression) -> conditions.Condition:
