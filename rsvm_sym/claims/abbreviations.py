@@ -29,8 +29,16 @@ def length(node: Node) -> int:
     return 2 if isinstance(node, Named) else 1 + sum(map(length, node.args))
 
 
+def is_long(node: Node) -> bool:
+    return length(node) > 16
+
+
+def named_if_long(node: Any, name: str) -> Any:
+    return Named.make((node,), (name,)) if is_long(node) else node
+
+
 def _terms(node: Node) -> Iterator[Node]:
-    """Each occurrence of a scalar that could be named: its value is fixed, as a variable's is not."""
+    """Each occurrence of a scalar that could be named, since it holds no variable."""
     if isinstance(node, Named | Nabla) or node.node_count < SHORTEST:
         return
     is_fixed = all(symbol.role in ("data", "optimal") for symbol in node.symbols)

@@ -153,8 +153,8 @@ class _Layout:
 
     def _formulas(self, rows: list[Row], end: str) -> str:
         """Within the sentence if they are short and none has a tag, and otherwise displayed."""
-        if len(rows) < 3 and all(not t and not r and self.length(f) < _INLINE for t, f, r in rows):
-            return f" {' and '.join(self.inline(formula) for _, formula, _ in rows)}{end} "
+        if len(rows) < 4 and all(not t and not r and self.length(f) < _INLINE for t, f, r in rows):
+            return f" {''.join(listed([self.inline(formula)] for _, formula, _ in rows))}{end} "
         marks = (self.notation.words(mark) for mark in [*"," * (len(rows) - 1), end])
         return self.displayed([(t, f + m, r) for (t, f, r), m in zip(rows, marks, strict=True)])
 
@@ -253,11 +253,22 @@ class _Latex(_Layout):
         box = rf"\parbox[t]{{{0.88 * room / _WIDTH:.2f}\linewidth}}"
         return rf"{box}{{\raggedright\hangindent2em$\displaystyle {_breakable(formula)}$}}"
 
+    def _packed(self, rows: Sequence[Row]) -> list[Row]:
+        """Short formulas with no tag share a line."""
+        packed = list(rows[:1])
+        for row in rows[1:]:
+            both = rf"{packed[-1][1]} \qquad {row[1]}"
+            if any((*row[::2], *packed[-1][::2])) or self.length(both) > _WIDTH:
+                packed.append(row)
+            else:
+                packed[-1] = ("", both, "")
+        return packed
+
     def displayed(self, rows: Sequence[Row]) -> str:
         lines = [
             self._fitted(body + (remark and rf"\quad\allowbreak\text{{{remark}}}"), _WIDTH)
             + (tag and rf" \tag{{{tag[1:-1]}}}")
-            for tag, body, remark in rows
+            for tag, body, remark in self._packed(rows)
         ]
         if len(lines) == 1:
             return f"\n\\begin{{equation*}}\n{lines[0]}\n\\end{{equation*}}\n"

@@ -6,9 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from rsvm_sym.claims import claim as kinds
+from rsvm_sym.claims.abbreviations import named_if_long
 from rsvm_sym.claims.argument import Display, Nabla, Passage, Phrase, assignment, listed
 from rsvm_sym.claims.statement import formulas_of, problems_of
 from rsvm_sym.language.conditions import forall
+from rsvm_sym.language.linear import DualExponent
 from rsvm_sym.language.node import Node, distinct
 from rsvm_sym.language.program import Program, programs_in
 
@@ -17,7 +19,7 @@ def with_gradients_shown(node: Node) -> Node:
     """The formula with ∇f in place of each gradient that was derived."""
     for gradient in reversed(node.gradients):
         if gradient.formula == node and not gradient.function.gradients:
-            return Nabla.make((gradient.function, gradient.at))
+            return Nabla.make((named_if_long(gradient.function, "F"), gradient.at))
     if not node.gradients:
         return node
     return node.make([*map(with_gradients_shown, node.args)], node.attributes)
@@ -43,6 +45,13 @@ def setting(claims: Sequence[kinds.Claim]) -> Iterator[Passage]:
     sources = [c.source for c in claims if isinstance(c, kinds.Transfer)]
     formulas = [node for c in claims for node in formulas_of(c)]
     symbols = {symbol for node in formulas for symbol in node.symbols}
+    parts = (
+        part
+        for node in (*formulas, *(n for p in problems for n in p.parts))
+        for part in node.walk()
+    )
+    for exponent in distinct(part for part in parts if isinstance(part, DualExponent)):
+        yield Passage(["Here ", exponent, " is the conjugate exponent of ", exponent.args[0]])
     for program in distinct((*sources, *programs_in(*formulas))):
         point = listed(([program.optimum[v]] for v in program.variables), ", ")
         prices = [[program.optimum[m]] for m in program.multipliers]
@@ -58,12 +67,10 @@ def assertion(claim: kinds.Claim) -> Iterator[Passage]:
         case kinds.Holds():
             yield Passage(["Then"], [Display(closed(claim.condition))])
         case kinds.EquivalentSystems():
-            leads = "Then the first system", "It has the same solutions as the second system"
+            leads = "Take the first system", "It has the same solutions as the second system"
             for words, system in zip(leads, (claim.left, claim.right), strict=True):
                 rows = [*system.named, *(("provided", c) for c in system.side_conditions)]
-                yield Passage(
-                    [words.replace("Then", "Take")], [Display(closed(c), [n]) for n, c in rows]
-                )
+                yield Passage([words], [Display(closed(c), [n]) for n, c in rows])
         case kinds.EquivalentProblems():
             both = ["Then ", claim.left, " and ", claim.right]
             yield Passage([*both, " have the same feasible set, and the same objective on it"])

@@ -77,14 +77,17 @@ class Entailments(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Fact:
-    """One line of a proof. One about a whole problem is in words, and says what it is `about`."""
+    """One line of a proof. One about a whole problem is shown in words.
+
+    `about` is what an argument needs to tell the step: its problems and points, or a sum's weight.
+    """
 
     statement: Condition | str
     reason: str
     theorem: Theorem
     uses: tuple[Fact, ...] = ()
     scripts: tuple[str, ...] = ()
-    about: Slater | Candidate | Carried | Duality | Entailments | None = None
+    about: Slater | Candidate | Carried | Duality | Entailments | Expression | None = None
 
 
 class ProofLines(Context):
@@ -108,10 +111,13 @@ class ProofLines(Context):
         theorem: Theorem,
         uses: Iterable[Fact] = (),
         scripts: Iterable[str] = (),
+        weight: Expression | None = None,
     ) -> Fact:
         """Give a line to a theorem that says the condition, up to algebra."""
         theorem = self.add(self.by_algebra(self.formula(condition), theorem))
-        fact = self.lines[theorem] = Fact(condition, reason, theorem, tuple(uses), tuple(scripts))
+        fact = self.lines[theorem] = Fact(
+            condition, reason, theorem, tuple(uses), tuple(scripts), weight
+        )
         self._known.setdefault(condition, fact)
         self.lines |= {self.add(case): fact for case in self.by_class(theorem)}
         while isinstance(condition, ForAll) and condition.bound_index not in self.fixed:
@@ -290,6 +296,7 @@ class ProofLines(Context):
             f"summed over {index}",
             self.session.on_credit(None, goal, premises, proof),
             uses,
+            weight=weight,
         )
 
     def some_subgradient(self, wanted: Subgradient) -> Expression:

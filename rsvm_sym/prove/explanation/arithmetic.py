@@ -15,7 +15,7 @@ from rsvm_sym.kernel.algebra import conjuncts
 from rsvm_sym.kernel.normal_form import normaliser_under
 from rsvm_sym.kernel.polynomials import Indeterminate, Polynomial, Product
 from rsvm_sym.kernel.ring import ONE_PRODUCT, product_of
-from rsvm_sym.kernel.terms import FALSE, Term, eq, make, number
+from rsvm_sym.kernel.terms import FALSE, TRUE, Term, eq, make, number
 from rsvm_sym.kernel.theorems import Theorem
 from rsvm_sym.prove.tactics.context import Context
 from rsvm_sym.prove.tactics.inequalities import surplus
@@ -29,10 +29,10 @@ _COMPARISONS = ("le", "lt", "eq")
 
 
 class Summand(NamedTuple):
-    """`weight` times the product of some premises. None is the negation of the goal."""
+    """`weight` times a product of comparisons, each with its premise. None denies the goal."""
 
     weight: Term
-    factors: tuple[Theorem | None, ...]
+    factors: tuple[tuple[Theorem, Term] | None, ...]
     is_an_equation: bool
 
 
@@ -89,12 +89,10 @@ class Decided:
     def _source(self, literal: Term) -> Any:
         """The premise that a literal restates, and by what factor it has scaled that premise."""
         algebra, side = self._normaliser.algebra, self.normal(literal.args[1])
-        denial = [(None, -surplus(self.goal), ~self.goal)]
-        stated = [p for p in self.premises if p.conclusion.op in _COMPARISONS]
-        for source, gap, formula in denial + [
-            (p, surplus(p.conclusion), p.conclusion) for p in stated
-        ]:
-            forms = [gap > 0, gap < 0] if source is None and self.goal.op == "eq" else [formula]
+        stated = [((p, f), surplus(f), [f]) for p in self.premises for f in _comparisons(p)]
+        miss = -surplus(self.goal)
+        denials = [miss > 0, miss < 0] if self.goal.op == "eq" else [~self.goal]
+        for source, gap, forms in [(None, miss, denials), *stated]:
             if self.normal(literal) in map(self.normal, forms):
                 unit = algebra.factored(self.normal(gap))
                 ratio = algebra.factored(side) * algebra.power(unit, -1)
@@ -205,9 +203,28 @@ class Decided:
 _DEFINITIONS = ("absolute_value", "maximum_of_two", "definition_by_cases", "reciprocal")
 
 
-def is_a_definition(premise: Theorem) -> bool:
+def _comparisons(premise: Theorem) -> list[Term]:
+    formula = consequence(premise)
+    parts = formula.args if formula.op == "and" else [formula]
+    return [part for part in parts if part.op in _COMPARISONS]
+
+
+def _axiom_of(premise: Theorem) -> str | None:
     root = premise.premises[0] if premise.rule == "instantiate" else premise
-    return root.rule == "axiom" and root.parameters[0] in _DEFINITIONS
+    return root.parameters[0] if root.rule == "axiom" else None
+
+
+def consequence(premise: Theorem) -> Term:
+    """What it says, less the conditions of an axiom that hold wherever its terms are defined."""
+    formula, axiom = premise.conclusion, _axiom_of(premise)
+    if formula.op != "implies":
+        return formula
+    is_met = formula.args[0] is TRUE or axiom in ("cauchy_schwarz", "tangents_of_log")
+    return formula.args[1] if is_met else formula
+
+
+def is_a_definition(premise: Theorem) -> bool:
+    return _axiom_of(premise) in _DEFINITIONS
 
 
 def _outer_atoms(form: Polynomial) -> Iterator[Indeterminate]:

@@ -9,7 +9,7 @@ from typing import Any
 from rsvm_sym.calculus.gradient import grad
 from rsvm_sym.calculus.terms import unbroadcast
 from rsvm_sym.calculus.tidy import simplified
-from rsvm_sym.claims.abbreviations import length
+from rsvm_sym.claims.abbreviations import is_long, named_if_long
 from rsvm_sym.claims.argument import Display, Nabla, Passage
 from rsvm_sym.language.annotations import Named, Provided
 from rsvm_sym.language.arithmetic import Plus, Power, Times, add, multiply
@@ -33,7 +33,7 @@ def _bare(node: Node) -> Any:
 
 
 def _is_a_link(part: Node, parent: Node) -> bool:
-    """Whether this is a scalar to which a function that is not linear is applied, or a named one."""
+    """Whether this is a scalar with a name, a norm or its like, or what a function is of."""
     if (
         not isinstance(part, Expression)
         or part.shape
@@ -48,10 +48,6 @@ def _is_a_link(part: Node, parent: Node) -> bool:
         or isinstance(part, Named)
         or (isinstance(part, Application) and part.atom.rank > 0)
     )
-
-
-def _is_long(part: Node) -> bool:
-    return length(part) > 16
 
 
 def _apart(node: Any, indices: list[Index], at: Expression) -> Any:
@@ -80,11 +76,7 @@ def link_of_chain(
             return whole.map(lambda child: hidden(child, whole))
         indices = _own_indices(part, function)
         new = symbol(f"inner part {len(inner)}", tuple(i.size for i in indices), "variable")
-        shown = (
-            part
-            if isinstance(part, Named) or not _is_long(part)
-            else Named.make((part,), (next(names),))
-        )
+        shown = Named.make((part,), (next(names),)) if is_long(part) else part
         return inner.setdefault(likeness(part, indices), (new, shown))[0][indices]
 
     body = function.body if isinstance(function, Named) else function
@@ -109,10 +101,9 @@ def chain_rule(gradient: Gradient) -> Iterator[Passage]:
         function = _apart(function, clash, at)
     taken = {getattr(part, "name", "") for part in function.walk()}
     names = (
-        n for n in itertools.chain("FGHJK", map("F_{}".format, itertools.count())) if n not in taken
+        n for n in itertools.chain("GHJK", map("F_{}".format, itertools.count())) if n not in taken
     )
-    if not isinstance(function, Named) and _is_long(function):
-        function = Named.make((function,), (next(names),))
+    function = named_if_long(function, "F")
     pending, rows = [function], list[Display | Program]()
     for part in pending:
         formula, inner = link_of_chain(part, at, names)

@@ -149,5 +149,5 @@ def _through_conjugates(
 def dual_passage(primal: Program) -> Passage:
     derived = dual(primal)
     turned = ", with its sign changed back" * (primal.sense == "maximize")
-    words = f"Putting this in, and eliminating the variables that it fixes, gives the dual problem{turned}"
-    return Passage([words], [derived], link=":")
+    words = "Putting this in, and eliminating the variables that it fixes, gives the dual problem"
+    return Passage([words + turned], [derived], link=":")

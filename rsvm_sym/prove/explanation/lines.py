@@ -12,13 +12,14 @@ from rsvm_sym.errors import Error
 from rsvm_sym.kernel.terms import FALSE, Term, implies, make
 from rsvm_sym.kernel.theorems import Theorem
 from rsvm_sym.language.conditions import Condition, ForAll, Relation
-from rsvm_sym.language.expression import ONE, Constant
+from rsvm_sym.language.expression import ONE, Constant, Expression
 from rsvm_sym.language.node import Node, distinct
 from rsvm_sym.prove.explanation.arithmetic import (
     MAX_KINKS,
     Decided,
     Summand,
     WorkedCase,
+    consequence,
 )
 from rsvm_sym.prove.explanation.reader import TermReader
 from rsvm_sym.prove.facts import Fact
@@ -136,7 +137,10 @@ class Lines:
         """A premise of a step of arithmetic: its line, or the instance of an axiom in full."""
         steps, axioms, _ = self.grounds([premise])
         if axioms and not steps:
-            return self.spelt(lambda: [[self.reader.read(premise.conclusion)]], [[axioms[0]]])
+            named = [axioms[0], " "] * (not axioms[0].startswith(("the definition", "the signs")))
+            return self.spelt(
+                lambda: [[*named, self.reader.read(consequence(premise))]], [axioms[:1]]
+            )
         if premise.rule == "assume" and not steps and premise.conclusion in self.standing:
             return self.spelt(lambda: [[self.reader.read(premise.conclusion)]], [])
         return self.cites(steps)
@@ -169,6 +173,11 @@ class Lines:
                 *([words] for words in distinct([label] * names_a_theorem or grounds.axioms)),
             ]
         opening = [_OPENINGS.get(label) or _introducing(label)] if label else []
+        if (
+            any(self.session.reasons.get(used) == label for used in grounds.steps)
+            and names_a_theorem
+        ):
+            opening = ["Multiplying"]
         return [[self.line(statement, opening, grounds._replace(axioms=[]) if label else grounds)]]
 
     def _past_arithmetic(self, steps: Sequence[Theorem]) -> list[Theorem]:
@@ -215,13 +224,18 @@ class Lines:
         else:
             cites = [*self.cites(steps), *([axiom] for axiom in distinct(axioms))]
             reason = ["by ", *listed(cites)] if cites else []
-            if opening in (["Summing"], ["Multiplying and summing"], ["Solving"]) and cites:
+            if (
+                opening in (["Summing"], ["Multiplying"], ["Multiplying and summing"], ["Solving"])
+                and cites
+            ):
                 opening, reason = [*opening, " ", *listed(cites)], []
+        if reason[:1] == ["by "] and opening and str(opening[0]).startswith("By "):
+            opening, reason = [], [*opening, " and ", *reason[1:]]
         words = listed(filter(None, [opening, reason]), ", ") or [
             "we claim" if sequel else "by algebra"
         ]
         shown = self._shown[statement, self.standing] = Display([statement])
-        link = ":" if not reason else ", we get" if isinstance(reason[-1], Node) else ","
+        link = ", we get" if reason else ":"
         self.passages.append(Passage(capitalised(words), [shown], link, sequel))
         return shown
 
@@ -265,18 +279,28 @@ class Lines:
                 terms.append(named if scale == ONE else [scale, " times ", *named])
         if any(None in summand.factors for summand in summands):
             return ["as otherwise the sum of ", *listed(terms), " would be absurd"]
-        return ["adding " if terms[1:] else "by ", *listed(terms)] if terms else []
+        is_alone = len(terms) == 1 and not isinstance(terms[0][0], Expression)
+        return (
+            ["by " if is_alone else "adding " if terms[1:] else "taking ", *listed(terms)]
+            if terms
+            else []
+        )
 
-    def _factor(self, premise: Theorem | None) -> Phrase:
-        if premise is None:
+    def _factor(self, source: tuple[Theorem, Term] | None) -> Phrase:
+        """Its tag if a line displays just this comparison, and otherwise the comparison itself."""
+        if source is None:
             return ["its negation"]
+        premise, comparison = source
         cites = self._premise(premise)
         shown = cites[0][0] if len(cites) == 1 else None
-        stated = inside_quantifiers(shown.content[0])[0] if isinstance(shown, Display) else shown
+        stated = inside_quantifiers(shown.content[0])[0] if isinstance(shown, Display) else None
         if isinstance(stated, Relation) and self._restates(premise):
             return cites[0]
-        formula = self.reader.read(premise.conclusion)
-        return [formula, " from ", *listed(cites)] if cites and shown != formula else [formula]
+        formula = self.reader.read(comparison)
+        if len(cites) == 1 and cites[0][-1] == formula:
+            return cites[0]
+        names = [cite[:1] for cite in cites if not isinstance(cite[0], Node)]
+        return [formula, " from ", *listed(names)] if names else [formula]
 
     def _restates(self, premise: Theorem) -> bool:
         """Whether it is a line at some indices, with the sides that the line shows."""

@@ -17,7 +17,7 @@ from rsvm_sym.derive.dual import dual
 from rsvm_sym.language.annotations import Named
 from rsvm_sym.language.arithmetic import split_coefficient
 from rsvm_sym.language.conditions import FALSE, Condition, Subgradient, forall
-from rsvm_sym.language.expression import Constant
+from rsvm_sym.language.expression import ONE, Constant, Expression
 from rsvm_sym.language.indexing import Stack, fresh_indices, stack
 from rsvm_sym.language.node import Node, distinct
 from rsvm_sym.language.printing.notation import GREEK
@@ -32,7 +32,14 @@ from rsvm_sym.prove.statement.claims import optimum_of
 
 _DECIDED = (", by SMT", ", by normal form")
 # The titles of steps that say nothing to a reader.
-_UNTITLED = ("the claim", "definedness", "a step of the script", "given", "entry by entry")
+_UNTITLED = (
+    "the claim",
+    "definedness",
+    "a step of the script",
+    "given",
+    "entry by entry",
+    "stationarity and slackness, added up",
+)
 
 
 def _title(fact: Fact) -> str:
@@ -69,6 +76,7 @@ class Outline(Lines):
         self._done: dict[Fact, list[Phrase]] = {}
         # The passages that display, once a step cites it, a hypothesis or a fact about an optimum.
         self._homes: dict[Any, Passage] = {}
+        self._housed: dict[tuple[Condition, Passage], Display] = {}
         self._unfixed = {fixed: index for index, fixed in self._statement.fixed.items()}
         if any(
             i in h.subject.free_indices
@@ -160,14 +168,12 @@ class Outline(Lines):
                 self._say(["So strong duality holds: ", primal, " has the value of the dual"])
                 self.cite_fact(fact.uses[-2])
             case Entailments(ways):
-                for shown, (one, other) in zip(
-                    ways, (("first", "second"), ("second", "first")), strict=True
-                ):
-                    words = [f"Suppose that the {one} system holds"]
+                for shown, one in zip(ways, ("first", "second"), strict=True):
+                    words = [f"Suppose that the {one} system holds, and check the other"]
                     self._homes["suppose"] = self._say(
-                        words, link=". In particular,", opens_paragraph=True
+                        words, link=". We have", opens_paragraph=True
                     )
-                    self._checks(shown, f"of the {other} system")
+                    self._checks(shown)
             case _ if fact in self._optima:
                 self._homes[fact] = self._say([], link="")
             case _ if isinstance(fact.statement, str):
@@ -221,7 +227,7 @@ class Outline(Lines):
         rest = ", with the rest at the optimum" * (len(moved) < len(problem.certain.variables))
         words.append(" is convex, and meets Slater's condition at ")
         self._say([*words, *where, rest] if moved else [*words, "its optimum"])
-        self._checks([used for used in fact.uses if self._cited_by(used)], None)
+        self._checks([used for used in fact.uses if used.scripts and self._cited_by(used)])
 
     def _candidate(self, fact: Fact, about: Candidate) -> None:
         program, point, claim = about.program, about.point, self._claim
@@ -231,9 +237,9 @@ class Outline(Lines):
                 self.cite_fact(used)
         for pair in claim.data.items() if isinstance(claim, Transfer) else ():
             self._abbreviate(*by_entries(*pair))
-        values = []
+        values, certain = [], counterpart(program)
         for key, value in point.items():
-            if stated.get(key) != value and key not in program.data:
+            if stated.get(key) != value and key in (*certain.variables, *certain.multipliers):
                 entry, spelt = by_entries(key, _entrywise(value))
                 if isinstance(spelt, Named) and spelt.name.endswith("_new"):
                     spelt = spelt.body
@@ -241,13 +247,13 @@ class Outline(Lines):
                 self._abbreviate(key, value)
                 self._abbreviate(entry, spelt)
         words = ["In ", program, ", take the stated point" if stated else ", take the point"]
-        kinds = " with these other values and multipliers: " if about.by_kkt else " with "
+        kinds = ", with "
         self._say([*words, *([kinds, *listed(values)] if values else [])], opens_paragraph=True)
         if about.by_kkt:
-            self._checks(fact.uses, "of the KKT system")
+            self._checks(fact.uses)
             self._say(["So the point meets the KKT conditions of a convex problem, and is optimal"])
         else:
-            self._checks(fact.uses[:-1], "of the point")
+            self._checks(fact.uses[:-1])
             words = ["Suppose that some feasible point of ", program, " were better"]
             self._homes["suppose"] = self._say(words, link=". Then", opens_paragraph=True)
             self.cite_fact(fact.uses[-1])
@@ -262,15 +268,16 @@ class Outline(Lines):
             *([", and put ", *changes] if changes else []),
         ]
         self._homes["suppose"] = self._say(words, link=". We have", opens_paragraph=True)
-        self._checks(fact.uses, None)
+        self._checks(fact.uses)
         self._say(["So ", end, " has a feasible point that is no worse"])
 
     def _cited_by(self, fact: Fact) -> list[Any]:
         """The lines and lemmas behind a fact that was decided."""
-        return self.behind(self.grounds([fact.theorem], fact.theorem))
+        own = fact.theorem if self.facts[fact.theorem] is fact else None
+        return self.behind(self.grounds([fact.theorem], own))
 
-    def _checks(self, facts: Sequence[Fact], whose: str | None) -> None:
-        """Conditions to meet. Those that hold by inspection, or that restate a line, are only named."""
+    def _checks(self, facts: Sequence[Fact]) -> None:
+        """Conditions to meet. One that is evident, or that restates a line, is only named."""
         evident, restated = list[Phrase](), list[Phrase]()
         for fact in distinct(facts):
             title = _title(fact)
@@ -328,7 +335,10 @@ class Outline(Lines):
                 home.words = ["The optimum of ", self._optima[source], " is feasible, so"]
         elif title.startswith(("suppose", "and is better")):
             home = self._homes.get("suppose")
-        if home is not None:
+        if home is not None and (statement, home) in self._housed:
+            shown = self._housed[statement, home]
+        elif home is not None:
+            self._housed[statement, home] = shown
             shown.remark = (
                 _in_words(title.removeprefix("suppose").strip())
                 if title.startswith("stationarity")
@@ -355,15 +365,20 @@ class Outline(Lines):
     def _reason(self, fact: Fact, title: str) -> Phrase:
         used = [u for u in fact.uses if not _title(u).startswith(("definedness", "needed for"))]
         if title.startswith("summed over"):
-            return ["Summing ", *listed(self.cite_fact(used[0]) or [["the terms"]]), " gives"]
+            terms, weight = listed(self.cite_fact(used[0]) or [["the terms"]]), fact.about
+            if isinstance(weight, Expression) and weight != ONE:
+                return ["Multiplying ", *terms, " by ", weight, " and summing gives"]
+            return ["Summing ", *terms, " gives"]
         if title == "some subgradient":
             return ["Take a subgradient"]
         used = [u for u in used if not u.reason.endswith(_DECIDED) or self._cited_by(u)]
         cites = [cite for u in used for cite in self.cite_fact(u)]
         if title.startswith("the subgradient"):
             return ["By ", *listed(cites), f" and the form of {title},"]
-        lead = "By" if title.startswith("optimality") else "Since"
-        return [f"{lead} {title}", *([", and by ", *listed(cites)] if cites else []), ","]
+        if title.startswith("optimality"):
+            title = "the cost is convex even without its quadratic part, any feasible point is worse than the optimum by that part"
+            return [f"As {title}. So", *([", by ", *listed(cites)] if cites else []), ","]
+        return [f"Since {title}", *([", and by ", *listed(cites)] if cites else []), ","]
 
     def _decided(self, fact: Fact, statement: Condition, title: str) -> list[Phrase]:
         grounds = self.grounds([fact.theorem], fact.theorem)
@@ -377,14 +392,17 @@ class Outline(Lines):
             self._say([f"{whose} both sides are multiplied out and like terms are collected"])
             return []
         opening: Phrase = [] if title in _UNTITLED else ["for ", *_in_words(title)]
-        if title.startswith(("the claim, ", "term by term", "stationarity and", "a square")):
+        if title.startswith(("the claim, ", "term by term", "a square")):
             opening = [title.removeprefix("the claim, ").replace("a square", "as a square")]
         if fact.statement == FALSE:
             self.line(statement, [], grounds)
             last = self.passages[-1]
             last.words, last.displays = [*last.words, ", we reach a contradiction"], []
             return []
-        return [[self.line(statement, opening, grounds)]]
+        count, shown = len(self.passages), self.line(statement, opening, grounds)
+        if fact.reason.startswith("in the target") and self.passages[count:]:
+            self.passages[-1].opens_paragraph = True
+        return [[shown]]
 
 
 def plain_steps(steps: Sequence[Step]) -> tuple[Passage, ...]:

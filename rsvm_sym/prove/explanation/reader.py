@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import itertools
 import math
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import suppress
+from fractions import Fraction
 from typing import Any
 
 from rsvm_sym.atoms.exp import exp
@@ -232,7 +234,13 @@ class TermReader:
 def _combined(term: Term, args: list[Any]) -> Any:
     match term.op:
         case "add":
-            return add(*sorted(args, key=lambda arg: split_coefficient(arg)[0] < 0))
+            shares: dict[Expression, Fraction] = defaultdict(Fraction)
+            for share, rest in (split_coefficient(t) for arg in args for t in terms_of(arg)):
+                shares[rest] += share
+            ordered = sorted(shares.items(), key=lambda pair: pair[1] < 0)
+            return add(*(multiply(share, rest) for rest, share in ordered if share))
+        case "abs":
+            return abs(-args[0] if split_coefficient(args[0])[0] < 0 else args[0])
         case "multiply":
             return multiply(*args)
         case "power" | "raise":
@@ -252,7 +260,6 @@ def _combined(term: Term, args: list[Any]) -> Any:
 
 _OPERATIONS: dict[str, Any] = {
     "position": as_expression,
-    "abs": abs,
     "max": largest,
     "exp": exp,
     "log": log,
