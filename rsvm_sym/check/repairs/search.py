@@ -1,5 +1,6 @@
 """The search for a repair: list candidates, screen them, and test and prove the few left."""
 
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -27,9 +28,9 @@ from rsvm_sym.check.trials.trial import Trial
 from rsvm_sym.claims.claim import Claim, Holds, Unique, symbols_of
 from rsvm_sym.claims.statement import formulas_of
 from rsvm_sym.claims.verdict import Repair
-from rsvm_sym.deadline import check_time
+from rsvm_sym.deadline import check_time, seconds_left
 from rsvm_sym.language.conditions import Or, Relation, negation
-from rsvm_sym.language.expression import ZERO
+from rsvm_sym.language.expression import ZERO, Constant
 from rsvm_sym.language.likeness import likeness
 from rsvm_sym.language.node import distinct
 from rsvm_sym.language.program import Program, UniqueOptimum
@@ -51,8 +52,9 @@ _SCREENED, _SCREENED_BY_SOLVING, _FITTED = 400, 90, 16
 _TRIED_OF_A_LIST, _TRIED, _TESTED, _PROOFS = 8, 24, 4, 2
 # A trial that needs local search counts as this many.
 _LOCAL_SEARCH = 2
-# A changed formula may be ill-formed, or have no value.
-_UNFIT = (*UNEVALUABLE, Stuck, WrongDerivation)
+_SHARE_OF_A_PROOF = 0.8
+# A changed formula may be ill-formed in ways that no stated one is. That must not cost the verdict.
+_UNFIT = (*UNEVALUABLE, Stuck, WrongDerivation, AssertionError, AttributeError, LookupError)
 
 
 def repair_of(claim: Claim, witness: Instance, failure: Point, test: Test) -> Repair | None:
@@ -67,7 +69,7 @@ def repair_of(claim: Claim, witness: Instance, failure: Point, test: Test) -> Re
 
 
 def _is_trivial(candidate: Claim, claim: Claim) -> bool:
-    """Whether it sets a thing against itself, or no longer speaks of an optimum that it did."""
+    """Whether it sets a thing against itself, compares bare numbers, or drops an optimum."""
     stated, written = both(candidate)
     if isinstance(written, Program):
         return [*map(likeness, stated.parts)] == [*map(likeness, written.parts)]
@@ -75,7 +77,8 @@ def _is_trivial(candidate: Claim, claim: Claim) -> bool:
         new, old = candidate.condition, claim.condition
         for part in new.walk():
             if isinstance(part, Relation) and not part.gradients:
-                if likeness(part.left) == likeness(part.right):
+                is_of_numbers = all(isinstance(side, Constant) for side in part.args)
+                if is_of_numbers or likeness(part.left) == likeness(part.right):
                     return True
             elif isinstance(part, Or) and any(negation(c) in part.args for c in part.args):
                 return True
@@ -203,13 +206,14 @@ class _Search:
             self._screen.remember(witness)
             return None
         self._proofs_left -= 1
-        if search.attempt(claim).verdict.status == "proved":
+        is_offered = is_tested and self._is_evidence(candidate.claim)
+        # A proof that runs out of time must leave some for the report of a tested repair.
+        deadline = time.monotonic() + seconds_left() * _SHARE_OF_A_PROOF
+        if search.attempt(claim, deadline=deadline).verdict.status == "proved":
             return repair("proved")
-        if is_tested and self._is_evidence(candidate.claim):
-            return repair("tested")
-        if is_tested:
+        if is_tested and not is_offered:
             self._tests_left = 0  # The next candidate's tests would be worth no more.
-        return None
+        return repair("tested") if is_offered else None
 
     def _is_evidence(self, candidate: Claim) -> bool:
         """Tests say nothing for a repair unless they catch the claim itself.
