@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import contextvars
+import time
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 
 from rsvm_sym.claims.argument import Argument, Part, Passage
 from rsvm_sym.claims.verdict import Obligation, Proof, Step, Verdict
 from rsvm_sym.claims.verdict_text import counted
+from rsvm_sym.deadline import seconds_left, until
 from rsvm_sym.derive.counterpart import counterpart
 from rsvm_sym.json_files import parsed
 from rsvm_sym.kernel.axioms.table import CITED
@@ -24,6 +28,7 @@ from rsvm_sym.prove.facts import Fact
 from rsvm_sym.prove.statement.claims import StatedClaim
 from rsvm_sym.prove.tactics.logic import Stuck, conjoined
 
+SECONDS_TO_EXPLAIN = 5
 _OF_AN_ATOM = (
     "It has the derivative, curvature, sign and conjugate that were declared for it. "
     "The toolkit has not proved them."
@@ -50,11 +55,16 @@ def proved(statement: StatedClaim, found: Established, derivations: Sequence[The
 
 
 def _passages(found: Established, steps: Sequence[Step]) -> tuple[Passage, ...]:
-    try:
-        return Outline(found).written()
-    except Exception:
-        # The proof is checked by now, and no fault in its wording may cost the verdict.
+    """The proof is checked by now, and neither a fault nor the deadline may cost the verdict."""
+    is_hurried = seconds_left() < SECONDS_TO_EXPLAIN
+
+    def written() -> tuple[Passage, ...]:
+        with suppress(Exception), until(time.monotonic() + SECONDS_TO_EXPLAIN):
+            return Outline(found, is_hurried).written()
         return plain_steps(steps)
+
+    # A new context has no deadline.
+    return contextvars.Context().run(written)
 
 
 def _part(statement: StatedClaim, passages: tuple[Passage, ...]) -> Part:

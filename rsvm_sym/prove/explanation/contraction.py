@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from rsvm_sym.atoms.norm import norm
 from rsvm_sym.calculus.terms import factors_of
+from rsvm_sym.errors import Error
 from rsvm_sym.language.arithmetic import Plus, Power, Times, add, multiply
-from rsvm_sym.language.expression import ONE, Expression, constant
+from rsvm_sym.language.conditions import Relation
+from rsvm_sym.language.expression import ONE, ZERO, Expression, constant
 from rsvm_sym.language.indexing import Entry, transpose
 from rsvm_sym.language.linear import Dot, dot, sum_over
-from rsvm_sym.language.piecewise import Abs
+from rsvm_sym.language.piecewise import Abs, Cases
 from rsvm_sym.language.symbols import Index
 
 
@@ -47,6 +50,17 @@ def _along(factor: Expression, index: Index) -> Expression | None:
 
 
 def _summed(factors: Sequence[Expression], index: Index) -> Expression:
+    for factor in factors:
+        match factor:
+            case Cases(condition=Relation(sign="==", args=sides)) if (
+                factor.otherwise == ZERO and index in sides
+            ):
+                # Only one term is not 0. The language refuses a position that may be off the axis.
+                there = sides[sides[0] == index]
+                with suppress(Error):
+                    if index not in there.free_indices:
+                        rest = (factor.then if f is factor else f for f in factors)
+                        return multiply(*rest).subs({index: there})
     match factors:
         case [Power(base=base, exponent=degree)] if degree == constant(2):
             factors = [base, base]
@@ -71,6 +85,8 @@ def _summed(factors: Sequence[Expression], index: Index) -> Expression:
 
 def contracted(term: Expression, indices: Sequence[Index]) -> Expression:
     """The sum over the indices. The one that the fewest others depend on is summed first."""
+    if term == ZERO:
+        return ZERO
     factors, pending = list(factors_of(term)), list(indices)
     while pending:
         owned = {i: [f for f in factors if i in f.free_indices] for i in pending}

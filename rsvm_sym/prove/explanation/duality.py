@@ -21,6 +21,7 @@ from rsvm_sym.language.arithmetic import add
 from rsvm_sym.language.conditions import eq, forall
 from rsvm_sym.language.domain import domain
 from rsvm_sym.language.expression import Expression
+from rsvm_sym.language.likeness import up_to_indices
 from rsvm_sym.language.node import Node
 from rsvm_sym.language.program import Program
 from rsvm_sym.language.symbols import NONNEGATIVE, Symbol, stand_in, symbol
@@ -39,8 +40,13 @@ def lagrangian_passage(primal: Program) -> Passage:
     if not prices:
         words: list[Any] = ["As ", primal, " has no constraints, its Lagrangian", turned, " is"]
     else:
-        signs = {"zero": lambda p: p, "nonnegative": lambda p: p >= 0, "psd": lambda p: p >> 0}
-        named = listed([signs[c.cone](price)] for c, price in prices.items())
+        named = listed(
+            [
+                price >= 0 if c.cone == "nonnegative" else price,
+                " (semidefinite)" * (c.cone == "psd"),
+            ]
+            for c, price in prices.items()
+        )
         plural = "s" * (len(prices) > 1)
         words = [
             f"With the multiplier{plural} ",
@@ -133,7 +139,9 @@ def _through_conjugates(
             *"uvsz",
         )
     plain = plain | {s: stand_in(s, names[s], "variable") for s in new}
-    bounds = listed(_closed(r.subs(plain)) for *_, r in linear.bounds)
+    bounds = listed(
+        map(_closed, {up_to_indices(r): r.subs(plain) for *_, r in linear.bounds}.values())
+    )
     words = [
         "Each convex part of ",
         _L,

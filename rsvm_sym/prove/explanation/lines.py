@@ -73,8 +73,10 @@ def inside_quantifiers(statement: Any) -> tuple[Any, list[Any]]:
 class Lines:
     """Writes `passages`. A subclass says what a `Fact` becomes."""
 
-    def __init__(self, session: Session, reader: TermReader, whole: Theorem) -> None:
-        self.session, self.reader = session, reader
+    def __init__(
+        self, session: Session, reader: TermReader, whole: Theorem, is_hurried: bool
+    ) -> None:
+        self.session, self.reader, self._is_hurried = session, reader, is_hurried
         self.passages: list[Passage] = []
         self.facts: dict[Theorem, Fact] = {}
         # The hypotheses of the fact that is being explained. Any other is a case or a choice.
@@ -222,13 +224,15 @@ class Lines:
             self.reader.begin([*indices, *statement.free_indices])
             reason, sequel = self._arithmetic(decided, body)
         else:
-            cites = [*self.cites(steps), *([axiom] for axiom in distinct(axioms))]
+            cites = [*self.cites(steps), *([a] for a in distinct(axioms) if a not in str(opening))]
             reason = ["by ", *listed(cites)] if cites else []
             if (
                 opening in (["Summing"], ["Multiplying"], ["Multiplying and summing"], ["Solving"])
                 and cites
             ):
                 opening, reason = [*opening, " ", *listed(cites)], []
+            elif opening == ["Multiplying and summing"]:
+                opening = ["Multiplying and summing what is declared"]
         if reason[:1] == ["by "] and opening and str(opening[0]).startswith("By "):
             opening, reason = [], [*opening, " and ", *reason[1:]]
         words = listed(filter(None, [opening, reason]), ", ") or [
@@ -250,7 +254,7 @@ class Lines:
             if summands := step.summands():
                 return self._sum(summands, is_turned) or plain, ()
         with suppress(*UNEXPLAINED):
-            if (cases := step.cases()) and cases[1:]:
+            if not self._is_hurried and (cases := step.cases()) and cases[1:]:
                 texts = [self._case(case, step) for case in cases]
                 return [], [item for text in texts for item in (". ", *text)][1:]
         kinks = self.spelt(

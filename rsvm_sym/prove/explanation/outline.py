@@ -10,18 +10,19 @@ from rsvm_sym.calculus.subgradient import explicit
 from rsvm_sym.calculus.terms import unbroadcast
 from rsvm_sym.calculus.tidy import simplified
 from rsvm_sym.claims.argument import Display, Nabla, Passage, Phrase, assignment, by_entries, listed
-from rsvm_sym.claims.claim import DualValue, Transfer
+from rsvm_sym.claims.claim import DualValue, Holds, Transfer
 from rsvm_sym.claims.verdict import Step
 from rsvm_sym.derive.counterpart import counterpart, uncertain_symbols
 from rsvm_sym.derive.dual import dual
 from rsvm_sym.language.annotations import Named
-from rsvm_sym.language.arithmetic import split_coefficient
 from rsvm_sym.language.conditions import FALSE, Condition, Subgradient, forall
 from rsvm_sym.language.expression import ONE, Constant, Expression
 from rsvm_sym.language.indexing import Stack, fresh_indices, stack
+from rsvm_sym.language.likeness import likeness
 from rsvm_sym.language.node import Node, distinct
 from rsvm_sym.language.printing.notation import GREEK
 from rsvm_sym.language.program import Program
+from rsvm_sym.language.shorthand import Shorthand
 from rsvm_sym.prove.claim_proof import Established
 from rsvm_sym.prove.explanation.chain_rule import chain_rule
 from rsvm_sym.prove.explanation.duality import dual_passage, infimum_passages, lagrangian_passage
@@ -30,6 +31,10 @@ from rsvm_sym.prove.explanation.reader import TermReader
 from rsvm_sym.prove.facts import Candidate, Carried, Duality, Entailments, Fact, Slater
 from rsvm_sym.prove.statement.claims import optimum_of
 
+_GROWTH = (
+    "The cost is convex even without its quadratic part, so a feasible point is worse than the "
+    "optimum by at least that part. Hence"
+)
 _DECIDED = (", by SMT", ", by normal form")
 # The titles of steps that say nothing to a reader.
 _UNTITLED = (
@@ -62,17 +67,21 @@ def _reachable(facts: Iterable[Fact], found: dict[Fact, None]) -> dict[Fact, Non
 
 
 class Outline(Lines):
-    def __init__(self, found: Established) -> None:
+    def __init__(self, found: Established, is_hurried: bool = False) -> None:
         context, self._conclusions = found.context, found.lines
         self._statement, self._claim = context.statement, context.claim
         facts = _reachable((*found.lines, *context.lines.values()), {})
         stated = [fact.statement for fact in facts if isinstance(fact.statement, Node)]
-        reader = TermReader(context.names, [*self._statement.nodes, *stated])
-        super().__init__(context.session, reader, found.theorem)
+        reader = TermReader(
+            context.names, [*self._statement.nodes, *stated], context.normaliser.polynomial
+        )
+        super().__init__(context.session, reader, found.theorem, is_hurried)
         for fact in facts:
             self.facts.setdefault(fact.theorem, fact)
         self._normal = context.normaliser.polynomial
+        self._hypotheses = {h.formula for h in self._statement.hypotheses}
         self._optima = {fact: program for program, fact in context.attained.items()}
+        self._is_maximised = False
         self._done: dict[Fact, list[Phrase]] = {}
         # The passages that display, once a step cites it, a hypothesis or a fact about an optimum.
         self._homes: dict[Any, Passage] = {}
@@ -101,7 +110,8 @@ class Outline(Lines):
     def _derivations(self) -> None:
         statement = self._statement
         stated = distinct((*statement.programs, *statement.valued))
-        for gradient in distinct(g for node in statement.nodes for g in node.gradients):
+        stated_nodes = statement.nodes if isinstance(self._claim, Holds) else ()
+        for gradient in distinct(g for node in stated_nodes for g in node.gradients):
             plain = Display([Nabla.make((gradient.function, gradient.at)), " = ", gradient.formula])
             self._attempt(chain_rule(gradient), Passage(["Differentiating gives"], [plain]))
         for program in filter(uncertain_symbols, stated):
@@ -126,7 +136,7 @@ class Outline(Lines):
         if primal not in self._duals:
             self._duals.add(primal)
             self.passages.append(lagrangian_passage(primal))
-            plain = Passage(["Take its infimum through the conjugate of each convex part"])
+            plain = Passage(["Its infimum is worked out through the conjugate of each convex part"])
             self._attempt(infimum_passages(primal), plain)
             self.passages.append(dual_passage(primal))
 
@@ -268,6 +278,7 @@ class Outline(Lines):
             *([", and put ", *changes] if changes else []),
         ]
         self._homes["suppose"] = self._say(words, link=". We have", opens_paragraph=True)
+        self._is_maximised = about.start.sense == "maximize"
         self._checks(fact.uses)
         self._say(["So ", end, " has a feasible point that is no worse"])
 
@@ -306,16 +317,19 @@ class Outline(Lines):
         if restated:
             self._say([*listed(restated)])
         if evident:
-            self._say(["These hold by inspection: ", *listed(evident)])
+            self._say([*listed(evident), f" hold{'s' * (len(evident) == 1)} by inspection"])
 
     def _same_objective(self, costs: Any) -> None:
-        names, (ours, theirs) = self._statement.names, costs.args
-        if self._normal(names.term(ours - theirs)).terms:
+        ours, theirs = costs.args
+        if self._normal(self._statement.names.term(ours - theirs)).terms:
             self._say(["Multiplied out, the costs have"], Display([costs]))
-        elif all(split_coefficient(side)[0] == -1 for side in costs.args):
-            self._say(["Multiplied out, the objectives agree:"], Display([-ours, " = ", -theirs]))
+        elif likeness(ours) == likeness(theirs):
+            self._say(["The objective is the same"])
         else:
-            self._say(["Multiplied out, the objectives agree:"], Display([ours, " = ", theirs]))
+            sides = (-ours, -theirs) if self._is_maximised else costs.args
+            self._say(
+                ["Multiplied out, the objectives agree:"], Display([sides[0], " = ", sides[1]])
+            )
 
     def _formula(self, fact: Fact) -> list[Phrase]:
         statement, title = self._stated(fact.statement), _title(fact)
@@ -324,6 +338,7 @@ class Outline(Lines):
         if fact.reason.endswith(_DECIDED) or "by induction" in fact.reason:
             return self._decided(fact, statement, title)
         shown, home = Display([statement]), None
+        is_of_the_claim = fact.theorem.hypotheses <= self._hypotheses
         if isinstance(member := inside_quantifiers(statement)[0], Subgradient):
             shown.content = self._with_its_meaning(statement, member)
         if fact.uses and isinstance(fact.uses[0].statement, str) and not fact.uses[0].about:
@@ -333,7 +348,7 @@ class Outline(Lines):
             home = self._homes.get(source) if is_given else None
             if home is not None and not home.words:
                 home.words = ["The optimum of ", self._optima[source], " is feasible, so"]
-        elif title.startswith(("suppose", "and is better")):
+        elif not fact.uses and not is_of_the_claim and not title.startswith("cited"):
             home = self._homes.get("suppose")
         if home is not None and (statement, home) in self._housed:
             shown = self._housed[statement, home]
@@ -346,10 +361,12 @@ class Outline(Lines):
             )
             home.displays.append(shown)
         elif not fact.uses and title != "some subgradient":
-            self._say(
-                ["For all to be defined," if title.startswith("needed") else "By hypothesis,"],
-                shown,
-            )
+            lead = "For all to be defined," if title.startswith("needed") else "By hypothesis,"
+            if title.startswith("cited: "):
+                lead = f"By a cited law ({title.removeprefix('cited: ').rstrip('.')}),"
+            elif not is_of_the_claim:
+                lead = f"{title}," if title.startswith("suppose, ") else "Suppose that"
+            self._say([lead], shown)
         else:
             self._say(self._reason(fact, title), shown)
         return [[shown]]
@@ -376,8 +393,7 @@ class Outline(Lines):
         if title.startswith("the subgradient"):
             return ["By ", *listed(cites), f" and the form of {title},"]
         if title.startswith("optimality"):
-            title = "the cost is convex even without its quadratic part, any feasible point is worse than the optimum by that part"
-            return [f"As {title}. So", *([", by ", *listed(cites)] if cites else []), ","]
+            return [_GROWTH, *([", by ", *listed(cites)] if cites else []), ","]
         return [f"Since {title}", *([", and by ", *listed(cites)] if cites else []), ","]
 
     def _decided(self, fact: Fact, statement: Condition, title: str) -> list[Phrase]:
@@ -392,7 +408,7 @@ class Outline(Lines):
             self._say([f"{whose} both sides are multiplied out and like terms are collected"])
             return []
         opening: Phrase = [] if title in _UNTITLED else ["for ", *_in_words(title)]
-        if title.startswith(("the claim, ", "term by term", "a square")):
+        if title.startswith(("the claim, ", "term by term", "a square", "by ", "after ", "at ")):
             opening = [title.removeprefix("the claim, ").replace("a square", "as a square")]
         if fact.statement == FALSE:
             self.line(statement, [], grounds)
@@ -423,6 +439,8 @@ def plain_steps(steps: Sequence[Step]) -> tuple[Passage, ...]:
 
 def _entrywise(value: Any) -> Any:
     """An array that is put together from arrays of entries, as one of those."""
+    if not any(isinstance(part, Stack) for part in value.walk()) or isinstance(value, Shorthand):
+        return value
     value = unbroadcast(simplified(value))
     if isinstance(value, Stack) or not any(isinstance(part, Stack) for part in value.walk()):
         return value

@@ -38,10 +38,15 @@ _DENIED = {"<=": ">", "<": ">=", ">=": "<", ">": "<=", "==": "!="}
 class TermReader:
     """It raises `DerivationError` at a term that the language cannot write."""
 
-    def __init__(self, names: Formulation, nodes: Iterable[Node]) -> None:
-        self._names = names
+    def __init__(
+        self, names: Formulation, nodes: Iterable[Node], normal: Callable[[Term], Any]
+    ) -> None:
+        self._names, self._normal = names, normal
         parts = distinct(part for node in nodes for part in node.walk())
         self._functions = [part for part in parts if isinstance(part, OfAClass)]
+        self._matrices = [
+            p for p in parts if len(getattr(p, "shape", ())) == 2 and p.args and not p.free_indices
+        ]
         self._usual = [p for p in parts if isinstance(p, Index) and p.name.isalpha()]
         leaves = [o for o in names.owners.values() if isinstance(o, Symbol | Index)]
         self._sizes = {sizes_of([size])[0]: size for size in axes_in(*leaves)}
@@ -175,6 +180,10 @@ class TermReader:
             case "apply":
                 return self._applied(*term.args)
             case "function":
+                for matrix in self._matrices:
+                    own = self._names.term(matrix)
+                    if own.type == term.type and self._normal(own) == self._normal(term):
+                        return matrix
                 indices, (body,) = self._opened(term)
                 vector = None if indices[1:] else vector_of(body, indices[0])
                 return stack(body, *indices) if vector is None else vector
@@ -242,7 +251,7 @@ def _combined(term: Term, args: list[Any]) -> Any:
         case "abs":
             return abs(-args[0] if split_coefficient(args[0])[0] < 0 else args[0])
         case "multiply":
-            return multiply(*args)
+            return ZERO if ZERO in args else multiply(*args)
         case "power" | "raise":
             return args[0] ** (args[1] if args[1:] else term.label)
         case "and" if conditions.FALSE in args:
