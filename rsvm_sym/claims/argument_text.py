@@ -129,7 +129,7 @@ class _Layout:
         )
 
     def _sentence(self, phrase: Phrase) -> str:
-        parts = []
+        parts: list[str] = []
         if phrase and isinstance(phrase[0], Program):
             phrase = ["Problem " + self._title(phrase[0]).removeprefix("problem "), *phrase[1:]]
         for is_math, group in itertools.groupby(

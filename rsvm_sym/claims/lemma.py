@@ -72,10 +72,10 @@ def assertion(claim: kinds.Claim) -> Iterator[Passage]:
                 rows = [*system.named, *(("provided", c) for c in system.side_conditions)]
                 yield Passage([words], [Display(closed(c), [n]) for n, c in rows])
         case kinds.EquivalentProblems():
-            both = ["Then ", claim.left, " and ", claim.right]
+            both: Phrase = ["Then ", claim.left, " and ", claim.right]
             yield Passage([*both, " have the same feasible set, and the same objective on it"])
         case kinds.DualValue():
-            dual = [" has the value of the Lagrange dual of ", claim.primal]
+            dual: Phrase = [" has the value of the Lagrange dual of ", claim.primal]
             yield Passage(["Then ", claim.right, *dual])
         case kinds.SameValue():
             yield Passage(["Then ", claim.left, " and ", claim.right, " have the same value"])

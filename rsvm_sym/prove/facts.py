@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from rsvm_sym.atoms.norm import Norm
 from rsvm_sym.calculus.subgradient import explicit
+from rsvm_sym.claims.claim import Holds
 from rsvm_sym.kernel import terms
 from rsvm_sym.kernel.terms import Term, function
 from rsvm_sym.kernel.theorems import Theorem
@@ -137,10 +138,19 @@ class ProofLines(Context):
                 proof = direction_of(self, theorem, indices, point, slope)
                 self.record(along, "the subgradient of the 2-norm", proof, [fact])
             case Subgradient(function=Norm(operand=v, order=p)) if (
-                v == condition.argument and p == ONE and not condition.free_indices
+                v == condition.argument
+                and p == ONE
+                and not condition.free_indices
+                and self._is_about_entries()
             ):
                 self._record_signs(condition, fact)
         return fact
+
+    def _is_about_entries(self) -> bool:
+        claim = self.statement.claim
+        return isinstance(claim, Holds) and bool(
+            self.fixed or getattr(claim.condition, "operand_shape", ())
+        )
 
     def _record_signs(self, member: Subgradient, fact: Fact) -> None:
         """A subgradient of the 1-norm has the sign of each entry, as no g_k·v_k is above |v_k|."""

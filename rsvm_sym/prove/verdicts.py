@@ -28,7 +28,8 @@ from rsvm_sym.prove.facts import Fact
 from rsvm_sym.prove.statement.claims import StatedClaim
 from rsvm_sym.prove.tactics.logic import Stuck, conjoined
 
-SECONDS_TO_EXPLAIN = 5
+# Both are far above the usual cost, so that a busy machine gives the same words.
+SECONDS_TO_EXPLAIN, SECONDS_FOR_CASES = 30, 2
 _OF_AN_ATOM = (
     "It has the derivative, curvature, sign and conjugate that were declared for it. "
     "The toolkit has not proved them."
@@ -56,7 +57,7 @@ def proved(statement: StatedClaim, found: Established, derivations: Sequence[The
 
 def _passages(found: Established, steps: Sequence[Step]) -> tuple[Passage, ...]:
     """The proof is checked by now, and neither a fault nor the deadline may cost the verdict."""
-    is_hurried = seconds_left() < SECONDS_TO_EXPLAIN
+    is_hurried = seconds_left() < SECONDS_FOR_CASES
 
     def written() -> tuple[Passage, ...]:
         with suppress(Exception), until(time.monotonic() + SECONDS_TO_EXPLAIN):

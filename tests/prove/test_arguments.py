@@ -15,6 +15,7 @@ from rsvm_sym.claims.argument import Nabla
 from rsvm_sym.claims.argument_text import argument_html
 from rsvm_sym.claims.verdict import Proof, Verdict
 from rsvm_sym.deadline import OutOfTime
+from rsvm_sym.errors import ModelError
 from rsvm_sym.prove.explanation import arithmetic, outline
 from rsvm_sym.prove.explanation.contraction import contracted
 
@@ -93,8 +94,9 @@ def test_a_smooth_lagrangian_shows_its_minimiser():
 
 def test_a_transfer_states_the_new_multipliers():
     source = rs.minimize(rs.norm(w) ** 2 / 2, nu=A @ w >= b)
-    target = rs.minimize(lam * rs.norm(w) ** 2 / 2, nu=A @ w >= b)
-    assert "ν = λ ν*" in words(rs.transfer(source, target, point={w: source.optimum()["w"]}))
+    target = rs.minimize(rs.norm(w) ** 2 / 2, nu=A @ w >= lam * b)
+    claim = rs.transfer(source, target, point={w: lam * source.optimum()["w"]})
+    assert "ν = λ ν*" in words(claim)
 
 
 def test_each_link_of_a_chain_rule_agrees_with_finite_differences():
@@ -183,7 +185,7 @@ def test_an_argument_survives_pickling_and_keeps_names_as_text():
 
 
 def test_only_a_proof_has_a_lemma():
-    with pytest.raises(rs.ModelError, match=r"this one is tested.*rs\.latex\(claim\)"):
+    with pytest.raises(ModelError, match=r"this one is tested.*rs\.latex\(claim\)"):
         rs.latex(Verdict("tested", "it held"))
     assert str(Proof((), {}, (), ())).startswith("Proof(")
 

@@ -84,7 +84,7 @@ class Decided:
             terms.remove(denials[0])
         if is_equation and not all(term[2] and None not in term[1] for term in terms):
             return None
-        return [Summand(product_term(weight * scale), *rest) for weight, *rest in terms]
+        return [Summand(product_term(w * scale), factors, is_eq) for w, factors, is_eq in terms]
 
     def _source(self, literal: Term) -> Any:
         """The premise that a literal restates, and by what factor it has scaled that premise."""
@@ -133,8 +133,8 @@ class Decided:
         return None
 
     def _check(self, finding: Term, premises: Sequence[Theorem]) -> None:
-        context = Context(self._session.apart())
-        context.session.shortfalls = []
+        context = Context(Session())
+        context.session.smt = self._session.smt
         known = [assume(premise.conclusion) for premise in premises]
         context.signed = [assume(self._signs.conclusion)]
         context.session.finished(context.by_smt(finding, known, QUICK_EFFORT))

@@ -10,7 +10,7 @@ from rsvm_sym.calculus.terms import factors_of
 from rsvm_sym.errors import Error
 from rsvm_sym.language.arithmetic import Plus, Power, Times, add, multiply
 from rsvm_sym.language.conditions import Relation
-from rsvm_sym.language.expression import ONE, ZERO, Expression, constant
+from rsvm_sym.language.expression import ONE, ZERO, Expression, as_expression, constant
 from rsvm_sym.language.indexing import Entry, transpose
 from rsvm_sym.language.linear import Dot, dot, sum_over
 from rsvm_sym.language.piecewise import Abs, Cases
@@ -26,7 +26,7 @@ def vector_of(entry: Expression, index: Index) -> Expression | None:
             return None if entry.shape else entry.base
         case Plus():
             terms = [vector_of(term, index) for term in entry.args]
-            return None if any(term is None for term in terms) else add(*terms)  # type: ignore[arg-type]
+            return None if any(term is None for term in terms) else add(*terms)
         case Times():
             moving = [factor for factor in entry.args if index in factor.free_indices]
             vector = None if moving[1:] else vector_of(moving[0], index)
@@ -62,6 +62,8 @@ def _summed(factors: Sequence[Expression], index: Index) -> Expression:
                         rest = (factor.then if f is factor else f for f in factors)
                         return multiply(*rest).subs({index: there})
     match factors:
+        case []:
+            return as_expression(index.size)
         case [Power(base=base, exponent=degree)] if degree == constant(2):
             factors = [base, base]
         case [Abs(args=(inside,))] if (vector := vector_of(inside, index)) is not None:

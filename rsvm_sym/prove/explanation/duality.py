@@ -21,10 +21,12 @@ from rsvm_sym.language.arithmetic import add
 from rsvm_sym.language.conditions import eq, forall
 from rsvm_sym.language.domain import domain
 from rsvm_sym.language.expression import Expression
+from rsvm_sym.language.indexing import Stack
 from rsvm_sym.language.likeness import up_to_indices
 from rsvm_sym.language.node import Node
 from rsvm_sym.language.program import Program
 from rsvm_sym.language.symbols import NONNEGATIVE, Symbol, stand_in, symbol
+from rsvm_sym.prove.explanation.contraction import vector_of
 from rsvm_sym.prove.isolated_unknown import isolate
 
 
@@ -77,7 +79,12 @@ def infimum_passages(primal: Program) -> Iterator[Passage]:
     level = [v for v in certain.variables if is_affine(whole, [v])]
     if least:
         point = [Display(assignment(*pair)) for pair in least.items()]
-        words = [_L, " is convex, and its gradient in ", *listed([v] for v in least), " is 0 at"]
+        words: Phrase = [
+            _L,
+            " is convex, and its gradient in ",
+            *listed([v] for v in least),
+            " is 0 at",
+        ]
         yield Passage(words, [*point])
     if (
         {*least, *level} == {*certain.variables}
@@ -102,7 +109,11 @@ def _minimisers(whole: Expression, variables: Sequence[Symbol]) -> Iterator[Any]
             slope = grad(whole, v)
             others = {*slope.symbols} & {*variables} - {v}
             if not others and not domain(slope) and (bound := isolate(eq(slope, 0), v)):
-                yield v, simplified(bound.value)
+                value = simplified(bound.value)
+                vector = (
+                    vector_of(value.body, value.bound_index) if isinstance(value, Stack) else None
+                )
+                yield v, value if vector is None else vector
 
 
 def _finite_infimum(subject: Phrase, affine: Expression, variables: Sequence[Symbol]) -> Passage:
@@ -142,7 +153,7 @@ def _through_conjugates(
     bounds = listed(
         map(_closed, {up_to_indices(r): r.subs(plain) for *_, r in linear.bounds}.values())
     )
-    words = [
+    words: list[Any] = [
         "Each convex part of ",
         _L,
         " is a supremum of affine functions, by its conjugate. So ",

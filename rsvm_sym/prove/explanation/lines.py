@@ -64,7 +64,7 @@ class Grounds(NamedTuple):
 
 
 def inside_quantifiers(statement: Any) -> tuple[Any, list[Any]]:
-    indices = []
+    indices: list[Any] = []
     while isinstance(statement, ForAll):
         statement, indices = statement.args[0], [*indices, statement.bound_index]
     return statement, indices
@@ -112,13 +112,10 @@ class Lines:
                 found.axioms.append(_AXIOMS[step.parameters[0]])
             else:
                 pending += step.premises[step.rule in ("cases", "arithmetic", "choose") :][::-1]
-        step = found.steps[0] if len(found.steps) == 1 and own else None
-        if (
-            step
-            and self._is_decided(step)
-            and (step is own or step not in {*self.facts, *self.session.reasons})
-        ):
-            return found._replace(decided=Decided(step, self.session))
+        if own and len(found.steps) == 1 and self._is_decided(step := found.steps[0]):
+            is_a_line = step in self.facts or step in self.session.reasons
+            if step is own or not is_a_line:
+                return found._replace(decided=Decided(step, self.session))
         return found
 
     def behind(self, grounds: Grounds) -> list[Theorem]:
@@ -138,14 +135,15 @@ class Lines:
     def _premise(self, premise: Theorem) -> list[Phrase]:
         """A premise of a step of arithmetic: its line, or the instance of an axiom in full."""
         steps, axioms, _ = self.grounds([premise])
-        if axioms and not steps:
-            named = [axioms[0], " "] * (not axioms[0].startswith(("the definition", "the signs")))
-            return self.spelt(
-                lambda: [[*named, self.reader.read(consequence(premise))]], [axioms[:1]]
-            )
-        if premise.rule == "assume" and not steps and premise.conclusion in self.standing:
-            return self.spelt(lambda: [[self.reader.read(premise.conclusion)]], [])
-        return self.cites(steps)
+        is_supposed = premise.rule == "assume" and premise.conclusion in self.standing
+        if steps or not (axioms or is_supposed):
+            return self.cites(steps)
+        formula = self.spelt(lambda: self.reader.read(consequence(premise)), None)
+        if formula is None or axioms[:1] in (["telescoping"], ["induction"]):
+            return [axioms[:1]] if axioms else []
+        if not axioms or axioms[0].startswith(("the definition", "the signs")):
+            return [] if len({*formula.args}) == 1 < len(formula.args) else [[formula]]
+        return [[axioms[0], " (", formula, ")"]]
 
     def _premises(self, premises: Iterable[Theorem]) -> list[Phrase]:
         cites = [cite for premise in premises for cite in self._premise(premise)]
@@ -301,7 +299,7 @@ class Lines:
         if isinstance(stated, Relation) and self._restates(premise):
             return cites[0]
         formula = self.reader.read(comparison)
-        if len(cites) == 1 and cites[0][-1] == formula:
+        if len(cites) == 1 and formula in cites[0]:
             return cites[0]
         names = [cite[:1] for cite in cites if not isinstance(cite[0], Node)]
         return [formula, " from ", *listed(names)] if names else [formula]

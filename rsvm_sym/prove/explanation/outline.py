@@ -115,7 +115,11 @@ class Outline(Lines):
             plain = Display([Nabla.make((gradient.function, gradient.at)), " = ", gradient.formula])
             self._attempt(chain_rule(gradient), Passage(["Differentiating gives"], [plain]))
         for program in filter(uncertain_symbols, stated):
-            words = ["With each worst case worked out, ", program, " is its robust counterpart"]
+            words: Phrase = [
+                "With each worst case worked out, ",
+                program,
+                " is its robust counterpart",
+            ]
             self._say(words, counterpart(program), link=":")
         if any(uncertain_symbols(n) for n in statement.nodes) and not any(
             map(uncertain_symbols, stated)
@@ -247,7 +251,7 @@ class Outline(Lines):
                 self.cite_fact(used)
         for pair in claim.data.items() if isinstance(claim, Transfer) else ():
             self._abbreviate(*by_entries(*pair))
-        values, certain = [], counterpart(program)
+        values, certain = list[Phrase](), counterpart(program)
         for key, value in point.items():
             if stated.get(key) != value and key in (*certain.variables, *certain.multipliers):
                 entry, spelt = by_entries(key, _entrywise(value))
@@ -256,9 +260,12 @@ class Outline(Lines):
                 values.append([entry, " = ", self.reader.shortened(spelt)])
                 self._abbreviate(key, value)
                 self._abbreviate(entry, spelt)
-        words = ["In ", program, ", take the stated point" if stated else ", take the point"]
-        kinds = ", with "
-        self._say([*words, *([kinds, *listed(values)] if values else [])], opens_paragraph=True)
+        words: Phrase = [
+            "In ",
+            program,
+            ", take the stated point" if stated else ", take the point",
+        ]
+        self._say([*words, *([", with ", *listed(values)] if values else [])], opens_paragraph=True)
         if about.by_kkt:
             self._checks(fact.uses)
             self._say(["So the point meets the KKT conditions of a convex problem, and is optimal"])

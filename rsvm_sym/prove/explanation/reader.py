@@ -181,8 +181,8 @@ class TermReader:
                 return self._applied(*term.args)
             case "function":
                 for matrix in self._matrices:
-                    own = self._names.term(matrix)
-                    if own.type == term.type and self._normal(own) == self._normal(term):
+                    stated = self._names.term(matrix)
+                    if stated.type == term.type and self._normal(stated) == self._normal(term):
                         return matrix
                 indices, (body,) = self._opened(term)
                 vector = None if indices[1:] else vector_of(body, indices[0])
