@@ -23,7 +23,8 @@ from rsvm_sym.language.atoms import Application, Law
 from rsvm_sym.language.node import distinct
 from rsvm_sym.language.printing.marks import current_marks
 from rsvm_sym.prove.claim_proof import Established
-from rsvm_sym.prove.explanation.outline import Outline, plain_steps
+from rsvm_sym.prove.explanation.outline import Outline
+from rsvm_sym.prove.explanation.plain_steps import plain_steps
 from rsvm_sym.prove.facts import Fact
 from rsvm_sym.prove.statement.claims import StatedClaim
 from rsvm_sym.prove.tactics.logic import Stuck, conjoined

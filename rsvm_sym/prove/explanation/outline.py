@@ -11,7 +11,6 @@ from rsvm_sym.calculus.terms import unbroadcast
 from rsvm_sym.calculus.tidy import simplified
 from rsvm_sym.claims.argument import Display, Nabla, Passage, Phrase, assignment, by_entries, listed
 from rsvm_sym.claims.claim import DualValue, Holds, Transfer
-from rsvm_sym.claims.verdict import Step
 from rsvm_sym.derive.counterpart import counterpart, uncertain_symbols
 from rsvm_sym.derive.dual import dual
 from rsvm_sym.language.annotations import Named
@@ -426,22 +425,6 @@ class Outline(Lines):
         if fact.reason.startswith("in the target") and self.passages[count:]:
             self.passages[-1].opens_paragraph = True
         return [[shown]]
-
-
-def plain_steps(steps: Sequence[Step]) -> tuple[Passage, ...]:
-    """The numbered steps as they are, for a proof whose argument could not be made."""
-    shown, passages = list[Display](), []
-    for step in steps:
-        said = step.statement
-        said = (
-            said.partition("\n")[0].rstrip(".")
-            if isinstance(said, str)
-            else forall(said, *said.free_indices)
-        )
-        shown.append(Display([said]))
-        sources = [", from ", *listed([shown[n - 1]] for n in step.uses)] * bool(step.uses)
-        passages.append(Passage(capitalised([step.reason, *sources]), [shown[-1]], ":"))
-    return tuple(passages)
 
 
 def _entrywise(value: Any) -> Any:

@@ -27,6 +27,7 @@ from rsvm_sym.language.linear import DualExponent
 from rsvm_sym.language.matrices import inv
 from rsvm_sym.language.node import Node, distinct
 from rsvm_sym.language.piecewise import Abs, Cases, Maximum, choose, largest, maximum
+from rsvm_sym.language.sizes import Dim
 from rsvm_sym.language.symbols import Declaration, Index, Symbol, axes_in
 from rsvm_sym.prove.explanation.contraction import contracted, vector_of
 from rsvm_sym.prove.statement.formulas import Formulation, reciprocal, sizes_of
@@ -49,7 +50,8 @@ class TermReader:
         ]
         self._usual = [p for p in parts if isinstance(p, Index) and p.name.isalpha()]
         leaves = [o for o in names.owners.values() if isinstance(o, Symbol | Index)]
-        self._sizes = {sizes_of([size])[0]: size for size in axes_in(*leaves)}
+        sizes = (*axes_in(*leaves), *(part for part in parts if isinstance(part, Dim)))
+        self._sizes = {sizes_of([size])[0]: size for size in sizes}
         self._taken = {leaf.name for leaf in leaves if isinstance(leaf, Symbol)}
         # The names that hold in every line, and those of the indices of the present one.
         self.lasting: dict[Term, Any] = {}
