@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 from rsvm_sym.atoms.norm import Norm
 from rsvm_sym.calculus.subgradient import explicit
+from rsvm_sym.claims.claim import Holds
 from rsvm_sym.kernel import terms
 from rsvm_sym.kernel.terms import Term, function
 from rsvm_sym.kernel.theorems import Theorem
@@ -20,7 +21,8 @@ from rsvm_sym.language.domain import domain
 from rsvm_sym.language.expression import ONE, Expression, constant
 from rsvm_sym.language.linear import sum_over
 from rsvm_sym.language.node import Node
-from rsvm_sym.language.symbols import Declaration, Index, Symbol
+from rsvm_sym.language.program import Program
+from rsvm_sym.language.symbols import Declaration, Index, Symbol, fresh_index
 from rsvm_sym.prove.checks.convexity import note_quadratic_forms
 from rsvm_sym.prove.checks.subgradients import direction_of, some_subgradients
 from rsvm_sym.prove.statement.claims import StatedClaim
@@ -39,15 +41,54 @@ from rsvm_sym.prove.tactics.smt import FULL_EFFORT
 ADDITIVE = (">=", "<=", "==", ">", "<")
 
 
+class Slater(NamedTuple):
+    """The point meets Slater's condition."""
+
+    program: Program
+    point: Mapping[Symbol, Expression]
+
+
+class Candidate(NamedTuple):
+    """The point is optimal: it solves the KKT system, or else no rival is better."""
+
+    program: Program
+    point: Mapping[Symbol, Expression]
+    by_kkt: bool
+
+
+class Carried(NamedTuple):
+    """The point of `end` is no worse than the variables of `start`."""
+
+    start: Program
+    end: Program
+    point: Mapping[Symbol, Expression]
+
+
+class Duality(NamedTuple):
+    """The problem has the value of its derived dual."""
+
+    primal: Program
+
+
+class Entailments(NamedTuple):
+    """The conditions of each system, as they follow from the other."""
+
+    ways: tuple[tuple[Fact, ...], ...]
+
+
 @dataclass(frozen=True, eq=False)
 class Fact:
-    """One line of a proof. One about a whole problem is shown in words."""
+    """One line of a proof. One about a whole problem is shown in words.
+
+    `about` is what an argument needs to tell the step: its problems and points, or a sum's weight.
+    """
 
     statement: Condition | str
     reason: str
     theorem: Theorem
     uses: tuple[Fact, ...] = ()
     scripts: tuple[str, ...] = ()
+    about: Slater | Candidate | Carried | Duality | Entailments | Expression | None = None
 
 
 class ProofLines(Context):
@@ -71,10 +112,13 @@ class ProofLines(Context):
         theorem: Theorem,
         uses: Iterable[Fact] = (),
         scripts: Iterable[str] = (),
+        weight: Expression | None = None,
     ) -> Fact:
         """Give a line to a theorem that says the condition, up to algebra."""
         theorem = self.add(self.by_algebra(self.formula(condition), theorem))
-        fact = self.lines[theorem] = Fact(condition, reason, theorem, tuple(uses), tuple(scripts))
+        fact = self.lines[theorem] = Fact(
+            condition, reason, theorem, tuple(uses), tuple(scripts), weight
+        )
         self._known.setdefault(condition, fact)
         self.lines |= {self.add(case): fact for case in self.by_class(theorem)}
         while isinstance(condition, ForAll) and condition.bound_index not in self.fixed:
@@ -93,7 +137,35 @@ class ProofLines(Context):
                 point, slope = map(self.names.term, (condition.point, condition.slope))
                 proof = direction_of(self, theorem, indices, point, slope)
                 self.record(along, "the subgradient of the 2-norm", proof, [fact])
+            case Subgradient(function=Norm(operand=v, order=p)) if (
+                v == condition.argument
+                and p == ONE
+                and not condition.free_indices
+                and self._is_about_entries()
+            ):
+                self._record_signs(condition, fact)
         return fact
+
+    def _is_about_entries(self) -> bool:
+        claim = self.statement.claim
+        return isinstance(claim, Holds) and bool(
+            self.fixed or getattr(claim.condition, "operand_shape", ())
+        )
+
+    def _record_signs(self, member: Subgradient, fact: Fact) -> None:
+        """A subgradient of the 1-norm has the sign of each entry, as no g_k·v_k is above |v_k|."""
+        k = fresh_index(member.point.shape[0], member)
+        g, v = member.slope[k], member.point[k]
+        signs, inner = (abs(g) <= 1) & eq(g * v, abs(v)), self.only([fact.theorem])
+        goal, index, gap = self.formula(signs), self.names.variable(k), abs(v) - g * v
+
+        def proof() -> Theorem:
+            _, (step,) = added_up([index], inner.deduce(self.names.term(gap) >= 0))
+            return inner.deduce(goal, [fact.theorem, generalise(step, [index])])
+
+        premises = [self.session.chained(self.signed), fact.theorem]
+        theorem = self.session.on_credit(None, goal, premises, proof)
+        self.record(signs, "the subgradient of the 1-norm", theorem, [fact])
 
     def supposed(self, condition: Condition, reason: str, theorem: Theorem) -> Fact:
         """Record a condition that is assumed, and with it what it needs in order to be defined."""
@@ -234,6 +306,7 @@ class ProofLines(Context):
             f"summed over {index}",
             self.session.on_credit(None, goal, premises, proof),
             uses,
+            weight=weight,
         )
 
     def some_subgradient(self, wanted: Subgradient) -> Expression:
