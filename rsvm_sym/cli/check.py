@@ -18,9 +18,19 @@ from rsvm_sym.report.formats import (
 from rsvm_sym.report.terminal import print_errors, print_run, progress_bar
 from rsvm_sym.report.webpage import html_report
 from rsvm_sym.runner import check_paths
-from rsvm_sym.runner.results import DEFAULT_EXAMPLES, DEFAULT_TIMEOUT, Run, Settings
+from rsvm_sym.runner.collection import is_document
+from rsvm_sym.runner.pool import PYTHON_WORKER
+from rsvm_sym.runner.results import (
+    DEFAULT_EXAMPLES,
+    DEFAULT_TIMEOUT,
+    EXAMPLES_FOR_DOCUMENTS,
+    TIMEOUT_FOR_DOCUMENTS,
+    Run,
+    Settings,
+)
 
 MISSED = 1
+_DOCUMENT_WORKER = "rsvm_sym.documents.worker"
 # The folder of the built-in checks that is no paper's.
 _GALLERY = "classics"
 
@@ -28,7 +38,11 @@ _GALLERY = "classics"
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the command's arguments."""
     parser.add_argument(
-        "paths", nargs="*", type=Path, metavar="PATH", help="a Python file, or a folder of them"
+        "paths",
+        nargs="*",
+        type=Path,
+        metavar="PATH",
+        help="a document (.tex, .md, .rst, .ipynb), a Python file, or a folder of Python files",
     )
     add = parser.add_argument
     add("-k", action="append", default=[], metavar="TEXT", help="only ids that contain TEXT")
@@ -36,16 +50,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--examples",
         type=int,
-        default=DEFAULT_EXAMPLES,
         metavar="N",
-        help="instances for each claim (default %(default)s)",
+        help=f"instances for each claim (default {DEFAULT_EXAMPLES}, or {EXAMPLES_FOR_DOCUMENTS} for documents alone)",
     )
     add(
         "--timeout",
         type=float,
-        default=DEFAULT_TIMEOUT,
         metavar="S",
-        help="seconds after which a claim is unknown (default %(default)g)",
+        help=f"seconds after which a claim is unknown (default {DEFAULT_TIMEOUT:g}, or {TIMEOUT_FOR_DOCUMENTS:g})",
     )
     add("--jobs", type=int, metavar="N", help="processes, or -1 for one a core (default: by load)")
     add("--reference", action="store_true", help="solve through cvxpy alone, with no fast path")
@@ -72,6 +84,8 @@ def _check_usage(arguments: argparse.Namespace) -> None:
             continue
         if path.suffix == ".py":
             raise DataError(f"--{option} names where to write, and {path} is Python. Name another.")
+        if is_document(path) and path.exists():
+            raise DataError(f"--{option} would overwrite the document {path}. Name another file.")
         if path.exists() and path.is_dir() != wants_folder:
             kind = "folder" if wants_folder else "file"
             raise DataError(f"--{option} needs a {kind}, and {path} is not one. Name a {kind}.")
@@ -106,22 +120,39 @@ def _gallery_last(result: Run) -> Run:
 def run(arguments: argparse.Namespace) -> int:
     """Check the claims, write the reports and print the verdicts."""
     proofs = arguments.proofs and arguments.proofs.absolute()
+    are_documents = [is_document(path) for path in arguments.paths] or [False]
+    examples = EXAMPLES_FOR_DOCUMENTS if all(are_documents) else DEFAULT_EXAMPLES
+    timeout = TIMEOUT_FOR_DOCUMENTS if all(are_documents) else DEFAULT_TIMEOUT
     settings = Settings(
-        arguments.seed, arguments.examples, arguments.timeout, arguments.reference, proofs
+        arguments.seed,
+        examples if arguments.examples is None else arguments.examples,
+        timeout if arguments.timeout is None else arguments.timeout,
+        arguments.reference,
+        proofs,
     )
     _check_usage(arguments)
     with progress_bar() as progress:
         result = check_paths(
-            arguments.paths, settings, keywords=arguments.k, jobs=arguments.jobs, progress=progress
+            arguments.paths,
+            settings,
+            keywords=arguments.k,
+            jobs=arguments.jobs,
+            progress=progress,
+            worker=_DOCUMENT_WORKER if any(are_documents) else PYTHON_WORKER,
         )
     if not arguments.paths:
         result = _gallery_last(result)
     unwritten = _write_reports(result, arguments)
-    if result.findings:
+    if (
+        result.findings
+        or (any(are_documents) and not result.faults)
+        or result.warnings
+        or result.unread
+    ):
         print_run(result, explain=arguments.explain)
     print_errors(result)
     for error in unwritten:
         print(f"rsvm: {error}", file=sys.stderr)
     if unwritten or result.faults or any(finding.bad_input for finding in result.findings):
         return BAD_INPUT
-    return 0 if all(finding.ok for finding in result.findings) else MISSED
+    return 0 if result.ok else MISSED

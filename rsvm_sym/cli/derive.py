@@ -5,15 +5,18 @@ import contextlib
 import os
 import sys
 from pathlib import Path
+from typing import Any
 
-from rsvm_sym.errors import DataError
+from rsvm_sym.errors import DataError, Error
 from rsvm_sym.python_files import load, members
-from rsvm_sym.runner.collection import claim_files
+from rsvm_sym.runner.collection import claim_files, is_document
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the command's arguments."""
-    parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a Python file")
+    parser.add_argument(
+        "file", nargs="?", type=Path, metavar="FILE", help="a Python file or a document"
+    )
     parser.add_argument("-k", default="", metavar="TEXT", help="only names that contain TEXT")
     parser.add_argument("--latex", action="store_true", help="print a LaTeX document")
     parser.epilog = "With no FILE, the problems of the two papers."
@@ -35,17 +38,40 @@ def _namespaces(file: Path | None) -> dict[str, dict[str, object]]:
         raise DataError(f"{file}: {error}") from None
 
 
+def _in_a_document(file: Path) -> dict[str, Any]:
+    """Its problems. What was assumed or not read goes to standard error."""
+    from rsvm_sym.documents.reading import read_document
+    from rsvm_sym.report.summary import printable, remark_lines
+
+    try:
+        document = read_document(file, file.as_posix())
+    except Error as error:
+        raise DataError(f"{file}: {error}") from None
+    lines = remark_lines(document.warnings, document.unread)
+    for read in (read for read in document.problems.values() if read.meaning.assumed):
+        assumed = "; ".join(read.meaning.assumed)
+        lines.append(f"{read.passage.path}:{read.passage.line}: assuming that {assumed}")
+    for line in lines:
+        print(printable(line), file=sys.stderr)
+    if not document.problems:
+        raise DataError(f"no problem of {file} was read. `rsvm read` shows what was.")
+    return {name: read.problem for name, read in document.problems.items()}
+
+
 def run(arguments: argparse.Namespace) -> int:
     """Print each derivation, or the term that stands in its way."""
     from rsvm_sym.api.problem import Problem
     from rsvm_sym.report.derivation import derivations_latex, derivations_text
     from rsvm_sym.report.summary import printable
 
-    problems = {
-        prefix + member.label: member.value
-        for prefix, namespace in _namespaces(arguments.file).items()
-        for member in members(namespace, Problem)
-    }
+    if arguments.file and is_document(arguments.file):
+        problems = _in_a_document(arguments.file)
+    else:
+        problems = {
+            prefix + member.label: member.value
+            for prefix, namespace in _namespaces(arguments.file).items()
+            for member in members(namespace, Problem)
+        }
     if not problems:
         raise DataError(
             f"{arguments.file} states no problem. Assign one at its top level: "

@@ -10,7 +10,7 @@ from typing import Any
 from xml.etree import ElementTree
 
 from rsvm_sym.report.summary import explanation, printable
-from rsvm_sym.runner.results import ClaimResult, Run
+from rsvm_sym.runner.results import ClaimResult, Fault, Remark, Run
 from rsvm_sym.runner.stored_proofs import proof_name, stems
 
 JSON_FORMAT = 1
@@ -29,7 +29,10 @@ def _record(finding: ClaimResult) -> dict[str, Any]:
         "says": finding.says,
         "place": finding.place,
         "category": None,
-        "file": finding.source.shown,
+        "file": finding.file or finding.source.shown,
+        "line": finding.line,
+        "assumed": list(finding.assumed),
+        "comment": finding.comment or None,
         "statement": finding.statement.text,
         "conditions": [],
         "lemmas": dict(finding.lemmas),
@@ -44,6 +47,10 @@ def _record(finding: ClaimResult) -> dict[str, Any]:
     }
 
 
+def _remark(remark: Remark) -> dict[str, Any]:
+    return {"path": remark.path, "line": remark.line, "message": remark.message}
+
+
 def json_report(run: Run) -> str:
     """Strict JSON, in ASCII, so that it reads alike under every default encoding."""
     report = {
@@ -53,21 +60,28 @@ def json_report(run: Run) -> str:
         "reference": run.settings.reference,
         "claims": [_record(finding) for finding in run.findings],
         "errors": [{"path": fault.path, "message": fault.message} for fault in run.faults],
+        "warnings": list(map(_remark, run.warnings)),
+        "unread": list(map(_remark, run.unread)),
     }
     return json.dumps(report, indent=1, allow_nan=False) + "\n"
 
 
 def junit_report(run: Run) -> str:
     """One test case a claim, which fails if it missed its expectation, and one for each fault."""
-    errors = len(run.faults) + sum(finding.error for finding in run.findings)
+    missing = (r for r in run.unread if r.is_required)
+    faults = [*run.faults, *(Fault(f"{r.path}:{r.line}", r.message) for r in missing)]
+    errors = len(faults) + sum(finding.error for finding in run.findings)
     counts = {
-        "tests": str(len(run.findings) + len(run.faults)),
+        "tests": str(len(run.findings) + len(faults)),
         "failures": str(sum(not (finding.ok or finding.error) for finding in run.findings)),
         "errors": str(errors),
         "time": _NO_TIME,
     }
+    skipped = sum(finding.ok and finding.status == "unknown" for finding in run.findings)
     root = ElementTree.Element("testsuites", counts)
-    suite = ElementTree.SubElement(root, "testsuite", counts, name="rsvm check", skipped="0")
+    suite = ElementTree.SubElement(
+        root, "testsuite", counts, name="rsvm check", skipped=str(skipped)
+    )
 
     def add(parent: ElementTree.Element, tag: str, text: str = "", **attributes: str) -> Any:
         child = ElementTree.SubElement(
@@ -77,15 +91,19 @@ def junit_report(run: Run) -> str:
         return child
 
     for finding in run.findings:
-        file = finding.source.shown
+        file = finding.file or finding.source.shown
         case = add(suite, "testcase", name=finding.id, classname=file, file=file, time=_NO_TIME)
-        if finding.ok:
+        if finding.line is not None:
+            case.set("line", str(finding.line))
+        if finding.ok and finding.status == "unknown":
+            add(case, "skipped", message=finding.reason)
+        elif finding.ok:
             add(case, "system-out", finding.verdict_text)
         else:
             message = f"expected {finding.expected}, got {finding.status}: {finding.reason}"
             tag = "error" if finding.error else "failure"
             add(case, tag, explanation(finding), message=message, type=finding.status)
-    for fault in run.faults:
+    for fault in faults:
         case = add(suite, "testcase", name="collection", classname=fault.path, time=_NO_TIME)
         add(case, "error", fault.message, message=fault.message, type="collection")
     ElementTree.indent(root)

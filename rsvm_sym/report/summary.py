@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from rsvm_sym.runner.results import ClaimResult, Run
+from rsvm_sym.runner.results import ClaimResult, Remark, Run
 
 # In order of strength, with what each means to a reader.
 MEANINGS = {
@@ -36,6 +36,9 @@ def expectation(finding: ClaimResult) -> str:
     """How the verdict stands to what was expected."""
     if finding.error:
         return "ERROR"
+    if finding.line is not None and (finding.ok or finding.status == "refuted"):
+        # A document expects nothing but to be right.
+        return ""
     return "as expected" if finding.ok else f"MISSED: expected {finding.expected}"
 
 
@@ -56,9 +59,20 @@ def summary(run: Run) -> str:
     counts, total = tally(run.findings), len(run.findings)
     missed = sum(not finding.ok for finding in run.findings)
     outcome = f"{missed} not as expected" if missed else "All as expected"
+    if not missed and any(f.line is not None for f in run.findings):
+        outcome = "None is refuted" if all(f.status != "refuted" for f in run.findings) else outcome
     line = f"{total} claim{'s' * (total != 1)}: {counts}. {outcome}." if total else "No claims."
-    faults = len(run.faults)
+    faults, warnings = len(run.faults), len(run.warnings)
+    line += f" {warnings} warning{'s' * (warnings != 1)}." * bool(warnings)
+    line += f" {len(run.unread)} not read." * bool(run.unread)
     return line + (f" {faults} error{'s' * (faults != 1)} in the input." if faults else "")
+
+
+def remark_lines(warnings: Iterable[Remark], unread: Iterable[Remark]) -> list[str]:
+    """Each as compilers print it: file:line: kind: message."""
+    kinds = [(r, "warning") for r in warnings]
+    kinds += [(r, "error" if r.is_required else "note") for r in unread]
+    return [f"{remark.path}:{remark.line}: {kind}: {remark.message}" for remark, kind in kinds]
 
 
 def category_counts(run: Run) -> list[str]:

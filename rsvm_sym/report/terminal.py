@@ -20,6 +20,7 @@ from rsvm_sym.report.summary import (
     expectation,
     explanation,
     printable,
+    remark_lines,
     summary,
 )
 from rsvm_sym.runner.results import ClaimResult, Run
@@ -103,24 +104,48 @@ def _print_overview(run: Run, console: Console) -> None:
     console.print()
 
 
+def _print_reading(finding: ClaimResult, console: Console, explain: bool) -> None:
+    """What was read of a document's claim, and the evidence unless it passed."""
+    is_short = finding.status in ("proved", "certified", "tested") and not explain
+    verdict = f"{finding.status}: {finding.reason}" if is_short else finding.verdict_text
+    body = explanation(finding) if explain else f"{finding.statement.text}\n{verdict}"
+    console.print(_text(f"── {finding.id} ──", "bold"), _text(body), "", sep="\n", soft_wrap=True)
+
+
+def _diagnostics(run: Run) -> list[str]:
+    """A line for each claim of a document and each remark, as compilers print them."""
+    lines = []
+    for finding in (finding for finding in run.findings if finding.line is not None):
+        name = "" if finding.id == finding.place else f"{finding.id}: "
+        advice = " ".join(finding.evidence.get("correction", ())) or finding.comment
+        line = f"{finding.place}: {finding.status}: {name}{finding.says}"
+        lines.append(line + f". Try: {advice}" * bool(advice))
+    return lines + remark_lines(run.warnings, run.unread)
+
+
 def print_run(run: Run, *, explain: bool = False) -> None:
     """An overview; the evidence for each refuted or missed claim, or for all; a table; totals."""
     console = Console(width=None if sys.stdout.isatty() else _WIDTH_OF_A_LOG, highlight=False)
-    if len(run.findings) > _FEW_CLAIMS:
+    in_python = tuple(finding for finding in run.findings if finding.line is None)
+    if len(in_python) > _FEW_CLAIMS:
         _print_overview(run, console)
     for finding in run.findings:
-        if explain or not finding.ok or finding.status == "refuted":
+        if finding.line is not None:
+            _print_reading(finding, console, explain)
+        elif explain or not finding.ok or finding.status == "refuted":
             heading = _text(f"── {finding.id} ({expectation(finding)}) ──", "bold")
             lines = (finding.says, finding.place, category(finding))
             about = [_text(line, "dim") for line in lines if line]
             body = _text(explanation(finding) if explain else finding.verdict_text)
             # Not wrapped, so that the lines of a replay can be pasted.
             console.print(heading, *about, body, "", sep="\n", soft_wrap=True)
-    if run.findings:
-        console.print(_table(run.findings, console.width), "")
+    if in_python:
+        console.print(_table(in_python, console.width), "")
+    for line in _diagnostics(run):
+        console.print(_text(line), soft_wrap=True)
     for line in category_counts(run):
         console.print(_text(line), soft_wrap=True)
-    fine = not run.faults and all(finding.ok for finding in run.findings)
+    fine = not run.faults and run.ok
     console.print(_text(summary(run), "bold green" if fine else "bold red"), soft_wrap=True)
 
 

@@ -13,6 +13,7 @@ from rsvm_sym.report.summary import (
     claim_in_words,
     expectation,
     printable,
+    remark_lines,
     summary,
 )
 from rsvm_sym.runner.results import ClaimResult, Run
@@ -71,6 +72,8 @@ def _by_category(numbered: Iterable[tuple[int, ClaimResult]]) -> str:
 def _overview(run: Run) -> str:
     faults = (f"<code>{escape(f.path)}</code>: {escape(f.message)}" for f in run.faults)
     sections = [_section("What could not be checked", _list(faults, "faults"))]
+    remarks = map(escape, remark_lines(run.warnings, run.unread))
+    sections.append(_section("Warnings, and what was not read", _list(remarks, "faults")))
     missed_first = sorted(enumerate(run.findings, 1), key=lambda pair: pair[1].ok)
     for title, statuses in _GROUPS.items():
         chosen = ((number, f) for number, f in missed_first if f.status in statuses)

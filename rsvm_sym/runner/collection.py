@@ -16,8 +16,14 @@ from rsvm_sym.python_files import Member, load, members
 if TYPE_CHECKING:
     from rsvm_sym.claims.claim import Claim
 
+DOCUMENTS = (".tex", ".md", ".rst", ".ipynb")
 _SKIPPED_FOLDERS = {"__pycache__", "node_modules", "site-packages"}
 _SKIPPED_FILES = {"conftest.py", "setup.py"}
+
+
+def is_document(path: Path) -> bool:
+    """Whether the path names a typeset document."""
+    return path.suffix.lower() in DOCUMENTS and not os.path.isdir(path)
 
 
 def claim_files(path: Path) -> list[Path]:

@@ -16,12 +16,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, Self
 
-from rsvm_sym.runner.results import ClaimResult, ClaimSource, Fault, Settings
+from rsvm_sym.runner.results import ClaimResult, ClaimSource, Fault, Listing, Settings
 
 # The grader stops itself at the time limit where it can, and has this long to say so.
 GRACE_SECONDS = 2.0
 # Starting Python and running a claim file are not charged to a claim, and get at least this long.
 LOADING_SECONDS = 60.0
+PYTHON_WORKER = f"{__package__}.worker"
 _ONE_THREAD = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS")
 
 
@@ -30,12 +31,12 @@ class _Lost(Exception):
 
 
 class _Worker:
-    def __init__(self) -> None:
+    def __init__(self, module: str) -> None:
         environment = dict.fromkeys(_ONE_THREAD, "1") | dict(os.environ)
         # A fixed hash seed keeps the order of sets, and so the report, the same from run to run.
         environment |= {"PYTHONHASHSEED": "0", "PYTHONPATH": os.pathsep.join(map(str, sys.path))}
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", f"{__package__}.worker"],
+            [sys.executable, "-P", "-m", module],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=environment,
@@ -93,8 +94,8 @@ class _Worker:
 class Pool:
     """Lists and grades claims in workers, which start on demand and end when the pool closes."""
 
-    def __init__(self, settings: Settings) -> None:
-        self.settings = settings
+    def __init__(self, settings: Settings, worker: str = PYTHON_WORKER) -> None:
+        self.settings, self._module = settings, worker
         self._loading = max(settings.timeout, LOADING_SECONDS)
         self._workers: list[_Worker] = []
         self._idle: list[_Worker] = []
@@ -120,7 +121,7 @@ class Pool:
             if self._closed:
                 raise _Lost("the run was interrupted")
             if not self._idle:
-                self._workers.append(_Worker())
+                self._workers.append(_Worker(self._module))
                 self._idle.append(self._workers[-1])
             worker = self._idle.pop()
         last_resort = self._loading + self.settings.timeout + 2 * GRACE_SECONDS
@@ -136,7 +137,7 @@ class Pool:
         late = f"the file did not finish running in {self._loading:g} s. Raise the time limit."
         return worker.receive(self._loading, late)
 
-    def listing(self, source: ClaimSource) -> list[ClaimResult] | Fault:
+    def listing(self, source: ClaimSource) -> Listing | Fault:
         """The file's claims, not yet graded, or why it could not be run."""
         try:
             with self._asked(source) as worker:

@@ -1,6 +1,6 @@
 """What a run finds, as plain data that passes between processes and into reports."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -9,6 +9,9 @@ from rsvm_sym.errors import DataError
 
 DEFAULT_EXAMPLES = 200
 DEFAULT_TIMEOUT = 600.0
+# A document is checked as it is written, and its claims may need several readings each.
+EXAMPLES_FOR_DOCUMENTS = 30
+TIMEOUT_FOR_DOCUMENTS = 120.0
 LONGEST_TIMEOUT = 1e6
 
 
@@ -57,7 +60,9 @@ class ClaimResult:
 
     `error` says that grading raised an error, whose message is the `reason`. `data` is the verdict
     as JSON, `evidence` is the same in labelled lines, and `details` is the verdict as printed.
-    `proof` is the text of its proof file.
+    `proof` is the text of its proof file. A claim of a document has a `line` in a `file`, which
+    may be an included one, a `key` that is its id within the document, what was `assumed` in
+    reading it, and perhaps a `comment` that would settle it.
     """
 
     id: str
@@ -80,6 +85,11 @@ class ClaimResult:
     data: Mapping[str, Any] = field(default_factory=dict)
     oracles: Mapping[str, str] = field(default_factory=dict)
     proof: str = field(default="", repr=False)
+    line: int | None = None
+    file: str = ""
+    key: str = ""
+    assumed: tuple[str, ...] = ()
+    comment: str = ""
 
     @property
     def foundations(self) -> dict[str, str]:
@@ -100,9 +110,35 @@ class Fault:
 
 
 @dataclass(frozen=True)
+class Remark:
+    """A warning about a line of a document, or why it was not read though perhaps `required`."""
+
+    path: str
+    line: int
+    message: str
+    is_required: bool = False
+
+
+@dataclass(frozen=True)
+class Listing:
+    """The claims of a file, not yet graded."""
+
+    claims: Sequence[ClaimResult]
+    warnings: Sequence[Remark] = ()
+    unread: Sequence[Remark] = ()
+
+
+@dataclass(frozen=True)
 class Run:
     """Everything that a report shows. Findings are in the order of their files."""
 
     settings: Settings
     findings: tuple[ClaimResult, ...]
     faults: tuple[Fault, ...] = ()
+    warnings: tuple[Remark, ...] = ()
+    unread: tuple[Remark, ...] = ()
+
+    @property
+    def ok(self) -> bool:
+        """Whether each claim met its expectation, and all that a comment asks for was read."""
+        return all(f.ok for f in self.findings) and not any(r.is_required for r in self.unread)

@@ -12,7 +12,7 @@ import signal
 import sys
 import threading
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any
@@ -23,21 +23,22 @@ from rsvm_sym.python_files import beside, describe_failure
 from rsvm_sym.runner.collection import claims_in
 from rsvm_sym.runner.lost_claims import lost_claims
 from rsvm_sym.runner.plain_verdict import graded, stated
-from rsvm_sym.runner.results import ClaimResult, ClaimSource, Fault, Settings
+from rsvm_sym.runner.results import ClaimResult, ClaimSource, Fault, Listing, Settings
 from rsvm_sym.runner.stored_proofs import stored_theorems
 
 
-def _listing(source: ClaimSource) -> list[ClaimResult] | Fault:
+def listing(source: ClaimSource) -> Listing | Fault:
+    """The claims of a Python file."""
     try:
         claims = claims_in(source.path)
     except Error as error:
         return Fault(source.shown, str(error))
     for warning in lost_claims(source.path):
         print(f"rsvm: {warning}", file=sys.stderr)
-    return [ClaimResult(name, source, c.expect, c.says, c.place) for name, c in claims.items()]
+    return Listing([ClaimResult(k, source, c.expect, c.says, c.place) for k, c in claims.items()])
 
 
-def _grading(finding: ClaimResult, settings: Settings) -> Iterator[ClaimResult]:
+def grading(finding: ClaimResult, settings: Settings) -> Iterator[ClaimResult]:
     """The finding with its statement, which starts the clock, and then with its verdict."""
     try:
         from rsvm_sym.check.grading import grade
@@ -47,7 +48,7 @@ def _grading(finding: ClaimResult, settings: Settings) -> Iterator[ClaimResult]:
             raise DataError("its file did not make it again. Give it the same id on every run.")
         finding = stated(finding, claim)
     except Exception as error:
-        yield from [_failed(finding, error)] * 2
+        yield from [failed(finding, error)] * 2
         return
     yield finding
     try:
@@ -62,10 +63,11 @@ def _grading(finding: ClaimResult, settings: Settings) -> Iterator[ClaimResult]:
             )
         yield graded(finding, claim, verdict)
     except Exception as error:
-        yield _failed(finding, error)
+        yield failed(finding, error)
 
 
-def _failed(finding: ClaimResult, error: Exception) -> ClaimResult:
+def failed(finding: ClaimResult, error: Exception) -> ClaimResult:
+    """The finding with the error that its grading raised."""
     reason = describe_failure(error, finding.source.path)
     if not isinstance(error, Error):
         frame = traceback.extract_tb(error.__traceback__)[-1]
@@ -85,7 +87,10 @@ def _listen(requests: IO[bytes], inbox: queue.SimpleQueue[Any]) -> None:
         os._exit(0)
 
 
-def main() -> None:
+def serve(
+    list_claims: Callable[[ClaimSource], Listing | Fault],
+    grade_claim: Callable[[ClaimResult, Settings], Iterator[ClaimResult]],
+) -> None:
     """Serve requests until standard input closes."""
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     nowhere = os.open(os.devnull, os.O_RDWR)
@@ -99,8 +104,8 @@ def main() -> None:
         subject, settings, last_resort = inbox.get()
         # This timer needs no GIL, so it ends a worker that is stuck in C after its parent died.
         faulthandler.dump_traceback_later(last_resort, file=nowhere, exit=True)
-        listing = isinstance(subject, ClaimSource)
-        for reply in [_listing(subject)] if listing else _grading(subject, settings):
+        is_a_file = isinstance(subject, ClaimSource)
+        for reply in [list_claims(subject)] if is_a_file else grade_claim(subject, settings):
             sys.stdout.flush()
             replies.write(pickle.dumps(reply))
             replies.flush()
@@ -108,4 +113,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    serve(listing, grading)

@@ -1,0 +1,1 @@
+"""Reading the claims of a typeset document: load, parse, give meaning, find claims, check."""

@@ -1,0 +1,1 @@
+"""What a document claims: one file for each kind of claim."""

@@ -1,0 +1,191 @@
+"""The claims of single displays: a gradient, a closed-form minimiser, and whatever `holds`."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from fractions import Fraction
+
+from rsvm_sym.documents.finding.assertions import (
+    Assertion,
+    NoClaimError,
+    Reading,
+    asserted,
+    doubt,
+    doubt_conditions,
+    reading_of,
+)
+from rsvm_sym.documents.finding.comparisons import name_of
+from rsvm_sym.documents.meaning.facts import rational
+from rsvm_sym.documents.meaning.interpretation import Meaning, Request, names_for
+from rsvm_sym.documents.meaning.recipes import call, carried_out
+from rsvm_sym.calculus.curvature import convexity_obstacle
+from rsvm_sym.documents.meaning.roles import Roles, roles_in
+from rsvm_sym.documents.meaning.sets import call_form, named
+from rsvm_sym.documents.meaning.statements import Resolved
+from rsvm_sym.documents.outline import Outline, Site
+from rsvm_sym.documents.parsing.clauses import INDEX_LETTERS, clauses, flattened
+from rsvm_sym.documents.parsing.syntax import NOTHING, Syntax, UnreadError, node, stem
+from rsvm_sym.documents.parsing.tokens import normalised
+
+_SOLVES = re.compile(
+    r"solution|minimi[sz]er|maximi[sz]er|closed.form|optimum|optimal|solved", re.IGNORECASE
+)
+
+
+def holding(outline: Outline, at: int) -> Assertion:
+    """Each relation of the display holds, for all that the declarations allow."""
+    stated = flattened(clauses(normalised(outline.passages[at].text)))
+    if not any(tree.op == "chain" for tree in stated):
+        raise UnreadError("it states no relation")
+    around = outline.around(outline.start_of(at), outline.tail_of(at))
+    request = Request([node("clauses", *stated)], around, lambda _: [Roles()], assumes=False)
+
+    def read(meaning: Meaning) -> Reading:
+        if not meaning.recipes[0].args:
+            raise UnreadError("it states no relation")
+        first, *others = meaning.recipes[0].args
+        for other in others:
+            first = call("&", first, other)
+        return reading_of("holds", meaning, first)
+
+    return replace(asserted("it holds", [at], request, read), is_commented=True)
+
+
+def gradient(outline: Outline, at: int, chain: Syntax) -> Assertion | None:
+    """∇f(x) = …, for an f that the document defines. An equation ∇f(x) = 0 claims nothing."""
+    sides = [side for side in chain.args if rational(side) != 0]
+    if set(chain.text.split()) - {"=", ":="} or len(sides) < 2 or sides[0].op != "gradient":
+        return None
+    (over, subject), tail = sides[0].args, outline.tail_of(at)
+    applied = call_form(subject) or (named(subject, ()) and (named(subject, ())[0], None))
+    around = outline.around(outline.start_of(at), tail)
+    fact = applied and around.latest("function", applied[0].text)
+    claimed = next((side for side in sides[1:] if not side.names("gradient")), None)
+    if not applied or not fact or fact.value[1] is None or claimed is None:
+        return None
+    parameters, body = fact.value
+    if applied[1] is not None and [p[:3] for p in parameters] != [a[:3] for a in applied[1]]:
+        return None
+    if over == NOTHING and len(parameters) != 1:
+        return None
+    point = parameters[0] if over == NOTHING else over
+    around = outline.around(min(around.start, outline.start_of(fact.at)), tail)
+
+    def roles(parts: Sequence[Resolved]) -> list[Roles]:
+        function, variable, value = parts[0].objective.args[0].args
+        if variable.op != "ref" or variable.text not in function.names("ref"):
+            raise NoClaimError("it is not a gradient in a symbol of the function")
+        if set(value.names("ref")) - set(function.names("ref")):
+            raise NoClaimError("it has symbols that the function lacks")
+        return [Roles([variable.text])]
+
+    def read(meaning: Meaning) -> Reading:
+        function, entry, value = meaning.recipes[0].args
+        variable = meaning.symbols[meaning.roles[0].variables[0]]
+        derived = _same_entry(entry, variable, call("grad", function, variable))
+        reading = reading_of("identity", meaning, derived, value)
+        if len(sides) < len(chain.args):
+            factors = (-1, 2, -2, Fraction(1, 2), Fraction(-1, 2))
+            reading.adjusted = lambda: (
+                reading_of(
+                    "identity",
+                    meaning,
+                    derived,
+                    call("*", Fraction(k), value),
+                    gloss=f"up to the factor {k}, since it is set to 0",
+                )
+                for k in factors
+            )
+        return reading
+
+    request = Request([node("derivative", body, point, claimed)], around, roles)
+    assertion = asserted(f"it is the gradient of {applied[0].written}", [at], request, read)
+    doubt_conditions(assertion, outline.lead(at))
+    doubt(
+        assertion, "the function is defined in another section", "§" in outline.words(fact.at, at)
+    )
+    lacks_point = not set(point.names()[:1]) & set(claimed.names())
+    is_condition = re.search(r"optimal|stationar|condition|KKT|satisf", outline.lead(at))
+    doubt(
+        assertion,
+        "it may be a condition on the point",
+        is_condition and len(sides) == len(chain.args) or (lacks_point and len(parameters) == 1),
+    )
+    return assertion
+
+
+def _same_entry(entry: object, variable: object, array: object) -> object:
+    """The entry of the array that `entry` is of the variable."""
+    if entry == variable:
+        return array
+    function, (inner, *rest) = entry[:2]  # type: ignore[index]
+    return call(function, _same_entry(inner, variable, array), *rest)
+
+
+def minimiser(outline: Outline, site: Site, at: int, chain: Syntax | None) -> Assertion | None:
+    """argmin f(x) = …, or x* = … after a problem, where the words call it the solution."""
+    problem = site.problem
+    if problem is None:
+        return None
+    if chain is None:
+        if problem.value is None or len(problem.listed) != 1:
+            return None
+        point, value = problem.listed[0], problem.value
+    else:
+        symbol = named(chain.args[0], INDEX_LETTERS)
+        if (
+            not symbol
+            or symbol[1]
+            or set(chain.text.split()) != {"="}
+            or not _SOLVES.search(outline.lead(at))
+        ):
+            return None
+        point, value = Syntax("sym", (), stem(symbol[0].text), symbol[0].written), chain.args[-1]
+        known = {name for tree in (problem.objective, *problem.clauses) for name in tree.names()}
+        if point.text not in known or re.search(r"_\d", symbol[0].text):
+            return None
+    around = outline.around(site.start, outline.tail_of(at))
+
+    def roles(parts: Sequence[Resolved]) -> list[Roles]:
+        own = roles_in(parts[0], around)
+        names = parts[1].objective.args[0].args[1].names("ref")
+        if point.text not in own.variables or set(names) & set(own.variables) or not names:
+            raise NoClaimError("it gives no variable in terms of the data")
+        return [own, Roles()]
+
+    def read(meaning: Meaning) -> Reading:
+        if meaning.data_of(1) - meaning.data_of(0):
+            raise NoClaimError("it has symbols that the problem lacks")
+        stated, (variable, formula) = meaning.recipes[0], meaning.recipes[1].args
+        reading = reading_of("identity", meaning, call("optimum", stated, variable), formula)
+
+        def excuses() -> Iterator[Reading]:
+            if len(meaning.roles[0].variables) > 1 or convexity_obstacle(
+                carried_out(stated).program
+            ):
+                raise UnreadError("the solution need not be unique")
+            attained = call("subs", stated.args[0], variable, formula)
+            yield reading_of(
+                "identity",
+                meaning,
+                call("value", stated),
+                attained,
+                gloss="as one solution of several",
+            )
+
+        reading.excuses = excuses
+        return reading
+
+    request = Request(
+        [problem, node("chain", point, value, text="=")], around, roles, [site.tail, range(0)]
+    )
+    assertion = asserted(
+        "it is the solution" + f" of {name_of(outline, site.at)}" * (site.at != at),
+        [site.at, at],
+        request,
+        read,
+    )
+    doubt_conditions(
+        assertion, outline.lead(at) + outline.words(at + 1, outline.tail_of(at).stop + 1)[:40]
+    )
+    return assertion

@@ -1,0 +1,155 @@
+"""Which problem is said to be the dual of which, and which are called equivalent."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from rsvm_sym.documents.loading.files import is_named
+from rsvm_sym.documents.meaning.statements import trees_of
+from rsvm_sym.documents.outline import Outline, Site
+from rsvm_sym.documents.parsing.clauses import INDEX_LETTERS
+from rsvm_sym.documents.parsing.syntax import UnreadError, stem
+
+_DUAL = re.compile(
+    r"\bdual(?:s|e|es)?(?![a-z])(?![ -]+(?:norm|cone|space))|[对對]偶|双対|쌍대|двойствен|\( ?D ?\)",
+    re.IGNORECASE,
+)
+_INTRODUCES = re.compile(
+    r"\b(of|for|to) the following\b(?! dual)|\b(consider|recall|given)\b(?! by)(?!.*\bdual)"
+    r"|dual of the dual|(?<!of the )(?<!to the )(?<!for the )(?<!of this )\bprimal\b(?!.*dual)",
+    re.IGNORECASE,
+)
+_EQUIVALENT = re.compile(
+    r"equivalen|re-?writ|reformulat|recast|(written|expressed|formulated|cast) as|same as|동치|等价",
+    re.IGNORECASE,
+)
+_MOST_EARLIER = 8
+_FURTHEST = 150
+
+
+@dataclass
+class Pairing:
+    """`second` is the dual of `first`, or equivalent to it. `rivals` may be meant for `first`."""
+
+    kind: str
+    first: Site
+    second: Site
+    is_commented: bool = False
+    is_sure: bool = True
+    doubt: str = ""
+    rivals: Sequence[Site] = ()
+
+
+def _letters(site: Site) -> set[str]:
+    names = (
+        {name for tree in trees_of(site.problem) for name in tree.names()}
+        if site.problem
+        else set()
+    )
+    return {stem(name).lower() for name in names - {*INDEX_LETTERS, "T", "R_bb", "R", "n", "m"}}
+
+
+def _listed(site: Site) -> set[str]:
+    listed = site.problem.listed if site.problem else ()
+    return {stem(tree.names()[0]).lower() for tree in listed}
+
+
+def _named(outline: Outline, label: str, site: Site) -> Site | None:
+    shown = outline.passages[site.at].path
+    label = re.sub(r"^\\(?:eq)?ref ?\{(.*)\}$", r"\1", label.strip())
+    found = [
+        s
+        for s in outline.sites
+        if s is not site
+        and (
+            is_named(outline.passages[s.at], label, shown)
+            or is_named(outline.passages[s.at], label.strip("()"), shown)
+        )
+    ]
+    return found[0] if found else None
+
+
+def pairing_of(outline: Outline, number: int) -> Pairing | None:
+    """What the problem of this number is said to be."""
+    site = outline.sites[number]
+    beside = [s for s in outline.sites[number + 1 : number + 6] if s.at == site.at]
+    for order, kind in (("dual of", "dual"), ("equivalent to", "equivalent")):
+        if not beside and (label := outline.orders.get(site.at, {}).get(order)):
+            if (first := _named(outline, label, site)) is None:
+                raise UnreadError(f"no problem has the label or the line {label}")
+            return Pairing(kind, first, site, is_commented=True)
+    earlier = [
+        s
+        for s in outline.sites[max(0, number - _MOST_EARLIER) : number]
+        if site.at - s.at < _FURTHEST
+    ]
+    earlier = [s for s in reversed(earlier) if not s.is_a_step]
+    title = " ".join(token.lstrip("@") for token in site.draft.prefix)
+    sentence = outline.lead(site.at) + " " + title
+    labels = re.findall(r"⟦([^⟧]*)⟧", outline.lead(site.at))
+    cited = [s for label in labels if (s := _named(outline, label, site)) and s.at < site.at]
+    if site.problem is None or site.problem.value is not None or not (earlier or cited):
+        return None
+    last = (cited or earlier)[0]
+    is_linked = site.draft.link in ("=", "⇔") and last.at == site.at
+    says_equivalent = is_linked or (not site.place and _EQUIVALENT.search(sentence))
+    restates = bool(_listed(site) & _listed(last)) or last.primal or not _DUAL.search(sentence)
+    if says_equivalent and restates and not (is_linked and _DUAL.search(sentence) and not beside):
+        if len(_letters(site) & _letters(last)) < 2:
+            return None
+        return Pairing("equivalent", last, site, rivals=[] if cited else earlier[1:3])
+    if beside and not _DUAL.search(title):
+        return None
+    return _dual(outline, site, cited or earlier, sentence, bool(cited))
+
+
+def _dual(
+    outline: Outline, site: Site, earlier: list[Site], sentence: str, is_cited: bool
+) -> Pairing | None:
+    assert site.problem is not None
+    sense, own = site.problem.sense, _letters(site)
+
+    def may_be_primal(other: Site) -> bool:
+        if (
+            other.problem is None
+            or (other.primal and not is_cited)
+            or (other.at == site.at and site.draft.link == "=")
+        ):
+            return False
+        is_restated = other.problem.sense == sense and (
+            own <= _letters(other) or _listed(site) & _listed(other)
+        )
+        shares = (own - _listed(site)) & _letters(other) or not own - _listed(site)
+        return bool(shares) and not is_restated
+
+    def misfit(other: Site) -> int:
+        return len(own - _listed(site) - _letters(other)) + len(
+            _letters(other) - _listed(other) - own
+        ) * bool(_listed(other))
+
+    candidates = list(filter(may_be_primal, earlier))
+    if not candidates:
+        return None
+    first = min(candidates, key=misfit)
+    assert first.problem is not None
+    is_opposite = first.problem.sense != sense
+    words = (
+        sentence
+        + " "
+        + outline.words(site.tail.start, site.tail.stop + 1)[:80] * (first.at == site.at)
+    )
+    is_said = _DUAL.search(words) or (is_opposite and _DUAL.search(outline.lead(site.at, 2)))
+    is_sure = bool(is_said) and (first.at == site.at or not _INTRODUCES.search(sentence))
+    is_mentioned = re.search("dual", outline.words(first.start, site.tail.stop), re.IGNORECASE)
+    if not is_sure and not (is_opposite and (is_said or is_mentioned)):
+        return None
+    between = earlier[: earlier.index(first)]
+    doubt = "" if is_sure else "the text does not plainly call it a dual"
+    derivations = {s.at for s in outline.sites if s.is_a_step or s.primal} | {site.at}
+    if any(other.at not in derivations for other in between) and not is_cited:
+        doubt = "another problem stands between the two"
+    elif outline.words(first.at, site.at).count("§") > 2 and not is_cited:
+        doubt = "the two problems are several sections apart"
+    rivals = [other for other in candidates if other is not first][:3]
+    return Pairing("dual", first, site, False, is_sure, doubt, rivals)

@@ -1,0 +1,1 @@
+"""From files to passages of prose and mathematics, with the macros expanded."""

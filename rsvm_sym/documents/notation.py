@@ -1,0 +1,59 @@
+"""Formulas in the author's own notation, for repairs that can be pasted into the document."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from rsvm_sym.claims.verdict import Repair
+from rsvm_sym.language.expression import Expression
+from rsvm_sym.language.node import Node
+from rsvm_sym.language.printing.latex import Latex
+from rsvm_sym.language.printing.names import Names
+from rsvm_sym.language.printing.page import Page
+from rsvm_sym.language.printing.pieces import Level, Piece
+
+
+class _AuthorsLatex(Latex):
+    def __init__(self, source: str) -> None:
+        mark = re.search(r"\^\s*(\{[^{}]*(?:T|top|intercal)\s*\}|T|\\top|\\intercal)", source)
+        self.transpose = "^" + (mark[1].replace(" }", "}") if mark else r"{\top}")
+        self.has_angles = mark is None or r"\langle" in source
+        self.has_bars = r"\|" in source
+
+    def form(self, name: str, *parts: str) -> str:
+        if name == "norm" and self.has_bars:
+            return rf"\|{parts[0]}\|"
+        return parts[0] + self.transpose if name == "transpose" else super().form(name, *parts)
+
+
+class _AuthorsNames(Names):
+    spellings: Mapping[str, str] = {}
+
+    def spell(self, name: str, subscripts: Sequence[str] = (), marks: str = "") -> str:
+        if name not in self.spellings:
+            return super().spell(name, subscripts, marks)
+        written = self.spellings[name]
+        return self.notation.scripts(
+            f"{{{written}}}" if subscripts and "_" in written else written, subscripts, marks
+        )
+
+
+class _AuthorsPage(Page):
+    notation: _AuthorsLatex
+
+    def _dot(self, left: Expression, right: Expression) -> Piece:
+        if self.notation.has_angles or len(left.shape) + len(right.shape) > 2:
+            return super()._dot(left, right)
+        row = self.notation.form("transpose", self.within(left, Level.ATOM))
+        return Piece(f"{row} {self.within(right, Level.POWER)}", Level.PRODUCT)
+
+
+def repair_text(repair: Repair, spellings: Mapping[str, str], source: str) -> str:
+    """The change as a sentence. `source` is the display, whose habits it follows."""
+    nodes: list[Node] = [node for node in (repair.old, repair.new) if node is not None]
+    page = _AuthorsPage(_AuthorsLatex(source), nodes)
+    page.names = names = _AuthorsNames(page.notation, nodes, None)
+    names.spellings = spellings
+    texts = [f"${page.formula(node).replace(chr(92) + ', ', '')}$" for node in nodes]
+    if len(texts) == 2:
+        return f"write {texts[1]} for {texts[0]} ({repair.kind})"
+    return f"{'add' if repair.old is None else 'drop'} {texts[0]} ({repair.kind})" if texts else ""

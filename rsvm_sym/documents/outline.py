@@ -1,0 +1,270 @@
+"""The outline of a document: its problems, its equations, its facts, and the words around them."""
+
+import re
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from rsvm_sym.documents.comments import read_comment
+from rsvm_sym.documents.gathering import facts_in, phrases
+from rsvm_sym.documents.loading.passages import Passage
+from rsvm_sym.documents.meaning.facts import Fact, Facts, Surroundings, facts_of
+from rsvm_sym.documents.meaning.resolution import indices_in
+from rsvm_sym.documents.parsing.clauses import INDEX_LETTERS, shown
+from rsvm_sym.documents.parsing.problems import (
+    Drafted,
+    SaddleError,
+    Written,
+    drafts,
+    variables_under,
+    written,
+)
+from rsvm_sym.documents.parsing.syntax import Syntax, UnreadError
+from rsvm_sym.documents.parsing.tokens import OPERATORS, RELATIONS, ROW, normalised
+from rsvm_sym.runner.results import Remark
+
+_HAS_AN_OPERATOR = re.compile(r"min|max|\\inf\b|\\sup\b", re.IGNORECASE)
+_SUBJECT_TO = re.compile(
+    r"\W*(subject to|s\. ?t\b|such that|under the constraints?)(\W+(the )?(following )?constraints?)?\W*",
+    re.IGNORECASE,
+)
+_AND = re.compile(r"\W*(and|for( all| each| every)?)?\W*")
+_ENDS_IN_AN_OPERATOR = re.compile(r"(?:^|¶) *(minimi|maximi)[sz]e:? *$", re.IGNORECASE)
+_SENTENCE_END = re.compile(
+    r"(?<!\bi\.e)(?<!\be\.g)(?<!\bs\.t)(?<!\bEq)(?<!\beq)(?<!\.)[.!?。](?:\s|$)"
+)
+_FULL_STOP = re.compile(r"(?<!right)(?<!right )\.(?:[\s}]|\\(?:end\{\w+\*?\}|nonumber)?)*$")
+_LONGEST_TAIL = 40
+
+
+@dataclass(eq=False)
+class Site:
+    """A problem in the document. `tail` holds the passages of the sentence that goes on after it."""
+
+    at: int
+    draft: Drafted
+    tail: range
+    start: int = 0
+    place: int = 0
+    problem: Written | None = None
+    failure: UnreadError | None = None
+    primal: "Site | None" = None
+
+    @property
+    def is_a_step(self) -> bool:
+        return isinstance(self.failure, SaddleError)
+
+
+@dataclass
+class Outline:
+    passages: list[Passage]
+    facts: Facts = field(default_factory=Facts)
+    sites: list[Site] = field(default_factory=list)
+    equations: list[tuple[int, Syntax]] = field(default_factory=list)
+    orders: dict[int, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))
+    unread: list[Remark] = field(default_factory=list)
+
+    def words(self, start: int, end: int) -> str:
+        """The prose of these passages, with $ for each formula and § before each heading."""
+        marks = {"heading": "§", "comment": ""}
+        return " ".join(
+            p.text if p.kind == "prose" else marks.get(p.kind, "$")
+            for p in self.passages[start:end]
+        )
+
+    def lead(self, at: int, sentences: int = 1) -> str:
+        """The last sentences before a formula, since the display before it."""
+        start = at
+        while start and at - start < 60 and self.passages[start - 1].kind != "display":
+            start -= 1
+        parts = [
+            part for part in _SENTENCE_END.split(self.words(start, at)) if re.search(r"\w", part)
+        ]
+        return ". ".join(parts[-sentences:])
+
+    def start_of(self, at: int) -> int:
+        """The first passage after the last heading, or after the sentence of the last problem."""
+        ends = (
+            s.tail.stop
+            for s in reversed(self.sites)
+            if s.at < at and s.tail.stop <= at and self.passages[s.at].kind == "display"
+        )
+        start = next(ends, 0)
+        return next((k for k in range(at, start, -1) if self.passages[k].kind == "heading"), start)
+
+    def tail_of(self, last: int) -> range:
+        """The passages after a formula, for as long as its sentence goes on."""
+        end, is_over = last + 1, _FULL_STOP.search(self.passages[last].text)
+        while end < min(len(self.passages), last + _LONGEST_TAIL):
+            passage = self.passages[end]
+            text = passage.text.lstrip("¶ ,*-")
+            if passage.kind in ("heading", "comment"):
+                break
+            if passage.kind == "display" and not re.search(
+                r"\b(where|with)\b", passage.text[:40] + self.words(end - 1, end)[-8:]
+            ):
+                break
+            if passage.kind == "prose":
+                is_first = end == last + 1
+                if (
+                    is_first
+                    and (is_over or text[:1].isupper() or text[:1] == ".")
+                    and not re.match(r"\W*(Here|Where)", text)
+                ):
+                    break
+                if _SENTENCE_END.search(text) or re.search(r"¶ [A-Z]", text[1:]):
+                    break
+            end += 1
+            if passage.kind == "display" and _FULL_STOP.search(passage.text):
+                break
+        return range(last + 1, end)
+
+    def around(self, start: int, tail: range) -> Surroundings:
+        return Surroundings(self.facts, start, tail.stop - 1)
+
+
+def outline_of(passages: list[Passage]) -> Outline:
+    outline, stated = Outline(passages), defaultdict[int, list[tuple[str, str, Any]]](list)
+    _read_comments(outline, stated)
+    at, others = 0, []
+    while at < len(passages):
+        last = at
+        if passages[at].kind in ("inline", "display") and "skip" not in outline.orders.get(at, ()):
+            count = len(outline.sites)
+            last = _read_problems(outline, at)
+            others += [at] * (len(outline.sites) == count)
+        at = last + 1
+    read = {at: phrases(passages[at].text) for at in others}
+    ranges = (c for parts in read.values() for p in parts for c in p.clauses if c.op == "range")
+    indices = {*INDEX_LETTERS, *(c.args[0].text for c in ranges)}
+    for at, parts in read.items():
+        before, after = (outline.words(k, k + 1) if k >= 0 else "" for k in (at - 1, at + 1))
+        if "holds" in outline.orders.get(at, ()):
+            # What it claims declares nothing, but what it quantifies over does.
+            premises = (c for p in parts for c in p.clauses if c.op == "quantified")
+            stated[at] += (fact for clause in premises for fact in facts_of(clause, indices))
+            continue
+        stated[at] += facts_in(parts, before[-200:], after[:200], indices)
+        if passages[at].kind == "display":
+            outline.equations += [(at, c) for p in parts for c in p.clauses if c.op == "chain"]
+    for site in outline.sites:
+        stated[site.at] += shapes_in(site.problem) if site.problem else ()
+    for at in sorted(stated):
+        for kind, name, value in stated[at]:
+            is_ordered = passages[at].kind == "comment" or "holds" in outline.orders.get(at, ())
+            outline.facts.add(Fact(kind, name, value, at, is_ordered))
+    return outline
+
+
+def shapes_in(problem: Written) -> list[tuple[str, str, Any]]:
+    """The shapes that a problem gives its own symbols."""
+    with suppress(UnreadError):
+        indices = indices_in([problem.objective, *problem.clauses])
+        found = (fact for c in problem.clauses if c.text == "∈" for fact in facts_of(c, indices))
+        return [fact for fact in found if fact[0] == "shape"]
+    return []
+
+
+def _read_comments(outline: Outline, stated: dict[int, list[tuple[str, str, Any]]]) -> None:
+    waiting: dict[str, str] = {}
+    for at, passage in enumerate(outline.passages):
+        if passage.kind == "comment":
+            try:
+                comment, last = read_comment(passage.text), passage
+            except (UnreadError, RecursionError) as error:
+                message = f"this comment is not read: {error}"
+                outline.unread.append(Remark(passage.path, passage.line, message, is_required=True))
+                continue
+            waiting |= comment.orders
+            stated[at] += comment.facts
+        elif waiting and passage.kind == "display":
+            outline.orders[at], waiting = waiting, {}
+    if waiting:
+        message = "this comment is about the next display, and there is none"
+        outline.unread.append(Remark(last.path, last.line, message, is_required=True))
+
+
+def _tokens(passage: Passage) -> list[str]:
+    with suppress(UnreadError):
+        return normalised(passage.text) if passage.kind in ("inline", "display") else []
+    return []
+
+
+def _read_problems(outline: Outline, at: int) -> int:
+    """Add the problems of a formula, and return the last passage that they take up."""
+    passages = outline.passages
+    passage, orders = passages[at], outline.orders.get(at, {})
+    in_prose = _ENDS_IN_AN_OPERATOR.search(outline.words(max(0, at - 1), at))
+    if "holds" in orders or not (in_prose or _HAS_AN_OPERATOR.search(passage.text)):
+        return at
+    last, failure = at, None
+    try:
+        tokens = [f"@{in_prose[1].lower()}ze"] if in_prose else []
+        tokens += normalised(passage.text)
+        found = drafts(tokens)
+        if found:
+            more, last = _continuation(passages, at)
+            found[-1] = replace(found[-1], tokens=found[-1].tokens + more)
+    except UnreadError as error:
+        found, failure = [Drafted([], [])], error
+    for place, draft in enumerate(found):
+        site = Site(at, draft, outline.tail_of(last), outline.start_of(at), place, failure=failure)
+        try:
+            site.problem = None if failure else with_order(written(draft), orders.get("over"))
+        except UnreadError as error:
+            site.failure = error
+        # g(λ) = inf L(x, λ) defines a function, and an inline minimum is mostly a mention.
+        defines = draft.prefix[-2:] in ([")", "="], [")", ":="]) and "@st" not in draft.tokens
+        is_mentioned = passage.kind == "inline" and not (
+            site.problem
+            and site.problem.clauses
+            and "@st" in draft.tokens
+            or site.problem
+            and site.problem.objective.op == "add"
+        )
+        if orders or not (defines or is_mentioned):
+            outline.sites.append(site)
+    return last if outline.sites and outline.sites[-1].at == at else at
+
+
+def with_order(problem: Written, over: str | None) -> Written:
+    """`over` says which symbols are variables, and a sign there is of the one symbol before it."""
+    if over is None:
+        return problem
+    listed, relations = variables_under(normalised(over))
+    kept = [c for c in (*problem.clauses, *relations) if c.op != "perhaps"]
+    return replace(problem, listed=tuple(listed), clauses=tuple(kept), is_list_complete=True)
+
+
+def _continuation(passages: list[Passage], at: int) -> tuple[list[str], int]:
+    """The constraints that follow in displays of their own, or after the words `subject to`."""
+    tokens, last, is_open = list[str](), at, False
+    while True:
+        following = passages[last + 1 : last + 3]
+        words = following.pop(0).text if following and following[0].kind == "prose" else ""
+        formula = _tokens(following[0]) if following else []
+        first = (shown(formula) or [""])[0]
+        if (
+            not any(token in RELATIONS for token in formula)
+            or any(t in OPERATORS[2:] for t in formula)
+            or first in OPERATORS
+        ):
+            return tokens, last
+        is_next = _AND.fullmatch(words) and "." not in words
+        if _SUBJECT_TO.fullmatch(words) or (is_next and (first in ("@st", "@and") or is_open)):
+            is_open = (
+                following[0].kind == "inline"
+                or bool(_SUBJECT_TO.fullmatch(words))
+                or not words.strip("¶ ")
+            )
+            tokens += [
+                ROW,
+                "@for" if "for" in words.split() else "@st",
+                *(t for t in formula if t != ":" or first not in ("@st", "@and")),
+            ]
+            last += 1 + bool(words)
+            if passages[last].text.rstrip().endswith("."):
+                return tokens, last
+        else:
+            return tokens, last

@@ -1,0 +1,1 @@
+"""From the LaTeX of one formula to trees that leave the meaning of its symbols open."""
