@@ -12,6 +12,9 @@ from rsvm_sym.language.printing.page import Page
 from rsvm_sym.language.printing.pieces import Level, Piece
 
 
+_THIN = re.compile(r"\\, ")
+
+
 class _AuthorsLatex(Latex):
     def __init__(self, source: str) -> None:
         mark = re.search(r"\^\s*(\{[^{}]*(?:T|top|intercal)\s*\}|T|\\top|\\intercal)", source)
@@ -53,7 +56,7 @@ def repair_text(repair: Repair, spellings: Mapping[str, str], source: str) -> st
     page = _AuthorsPage(_AuthorsLatex(source), nodes)
     page.names = names = _AuthorsNames(page.notation, nodes, None)
     names.spellings = spellings
-    texts = [f"${page.formula(node).replace(chr(92) + ', ', '')}$" for node in nodes]
+    texts = [f"${_THIN.sub('', page.formula(node))}$" for node in nodes]
     if len(texts) == 2:
         return f"write {texts[1]} for {texts[0]} ({repair.kind})"
     return f"{'add' if repair.old is None else 'drop'} {texts[0]} ({repair.kind})" if texts else ""

@@ -142,7 +142,8 @@ class _Reader:
                 raise
             return
         reading = assertion.readings[0]
-        if pairing.is_sure or not (reading.obstacle or reading.meaning.warnings):
+        is_plain = pairing.is_sure and not pairing.doubt
+        if is_plain or not (reading.obstacle or reading.meaning.clashes):
             self.add(assertion)
             for part, member in enumerate((pairing.first, site)):
                 self.in_pairs.setdefault(member, (reading.meaning, part))

@@ -68,7 +68,7 @@ def _grading(finding: ClaimResult, settings: Settings) -> Iterator[ClaimResult]:
             assertion, finding.id, document.passages[assertion.places[-1]].text, settings
         )
         assumed, verdict = found.reading.meaning.assumed, found.verdict
-        reason = verdict.reason + f"; assuming that {'; '.join(assumed)}" * bool(assumed)
+        reason = verdict.reason + f"; assuming that {' and that '.join(assumed)}" * bool(assumed)
         form = _COMMENTS.get(finding.source.path.suffix.lower(), "<!-- rsvm: {} -->")
         comment = found.comment and form.format(found.comment)
         reason += f". If that is meant, write above it: {comment}" * bool(comment)

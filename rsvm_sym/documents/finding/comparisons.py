@@ -26,7 +26,6 @@ from rsvm_sym.documents.meaning.statements import Resolved
 from rsvm_sym.documents.outline import Outline, Site
 from rsvm_sym.documents.parsing.syntax import UnreadError
 from rsvm_sym.errors import Error
-from rsvm_sym.language.assumptions import HasOptimum
 from rsvm_sym.language.printing import to_text
 from rsvm_sym.language.program import Program
 
@@ -130,7 +129,9 @@ def _dual(meaning: Meaning, is_commented: bool) -> Reading:
         is_assumed = any("definite" in text for text in meaning.assumed)
         if not _is_convex_somehow(written) or (is_assumed and convexity_obstacle(claim.primal)):
             raise UnreadError("as it was read, a problem is not shown to be convex")
-        solvable = HasOptimum.make((), (claim.primal, False))
+        # As a premise, any formula in the optimal value says that there is one.
+        value = rs.Problem(claim.primal).optimum().value
+        solvable = value <= value + 1
         yield reading.varied(
             replace(claim, given=(*claim.given, solvable)), "wherever the primal has an optimum"
         )

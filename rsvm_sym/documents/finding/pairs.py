@@ -117,9 +117,8 @@ def _dual(
             or (other.at == site.at and site.draft.link == "=")
         ):
             return False
-        is_restated = other.problem.sense == sense and (
-            own <= _letters(other) or _listed(site) & _listed(other)
-        )
+        is_restated = other.problem.sense == sense and _listed(site) & _listed(other)
+        is_restated = is_restated or (own <= _letters(other) and (other.problem.sense == sense or _listed(site) & _listed(other)))
         shares = (own - _listed(site)) & _letters(other) or not own - _listed(site)
         return bool(shares) and not is_restated
 
@@ -131,7 +130,8 @@ def _dual(
     candidates = list(filter(may_be_primal, earlier))
     if not candidates:
         return None
-    first = min(candidates, key=misfit)
+    close = [c for c in candidates if "§" not in outline.words(c.at, candidates[0].at)]
+    first = min(close, key=misfit) if _listed(site) else candidates[0]
     assert first.problem is not None
     is_opposite = first.problem.sense != sense
     words = (

@@ -71,7 +71,8 @@ class _Files:
         is_package = command.text == r"\usepackage"
         if path is None and not is_package:
             message = f"{name} is not there, so its macros and declarations are not known"
-            self.loaded.warnings.append(Remark(command.path, command.line, message))
+            if all(warning.message != message for warning in self.loaded.warnings):
+                self.loaded.warnings.append(Remark(command.path, command.line, message))
         if path is None or (is_package and any(path.resolve() in c for c in self.chains.values())):
             return []
         if path.resolve() in chain:

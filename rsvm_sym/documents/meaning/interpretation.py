@@ -122,6 +122,8 @@ def _resolved(request: Request) -> tuple[list[Resolved], Sequence[Roles], Resolv
             and set(f.value[1].names()) - resolver.indices
             and not f.value[1].names("dots")
         ]
+        # An equation between the first problem's data and some variables defines nothing.
+        facts = [f for f in facts if f.name not in parts[0].names or variables.isdisjoint(f.value[1].names())]
         if not facts:
             break
         for fact in facts:

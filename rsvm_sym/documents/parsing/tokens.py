@@ -262,7 +262,7 @@ class _Normaliser:
         if command in _USUAL:
             self._takes("*")
             return [_USUAL[command][0], *self._argument(), _USUAL[command][1]]
-        if name in ("R", "RR", "Re", "reals"):
+        if name in ("R", "RR", "rr", "Re", "reals", "Real", "real", "bbR", "bR"):
             return [_letter("R_bb", command)]
         if name.lower() in _BARE_WORDS:
             return _words(name)
