@@ -4,17 +4,21 @@ import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from numbers import Real
+
+import numpy as np
 
 from rsvm_sym.check.grading import grade, replay
+from rsvm_sym.claims.claim import IsDual, SameValue, symbols_of
 from rsvm_sym.claims.verdict import Verdict
-from rsvm_sym.documents.finding.assertions import Assertion, Reading
+from rsvm_sym.documents.finding.assertions import NEGATED, Assertion, Reading
 from rsvm_sym.documents.notation import repair_text
 from rsvm_sym.documents.parsing.syntax import UnreadError
 from rsvm_sym.errors import Error
 from rsvm_sym.runner.results import Settings
 from rsvm_sym.runner.stored_proofs import stored_theorems
 
-_EXAMPLES_FOR_AN_EXCUSE = 20
+_EXAMPLES_AT_FIRST, _EXAMPLES_FOR_AN_EXCUSE = 5, 20
 
 
 @dataclass(frozen=True)
@@ -52,7 +56,9 @@ def ruling(assertion: Assertion, identifier: str, source: str, settings: Setting
     if passing:
         return _disputed(weakest.reading, passing[0], assertion)
     doubts = [reason for reading in assertion.readings for reason in reading.doubts]
-    doubts += ["its sizes clash" for _, text in meaning.warnings if not text.startswith("a range")]
+    doubts += [text for _, text in meaning.warnings if not text.startswith("a range")]
+    if not doubts and _is_off_by_a_constant(weakest.reading, verdict):
+        doubts.append("the values seem to differ only by a constant")
     if not doubts:
         try:
             sources = (*(reading.excuses for reading in assertion.readings), assertion.excuses)
@@ -70,11 +76,38 @@ def ruling(assertion: Assertion, identifier: str, source: str, settings: Setting
         return Ruling(
             Verdict("unknown", reason, notes=(*verdict.notes, *doubts[1:])), first, comment
         )
+    verdict = judge.with_repair(weakest.reading, verdict)
     refutation = verdict.refutation
     if refutation and refutation.repair:
-        text = repair_text(refutation.repair, meaning.spellings, source) or refutation.correction
+        is_negated = weakest.reading.gloss == NEGATED
+        text = repair_text(refutation.repair, meaning.spellings, source, is_negated) or refutation.correction
         verdict = replace(verdict, refutation=replace(refutation, correction=text))
     return replace(weakest, verdict=verdict)
+
+
+def _is_off_by_a_constant(reading: Reading, verdict: Verdict) -> bool:
+    """Whether two optimal values move, and their gap does not, when the witness's arrays grow."""
+    if not isinstance(reading.claim, IsDual | SameValue) or not verdict.witness:
+        return False
+    arrays = [s.name for s in symbols_of(reading.claim) if s.shape and not s.declaration.values]
+    seen = [verdict]
+    with suppress(Error):
+        for step in (1, 2):
+            grown = {
+                name: np.array(verdict.witness[name], dtype=float) * (1 + step / (k + 2))
+                for k, name in enumerate(arrays)
+                if name in verdict.witness
+            }
+            seen.append(replay(reading.claim, {**verdict.witness, **grown}))
+    pairs = [list(found.refutation.values.values()) for found in seen if found.refutation]
+    if [len(pair) for pair in pairs] != [2] * 3 or not all(
+        isinstance(v, Real) for pair in pairs for v in pair
+    ):
+        return False
+    first, second = np.array(pairs, dtype=float).T
+    return bool(
+        np.isfinite([first, second]).all() and np.ptp(first - second) < 1e-5 < np.ptp(first) / 100
+    )
 
 
 def _variables(reading: Reading) -> str:
@@ -109,32 +142,45 @@ class _Judge:
         self.settings, self.deadline = settings, time.monotonic() + settings.timeout
         self.stored = stored_theorems(settings.proofs, identifier)
 
-    def graded(self, reading: Reading, is_an_excuse: bool = False) -> Verdict:
+    def graded(self, reading: Reading, share: float, examples: int, prove: bool) -> Verdict:
+        """Within this share of the claim's time."""
         settings = self.settings
         return grade(
             reading.claim,
             seed=settings.seed,
-            examples=min(settings.examples, _EXAMPLES_FOR_AN_EXCUSE)
-            if is_an_excuse
-            else settings.examples,
-            timeout=max(0.01, self.deadline - time.monotonic()),
+            examples=min(settings.examples, examples),
+            timeout=max(0.01, min(share * settings.timeout, self.deadline - time.monotonic())),
             reference=settings.reference,
-            prove=not is_an_excuse,
+            prove=prove,
             stored=self.stored,
         )
+
+    def verdict(self, reading: Reading) -> Verdict:
+        """A short test comes first, since the prover can spend minutes on a false claim."""
+        verdict = self.graded(reading, 1 / 4, _EXAMPLES_AT_FIRST, prove=False)
+        if verdict.status == "refuted":
+            return verdict
+        return self.graded(reading, 1 / 4, self.settings.examples, prove=True)
+
+    def with_repair(self, reading: Reading, refuted: Verdict) -> Verdict:
+        """Only a full grading looks for a repair."""
+        if refuted.refutation and refuted.refutation.repair:
+            return refuted
+        again = self.graded(reading, 1 / 12, _EXAMPLES_AT_FIRST, prove=True)
+        return again if again.status == "refuted" else refuted
 
     def fails(self, reading: Reading, refuted: Verdict) -> bool:
         """Whether it is refuted too. The witness that is at hand mostly settles that."""
         with suppress(Error):
             if replay(reading.claim, refuted.witness or {}).status == "refuted":
                 return True
-        return self.graded(reading, is_an_excuse=True).status == "refuted"
+        return self.graded(reading, 1 / 4, _EXAMPLES_FOR_AN_EXCUSE, prove=False).status == "refuted"
 
     def plain_or_adjusted(self, reading: Reading) -> Ruling:
-        verdict = self.graded(reading)
+        verdict = self.verdict(reading)
         for other in reading.adjusted() if verdict.status == "refuted" else ():
             if not self.fails(other, verdict):
-                reading, verdict = other, self.graded(other)
+                reading, verdict = other, self.verdict(other)
                 break
         if reading.gloss and verdict.status != "refuted":
             verdict = replace(verdict, reason=f"{reading.gloss}: {verdict.reason}")

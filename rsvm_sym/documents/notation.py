@@ -1,6 +1,7 @@
 """Formulas in the author's own notation, for repairs that can be pasted into the document."""
 
 import re
+from dataclasses import replace
 from collections.abc import Mapping, Sequence
 
 from rsvm_sym.claims.verdict import Repair
@@ -50,13 +51,27 @@ class _AuthorsPage(Page):
         return Piece(f"{row} {self.within(right, Level.POWER)}", Level.PRODUCT)
 
 
-def repair_text(repair: Repair, spellings: Mapping[str, str], source: str) -> str:
-    """The change as a sentence. `source` is the display, whose habits it follows."""
+def repair_text(repair: Repair, spellings: Mapping[str, str], source: str, is_negated: bool) -> str:
+    """The change as a sentence. `source` is the display, whose habits it follows.
+
+    With `is_negated`, the claim was checked with the objective negated and its sense reversed.
+    """
+    if is_negated and "objective" in repair.place:
+        old, new = (-node if isinstance(node, Expression) else node for node in (repair.old, repair.new))
+        if old is not None and old == repair.new and repair.place.startswith("the objective"):
+            return f"change the sign of ${_written([old], spellings, source)[0]}$, or exchange min and max"
+        repair = replace(repair, old=old, new=new)
     nodes: list[Node] = [node for node in (repair.old, repair.new) if node is not None]
-    page = _AuthorsPage(_AuthorsLatex(source), nodes)
-    page.names = names = _AuthorsNames(page.notation, nodes, None)
-    names.spellings = spellings
-    texts = [f"${_THIN.sub('', page.formula(node))}$" for node in nodes]
+    texts = [f"${text}$" for text in _written(nodes, spellings, source)]
     if len(texts) == 2:
         return f"write {texts[1]} for {texts[0]} ({repair.kind})"
     return f"{'add' if repair.old is None else 'drop'} {texts[0]} ({repair.kind})" if texts else ""
+
+
+def _written(nodes: Sequence[Node], spellings: Mapping[str, str], source: str) -> list[str]:
+    page = _AuthorsPage(_AuthorsLatex(source), nodes)
+    page.names = names = _AuthorsNames(page.notation, nodes, None)
+    names.spellings = spellings
+    texts = (_THIN.sub("", page.formula(node)).replace(" _{", "_{") for node in nodes)
+    # The document counts entries from 1.
+    return [re.sub(r"\[(\d+)\]", lambda m: f"_{{{int(m[1]) + 1}}}", text) for text in texts]

@@ -12,6 +12,7 @@ from rsvm_sym.documents.meaning.recipes import Call, call, carried_out
 from rsvm_sym.documents.parsing.syntax import UnreadError
 from rsvm_sym.errors import Error
 
+NEGATED = "up to its sign"
 _MOST_READINGS = 4
 _CONDITIONAL = re.compile(
     r"\b(if|when|whenever|case|suppos\w+|assum\w+|without|instead|modif\w+|replac\w+|add(ing)?"

@@ -9,6 +9,7 @@ import rsvm_sym as rs
 from rsvm_sym.calculus.curvature import convexity_obstacle
 from rsvm_sym.claims.claim import IsDual, SameValue
 from rsvm_sym.documents.finding.assertions import (
+    NEGATED,
     Assertion,
     NoClaimError,
     Reading,
@@ -85,12 +86,14 @@ def _compared(outline: Outline, pairing: Pairing, first: Site) -> Assertion:
     return asserted(says, [first.at, second.at], request, lambda m: read(m, pairing.is_commented))
 
 
-def _reading(function: str, meaning: Meaning, is_negated: bool) -> Reading:
+def _reading(function: str, meaning: Meaning, is_negated: bool, is_commented: bool) -> Reading:
     first, second = meaning.recipes
-    gloss = "up to its sign" * is_negated
+    gloss = NEGATED * is_negated
     reading = reading_of(
         function, meaning, first, negated(second) if is_negated else second, gloss=gloss
     )
+    if meaning.data_of(0) and not meaning.data_of(0) & meaning.data_of(1) and not is_commented:
+        raise NoClaimError("the two problems share no data")
     if strangers := sorted(meaning.data_of(1) - meaning.data_of(0)):
         name = meaning.spellings[strangers[0]]
         reading.obstacle = (
@@ -113,7 +116,7 @@ def _is_convex_somehow(program: Program) -> bool:
 
 def _dual(meaning: Meaning, is_commented: bool) -> Reading:
     is_negated = meaning.recipes[0].function == meaning.recipes[1].function
-    reading = _reading("is_dual", meaning, is_negated)
+    reading = _reading("is_dual", meaning, is_negated, is_commented)
     claim = reading.claim
     assert isinstance(claim, IsDual)
     written = claim.written
@@ -162,7 +165,7 @@ def _dual(meaning: Meaning, is_commented: bool) -> Reading:
 
 def _equivalent(meaning: Meaning, is_commented: bool) -> Reading:
     first, second = meaning.recipes
-    reading = _reading("same_value", meaning, first.function != second.function)
+    reading = _reading("same_value", meaning, first.function != second.function, is_commented)
     claim = reading.claim
     assert isinstance(claim, SameValue)
     ours, theirs = (set(roles.variables) for roles in meaning.roles)

@@ -120,7 +120,8 @@ def _dual(
         is_restated = other.problem.sense == sense and _listed(site) & _listed(other)
         is_restated = is_restated or (own <= _letters(other) and (other.problem.sense == sense or _listed(site) & _listed(other)))
         shares = (own - _listed(site)) & _letters(other) or not own - _listed(site)
-        return bool(shares) and not is_restated
+        is_numeric = other.problem.sense != sense and other is earlier[0] and not own & _letters(other)
+        return bool(shares or is_numeric) and not is_restated
 
     def misfit(other: Site) -> int:
         return len(own - _listed(site) - _letters(other)) + len(

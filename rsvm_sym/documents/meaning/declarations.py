@@ -142,9 +142,8 @@ class Declarer:
         has_lower = options.keys() & {"above", "at_least"}
         if options.keys() & {"below", "at_most"} and not any(f.is_comment for f in facts):
             if not has_lower or len({f.at for f in facts}) > 1:
-                self.builder.doubts.append(
-                    f"a bound on {name} may be only a case that is discussed"
-                )
+                if name not in self.variables and any(map(self.around.is_near, facts)):
+                    self.builder.doubts.append(f"a bound on {name} may be only a case in the text")
                 return {k: v for k, v in options.items() if k not in ("below", "at_most")}
         return options
 

@@ -54,7 +54,7 @@ def customary(name: str, uses: Sequence[Syntax], around: Surroundings) -> dict[K
         else:
             options = {}
         if rank >= most:
-            options |= {Kind(rank, not is_row): 1.1 if most else 3.5, Kind(rank, is_row): 0.0}
+            options |= {Kind(rank, not is_row): 3.5 if around.is_near(fact) and not most else 1.1, Kind(rank, is_row): 0.0}
     return options
 
 

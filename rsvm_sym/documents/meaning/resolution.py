@@ -10,13 +10,22 @@ from functools import reduce
 from rsvm_sym.documents.meaning.facts import Surroundings, rational
 from rsvm_sym.documents.meaning.sets import named, subscripts_in
 from rsvm_sym.documents.parsing.clauses import INDEX_LETTERS, index_range
-from rsvm_sym.documents.parsing.syntax import NOTHING, Syntax, UnreadError, node, number, stem
+from rsvm_sym.documents.parsing.syntax import (
+    NOTHING,
+    Syntax,
+    UnreadError,
+    is_symbol,
+    node,
+    number,
+    stem,
+)
 
 _FUNCTION_LETTERS = {"f", "g", "h", "F", "L", "ell", "phi", "varphi", "psi", "Phi", "Omega", "K"}
 _FUNCTION_LETTERS |= {"k", "kappa", "sigma", "R", "J", "H", "l", "loss", "I", "P", "D", "E", "U"}
 _EIGENVALUES = {"lam_max": "lambda_max", "lam_min": "lambda_min", "sigma_max": "spectral"}
 _NORMS = {"F": "fro", "Fro": "fro", "fro": "fro", "star": "nuc", "nuc": "nuc", "op": "spectral"}
 _NORMS |= {"spectral": "spectral"}
+_FEATURE_MAPS, _KERNELS = ("phi", "varphi", "Phi", "psi"), ("K", "k", "kappa")
 _MOST_NODES = 3000
 _DEEPEST_DEFINITION = 8
 
@@ -45,7 +54,11 @@ def _ranges_under(big: Syntax) -> tuple[list[Syntax], list[Syntax]]:
         if part.op in ("sym", "mul") and all(p.op == "sym" for p in subscripts_in(part)):
             waiting += subscripts_in(part)
             continue
-        if part.text == "=" and part.args[0].op == "sym" and last != NOTHING:
+        if (
+            part.text == "="
+            and part.args[0].op == "sym"
+            and (last != NOTHING or part.args[1].text == "1")
+        ):
             ranges += [node("range", i, part.args[1], last) for i in (*waiting, part.args[0])]
         elif given := index_range(part, waiting, True):
             ranges += given
@@ -75,6 +88,7 @@ class Resolver:
         self.doubts: list[str] = []
         self.assumed: list[str] = []
         self._bound: list[str] = []
+        self._feature_map: Syntax | None = None
         self._nodes = self._depth = 0
         self._values = {name for tree in trees for name in self._used_as_values(tree)}
         self._arrays = {name for tree in trees for name in self._used_as_arrays(tree)}
@@ -85,6 +99,14 @@ class Resolver:
             yield symbol[0].text
             return
         for at, arg in enumerate(tree.args):
+            if (
+                tree.op == "mul"
+                and at
+                and tree.args[at - 1].text in (*_FEATURE_MAPS, *_KERNELS)
+                and _bare(arg).text == "()"
+                and all(map(is_symbol, _bare(arg).args))
+            ):
+                continue
             after = tree.args[at + 1 : at + 2] if tree.op == "mul" else ()
             if not (after and _bare(after[0]).text == "()" and named(arg, self.indices)):
                 yield from self._used_as_values(arg)
@@ -298,6 +320,10 @@ class Resolver:
         fact, abstract = self.around.latest("function", name), self.around.latest("abstract", name)
         if abstract and (not fact or abstract.at >= fact.at) and len(arguments) == 1:
             return Syntax("abstract", (self.resolve(arguments[0]),), name, function.written)
+        if (fact is None or fact.value[1] is None) and (
+            value := self._features(function, arguments)
+        ):
+            return value
         if fact is None or fact.value[1] is None or len(fact.value[0]) != len(arguments):
             raise UnreadError(
                 f"the function {function.written} is not known. Define it in a comment: function "
@@ -311,9 +337,24 @@ class Resolver:
         if any(p.op != "sym" or bound & set(a.names()) for p, a in changed.items()):
             raise UnreadError(f"{function.written} cannot be applied to these arguments")
         values = {
-            p.text: a if a.op == "sym" else node("group", a, text="()") for p, a in changed.items()
+            p.text: a if is_symbol(a) else node("group", a, text="()") for p, a in changed.items()
         }
         return self._inlined(body.replaced(values))
+
+    def _features(self, function: Syntax, arguments: Sequence[Syntax]) -> Syntax | None:
+        """φ(x_i) is a family of vectors if x stands nowhere else. K(x_i, x_j) is then ⟨φ_i, φ_j⟩."""
+        points = [named(argument, self.indices) for argument in arguments]
+        places = [
+            p[1] for p in points if p and p[1] and p[0].text == "x" and "x" not in self._values
+        ]
+        if len(places) == len(points) == 1 and function.text in _FEATURE_MAPS:
+            self._feature_map = function
+            self.assumed.append(f"{function.written}(x_i) is a vector of features")
+            return self._symbol(function, places[0])
+        if len(places) == len(points) == 2 and function.text in _KERNELS and self._feature_map:
+            self.assumed.append(f"{function.written} is the inner product of the features")
+            return node("inner", *(self._symbol(self._feature_map, place) for place in places))
+        return None
 
     def _terms(self, terms: list[Syntax]) -> Syntax:
         """A sum takes in the later terms up to the last one that has its index."""

@@ -1,9 +1,10 @@
 """A run of relations, cut apart: constraints or declarations, and the ranges of their indices."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 
 from rsvm_sym.documents.parsing.parser import CLOSING, parse, spelt, split
-from rsvm_sym.documents.parsing.syntax import NOTHING, UNIT, Syntax, UnreadError, node
+from rsvm_sym.documents.parsing.syntax import NOTHING, UNIT, Syntax, UnreadError, is_symbol, node
 from rsvm_sym.documents.parsing.tokens import LAYOUT, RELATIONS, ROW, THIN, Letter
 
 INDEX_LETTERS = ("i", "j", "k", "l", "ell")
@@ -103,7 +104,7 @@ def _is_a_label(run: Sequence[str]) -> bool:
 def clauses(tokens: Sequence[str]) -> list[Syntax]:
     """Each relation, a `range` for each index that is given one, and each `multiplier` label."""
     found, waiting = list[Syntax](), list[Syntax]()
-    runs = pieces(_with_plain_ranges(_without_remarks(tokens)))
+    runs = _with_shared_bounds(pieces(_with_plain_ranges(_without_remarks(tokens))))
     is_quantified = False
     for at, (before, run) in enumerate(runs):
         is_quantified = "@for" in before or (is_quantified and ROW not in before)
@@ -149,6 +150,22 @@ def clauses(tokens: Sequence[str]) -> list[Syntax]:
             is_quantified = not found or found[-1].op != "range"
         waiting = []
     return found
+
+
+def _with_shared_bounds(runs: list[tuple[set[str], list[str]]]) -> list[tuple[set[str], list[str]]]:
+    """0 ≤ α, β ≤ C bounds both symbols on both sides."""
+    for (_, first), (between, second) in itertools.pairwise(runs):
+        low, high = split(first, "<="), split(second, "<=")
+        if (
+            len(low) == len(high) == 2
+            and between - {THIN} == {","}
+            and _relations(first) == _relations(second) == 1
+        ):
+            is_bound = not any(isinstance(token, Letter) for token in low[0])
+            if is_bound and is_symbol(parse(low[1])) and is_symbol(parse(high[0])):
+                first += ["<=", *high[1]]
+                second[:0] = [*low[0], "<="]
+    return runs
 
 
 def _follows_for(runs: Sequence[tuple[set[str], list[str]]]) -> bool:

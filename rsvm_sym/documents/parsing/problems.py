@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from rsvm_sym.documents.parsing.clauses import INDEX_LETTERS, clauses, flattened, pieces, shown
 from rsvm_sym.documents.parsing.parser import CLOSING, parse, split
-from rsvm_sym.documents.parsing.syntax import Syntax, UnreadError, node
-from rsvm_sym.documents.parsing.tokens import CELL, LAYOUT, OPERATORS, ROW, THIN, WIDE, Letter
+from rsvm_sym.documents.parsing.syntax import Syntax, UnreadError, is_symbol, node
+from rsvm_sym.documents.parsing.tokens import CELL, LAYOUT, OPERATORS, ROW, THIN, WIDE
 
 _LINKS = ("=", ":=", "∈", "⇔", "⇒", ">=", "<=", "→")
 
@@ -173,7 +173,9 @@ def written(draft: Drafted) -> Written:
         if operator.startswith("@arg"):
             objective, value = objective.args[0], objective.args[-1]
         else:
-            doubts.append("its objective is an equation, whose last side was taken")
+            is_a_name = is_symbol(objective.args[0]) or objective.args[0].op == "mul"
+            if not (is_a_name and stated):
+                doubts.append("its objective is an equation, whose last side was taken")
             objective = objective.args[-1]
     sense = "minimize" if "min" in operator else "maximize"
     if draft.prefix[-1:] == ["-"]:
@@ -233,11 +235,3 @@ def variables_under(tokens: Sequence[str]) -> tuple[list[Syntax], list[Syntax]]:
 
 def _is_in_a_run(tree: Syntax, listed: Sequence[Syntax]) -> bool:
     return sum(other.args[:1] == tree.args[:1] for other in listed) > 1
-
-
-def is_symbol(tree: Syntax) -> bool:
-    """Whether it is a letter, perhaps with a subscript or a mark."""
-    if tree.op == "sup":
-        is_mark = tree.args[1].op in ("mark", "group") and tree.args[1].text not in ("T", "prime")
-        return is_mark and is_symbol(tree.args[0])
-    return is_symbol(tree.args[0]) if tree.op == "sub" else tree.op == "sym"

@@ -49,4 +49,12 @@ def stem(name: str) -> str:
     return name.partition("_")[0]
 
 
+def is_symbol(tree: Syntax) -> bool:
+    """Whether it is a letter, perhaps with a subscript or a mark."""
+    if tree.op == "sup":
+        is_mark = tree.args[1].op in ("mark", "group") and tree.args[1].text not in ("T", "prime")
+        return is_mark and is_symbol(tree.args[0])
+    return is_symbol(tree.args[0]) if tree.op == "sub" else tree.op == "sym"
+
+
 NAUGHT, UNIT, NOTHING = number(0), number(1), Syntax("nothing")
