@@ -6,7 +6,7 @@ from typing import Any
 
 from rsvm_sym.documents.gathering import facts_in, phrases
 from rsvm_sym.documents.meaning.facts import facts_of
-from rsvm_sym.documents.meaning.resolution import indices_in
+from rsvm_sym.documents.meaning.indices import indices_in
 from rsvm_sym.documents.meaning.sets import membership
 from rsvm_sym.documents.parsing.clauses import clauses, flattened
 from rsvm_sym.documents.parsing.parser import parse

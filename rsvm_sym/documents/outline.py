@@ -10,7 +10,7 @@ from rsvm_sym.documents.comments import read_comment
 from rsvm_sym.documents.gathering import facts_in, phrases
 from rsvm_sym.documents.loading.passages import Passage
 from rsvm_sym.documents.meaning.facts import Fact, Facts, Surroundings, facts_of
-from rsvm_sym.documents.meaning.resolution import indices_in
+from rsvm_sym.documents.meaning.indices import indices_in
 from rsvm_sym.documents.parsing.clauses import INDEX_LETTERS, shown
 from rsvm_sym.documents.parsing.problems import (
     Drafted,

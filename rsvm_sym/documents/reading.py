@@ -1,8 +1,9 @@
 """All that is read of a document: its problems, its claims, warnings, and what was not read."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import astuple, dataclass, field
+from functools import partial
 from pathlib import Path
 
 from rsvm_sym.api.problem import Problem
@@ -53,7 +54,7 @@ def read_document(path: Path, shown: str) -> Document:
     return reader.read()
 
 
-def _identifier(passage: Passage, taken: dict[str, object]) -> str:
+def _identifier(passage: Passage, taken: Collection[str]) -> str:
     name = passage.labels[0] if passage.labels else f"{passage.path}:{passage.line}"
     candidates = (f"{name}#{k}" if k > 1 else name for k in range(1, len(taken) + 2))
     return next(candidate for candidate in candidates if candidate not in taken)
@@ -71,7 +72,7 @@ class _Reader:
         for number, site in enumerate(outline.sites):
             with self.reporting(site.at, _CLAIM, self.is_ordered(site.at)):
                 self.pair(number)
-            self.attempt(site.at, "its solution", lambda s=site: minimiser(outline, s, s.at, None))
+            self.attempt(site.at, "its solution", partial(minimiser, outline, site, site.at, None))
         for site in outline.sites:
             with self.reporting(site.at, "this problem", "over" in outline.orders.get(site.at, ())):
                 self.single(site)
@@ -176,9 +177,10 @@ class _Reader:
             while sites and sites[-1].at < at:
                 site, since = sites.pop(), set()
             since.add(at)
-            self.attempt(at, "this gradient", lambda a=at, c=chain: gradient(outline, a, c))
+            self.attempt(at, "this gradient", partial(gradient, outline, at, chain))
             if (
-                site in self.read_sites
+                site
+                and site in self.read_sites
                 and len(since) <= _MOST_DISPLAYS_BETWEEN
                 and "§" not in outline.words(site.at, at)
             ):
@@ -186,6 +188,4 @@ class _Reader:
                     ("this Lagrangian", lagrangian),
                     ("this solution", minimiser),
                 ):
-                    self.attempt(
-                        at, subject, lambda f=find, s=site, a=at, c=chain: f(outline, s, a, c)
-                    )
+                    self.attempt(at, subject, partial(find, outline, site, at, chain))

@@ -10,7 +10,7 @@ from rsvm_sym.documents.meaning.recipes import Call, call, carried_out
 from rsvm_sym.documents.meaning.roles import Roles, roles_in
 from rsvm_sym.documents.meaning.sets import named
 from rsvm_sym.documents.outline import shapes_in, with_order
-from rsvm_sym.documents.parsing.clauses import clauses, flattened
+from rsvm_sym.documents.parsing.clauses import clauses, flattened, pieces, with_definitions
 from rsvm_sym.documents.parsing.parser import parse, split
 from rsvm_sym.documents.parsing.problems import Written, drafts, variables_under, written
 from rsvm_sym.documents.parsing.syntax import Syntax, UnreadError, node
@@ -38,17 +38,18 @@ def _subject(tokens: list[str], over: str | None) -> Written | Syntax:
     found = drafts(tokens)
     if len(found) > 1:
         raise UnreadError("it has several problems, and rs.from_latex takes one")
-    if found and not (
-        found[0].tokens[0] in ("@min", "@max")
-        and "_" not in found[0].tokens[1:2]
-        and "@st" not in tokens
-        and over is None
-        and len(split(tokens, *RELATIONS)) > 1
-    ):
+    if found:
         return with_order(written(found[0]), over)
-    if len(split(tokens, *RELATIONS)) > 1:
-        return node("clauses", *flattened(clauses(tokens)))
-    return parse(tokens)
+    formula, *legend = split(tokens, "@where")
+    if len(split(formula, *RELATIONS)) > 1:
+        return node("clauses", *with_definitions(flattened(clauses(tokens))))
+    definitions = clauses([token for part in legend for token in ("@where", *part)])
+    expression, *others = with_definitions(
+        [parse([t for _, run in pieces(formula) for t in run] if legend else formula), *definitions]
+    )
+    if others or (legend and len(pieces(formula)) > 1):
+        raise UnreadError("what follows `where` is not a definition")
+    return expression
 
 
 def _read(text: str, where: str) -> Any:
@@ -80,9 +81,7 @@ def _read(text: str, where: str) -> Any:
         if other.recipes != best.recipes:
             choices = [q for q, a in other.choices.items() if best.choices.get(q) != a]
             doubtful = choices or [d for d in other.declarations if d not in best.declarations]
-            raise UnreadError(
-                f"it has two meanings. Settle this in the formula or in where=: {', '.join(doubtful)}"
-            )
+            raise UnreadError(f"it has two meanings, which differ in {', '.join(doubtful)}")
     recipe = best.recipes[0]
     if isinstance(subject, Syntax) and subject.op == "clauses":
         recipe, *more = recipe.args or [None]

@@ -5,7 +5,8 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 
-import rsvm_sym as rs
+from rsvm_sym.api.claims import transfer
+from rsvm_sym.api.problem import Problem
 from rsvm_sym.calculus.curvature import convexity_obstacle
 from rsvm_sym.claims.claim import IsDual, SameValue
 from rsvm_sym.documents.finding.assertions import (
@@ -21,7 +22,7 @@ from rsvm_sym.documents.finding.assertions import (
 from rsvm_sym.documents.finding.constants import negated, shifted, with_objective
 from rsvm_sym.documents.finding.pairs import Pairing
 from rsvm_sym.documents.meaning.interpretation import Meaning, Request, names_for
-from rsvm_sym.documents.meaning.recipes import call, carried_out
+from rsvm_sym.documents.meaning.recipes import carried_out
 from rsvm_sym.documents.meaning.roles import Roles, roles_in
 from rsvm_sym.documents.meaning.statements import Resolved
 from rsvm_sym.documents.outline import Outline, Site
@@ -123,7 +124,7 @@ def _dual(meaning: Meaning, is_commented: bool) -> Reading:
 
     def with_constants(program: Program, gloss: str) -> Iterator[Reading]:
         with suppress(Error):
-            for other, constant in shifted(rs.Problem(claim.primal).dual().program, program):
+            for other, constant in shifted(Problem(claim.primal).dual().program, program):
                 yield reading.varied(
                     replace(claim, written=other), f"{gloss} the constant {to_text(constant)}"
                 )
@@ -133,7 +134,7 @@ def _dual(meaning: Meaning, is_commented: bool) -> Reading:
         if not _is_convex_somehow(written) or (is_assumed and convexity_obstacle(claim.primal)):
             raise UnreadError("as it was read, a problem is not shown to be convex")
         # As a premise, any formula in the optimal value says that there is one.
-        value = rs.Problem(claim.primal).optimum().value
+        value = Problem(claim.primal).optimum().value
         solvable = value <= value + 1
         yield reading.varied(
             replace(claim, given=(*claim.given, solvable)), "wherever the primal has an optimum"
@@ -173,10 +174,10 @@ def _equivalent(meaning: Meaning, is_commented: bool) -> Reading:
     def adjusted() -> Iterator[Reading]:
         if shared := [meaning.symbols[name] for name in sorted(ours & theirs)]:
             with suppress(Error):
-                source, target = rs.Problem(claim.right), rs.Problem(claim.left)
+                source, target = Problem(claim.right), Problem(claim.left)
                 point = {v: source.optimum()[v] for v in map(carried_out, shared)}
-                transfer = rs.transfer(source, target, point=point, given=claim.given)
-                yield reading.varied(transfer, "in that its solutions solve the first problem")
+                solves = transfer(source, target, point=point, given=claim.given)
+                yield reading.varied(solves, "in that its solutions solve the first problem")
         for other, constant in shifted(claim.left, claim.right):
             yield reading.varied(
                 replace(claim, right=other), f"up to the constant {to_text(constant)}"

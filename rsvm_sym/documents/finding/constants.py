@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-import rsvm_sym as rs
+from rsvm_sym.atoms.log import log
 from rsvm_sym.calculus.terms import factors_of, has_variables
 from rsvm_sym.calculus.tidy import tidy
 from rsvm_sym.documents.meaning.recipes import Call, call
@@ -11,7 +11,8 @@ from rsvm_sym.errors import Error
 from rsvm_sym.language.arithmetic import Plus, Times, add, multiply
 from rsvm_sym.language.atoms import Application
 from rsvm_sym.language.expression import ZERO, Expression
-from rsvm_sym.language.linear import Sum
+from rsvm_sym.language.linear import Sum, sum_over
+from rsvm_sym.language.matrices import eye, ones, trace
 from rsvm_sym.language.program import Program, serial_of_statement
 
 
@@ -34,16 +35,14 @@ def _constant_terms(term: Expression, at_zero: bool) -> Expression:
     if isinstance(term, Times) and sum(map(has_variables, term.args)) == 1:
         return multiply(*(_constant_terms(part, at_zero) for part in term.args))
     if isinstance(term, Sum):
-        return rs.sum(_constant_terms(term.body, at_zero), term.bound_index, where=term.where)
+        return sum_over(_constant_terms(term.body, at_zero), term.bound_index, where=term.where)
     if isinstance(term, Application) and term.atom.name in ("log", "logdet"):
         fixed = [f for f in factors_of(term.operand) if not (has_variables(f) or f.shape)]
-        count = rs.trace(rs.eye(term.operand.shape[0])) if term.atom.name == "logdet" else 1
-        return count * rs.log(multiply(*fixed)) if fixed else ZERO
+        count = trace(eye(term.operand.shape[0])) if term.atom.name == "logdet" else 1
+        return count * log(multiply(*fixed)) if fixed else ZERO
     variables = (symbol for symbol in term.symbols if symbol.role == "variable")
     return (
-        term.subs({v: 0 * rs.ones(*v.shape) if v.shape else 0 for v in variables})
-        if at_zero
-        else ZERO
+        term.subs({v: 0 * ones(*v.shape) if v.shape else 0 for v in variables}) if at_zero else ZERO
     )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
+from rsvm_sym.calculus.curvature import convexity_obstacle
 from rsvm_sym.documents.finding.assertions import (
     Assertion,
     NoClaimError,
@@ -16,9 +17,8 @@ from rsvm_sym.documents.finding.assertions import (
 )
 from rsvm_sym.documents.finding.comparisons import name_of
 from rsvm_sym.documents.meaning.facts import rational
-from rsvm_sym.documents.meaning.interpretation import Meaning, Request, names_for
-from rsvm_sym.documents.meaning.recipes import call, carried_out
-from rsvm_sym.calculus.curvature import convexity_obstacle
+from rsvm_sym.documents.meaning.interpretation import Meaning, Request
+from rsvm_sym.documents.meaning.recipes import Call, call, carried_out
 from rsvm_sym.documents.meaning.roles import Roles, roles_in
 from rsvm_sym.documents.meaning.sets import call_form, named
 from rsvm_sym.documents.meaning.statements import Resolved
@@ -57,7 +57,8 @@ def gradient(outline: Outline, at: int, chain: Syntax) -> Assertion | None:
     if set(chain.text.split()) - {"=", ":="} or len(sides) < 2 or sides[0].op != "gradient":
         return None
     (over, subject), tail = sides[0].args, outline.tail_of(at)
-    applied = call_form(subject) or (named(subject, ()) and (named(subject, ())[0], None))
+    bare = named(subject, ())
+    applied = call_form(subject) or (bare and (bare[0], None))
     around = outline.around(outline.start_of(at), tail)
     fact = applied and around.latest("function", applied[0].text)
     claimed = next((side for side in sides[1:] if not side.names("gradient")), None)
@@ -114,12 +115,11 @@ def gradient(outline: Outline, at: int, chain: Syntax) -> Assertion | None:
     return assertion
 
 
-def _same_entry(entry: object, variable: object, array: object) -> object:
+def _same_entry(entry: Call, variable: Call, array: Call) -> Call:
     """The entry of the array that `entry` is of the variable."""
     if entry == variable:
         return array
-    function, (inner, *rest) = entry[:2]  # type: ignore[index]
-    return call(function, _same_entry(inner, variable, array), *rest)
+    return entry._replace(args=(_same_entry(entry.args[0], variable, array), *entry.args[1:]))
 
 
 def minimiser(outline: Outline, site: Site, at: int, chain: Syntax | None) -> Assertion | None:

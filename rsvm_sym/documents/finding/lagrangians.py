@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-import rsvm_sym as rs
+from rsvm_sym.api.functions import evaluate
 from rsvm_sym.documents.finding.assertions import (
     Assertion,
     NoClaimError,
@@ -71,7 +71,7 @@ def lagrangian(outline: Outline, site: Site, at: int, chain: Syntax) -> Assertio
         except (Error, np.linalg.LinAlgError) as error:
             raise UnreadError(f"its multipliers could not be matched: {error}") from None
 
-    subjects = [site.problem, node("scalar", chain.args[1], text="the Lagrangian")]
+    subjects: list[Any] = [site.problem, node("scalar", chain.args[1], text="the Lagrangian")]
     request = Request(subjects, around, roles, [site.tail, range(0)])
     assertion = asserted(
         f"it is the Lagrangian of {name_of(outline, site.at)}", [site.at, at], request, read
@@ -112,7 +112,7 @@ class _Probe:
                 self._values[symbol.name] = self._draw(symbol)
         values = {s.name: self._values[s.name] * (s not in zero) for s in expression.symbols}
         return float(
-            rs.evaluate(expression, **values, **{n.name: _SIZE for n in sizes_in(expression)})
+            evaluate(expression, **values, **{n.name: _SIZE for n in sizes_in(expression)})
         )
 
 

@@ -1,8 +1,7 @@
 """Which problem is said to be the dual of which, and which are called equivalent."""
 
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rsvm_sym.documents.loading.files import is_named
@@ -117,10 +116,16 @@ def _dual(
             or (other.at == site.at and site.draft.link == "=")
         ):
             return False
-        is_restated = other.problem.sense == sense and _listed(site) & _listed(other)
-        is_restated = is_restated or (own <= _letters(other) and (other.problem.sense == sense or _listed(site) & _listed(other)))
+        signs = (
+            other.problem.sense == sense,
+            own <= _letters(other),
+            _listed(site) & _listed(other),
+        )
+        is_restated = sum(map(bool, signs)) > 1
         shares = (own - _listed(site)) & _letters(other) or not own - _listed(site)
-        is_numeric = other.problem.sense != sense and other is earlier[0] and not own & _letters(other)
+        is_numeric = (
+            other.problem.sense != sense and other is earlier[0] and not own & _letters(other)
+        )
         return bool(shares or is_numeric) and not is_restated
 
     def misfit(other: Site) -> int:

@@ -45,7 +45,7 @@ def _text_of(path: Path) -> str:
 class _Files:
     def __init__(self, main: Path, shown: str, loaded: Loaded) -> None:
         self.main, self.shown, self.loaded = main, shown, loaded
-        self.chains = {shown: (main.resolve(),)}
+        self.chains: dict[str, tuple[Path, ...]] = {shown: (main.resolve(),)}
         self.characters = self.inclusions = 0
 
     def tokens(self, path: Path, shown: str) -> list[Lexeme]:
@@ -65,7 +65,7 @@ class _Files:
         return [token for tokens in found for token in tokens]
 
     def _included(self, command: Lexeme, name: str, suffixes: tuple[str, ...]) -> list[Lexeme]:
-        chain = self.chains.get(command.path, ())
+        chain = self.chains.get(command.path, (self.main,))
         places = [f / (name + s) for f in (self.main.parent, chain[-1].parent) for s in suffixes]
         path = next(filter(os.path.isfile, places), None)
         is_package = command.text == r"\usepackage"

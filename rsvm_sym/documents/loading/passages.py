@@ -42,7 +42,7 @@ def passages(tokens: Iterator[Lexeme]) -> list[Passage]:
 
     for token in tokens:
         text, closing = token.text, None
-        if text == r"\end{document}" and token.path == (found or [token])[0].path:
+        if text == r"\end{document}" and token.path == (found[0] if found else token).path:
             break
         if text in ("$", r"\(", r"\[") or _DISPLAYS.match(text):
             closing = {"$": "$", r"\(": r"\)", r"\[": r"\]"}.get(text, text.replace("begin", "end"))
@@ -84,7 +84,7 @@ def _formula(
     opening: Lexeme, closing: str, tokens: Iterator[Lexeme], outer_labels: list[str]
 ) -> list[Passage]:
     """The comments within a formula, and then the formula."""
-    inside, comments, depth, token = list[Lexeme](), [], 0, opening
+    inside, comments, depth, token = list[Lexeme](), list[Passage](), 0, opening
     is_display = closing not in ("$", r"\)")
     for count, token in enumerate(tokens):
         if token.text == "$" == closing and not count:

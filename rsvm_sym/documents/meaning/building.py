@@ -6,9 +6,9 @@ from fractions import Fraction
 from typing import Any
 
 from rsvm_sym.documents.meaning.facts import Surroundings, rational
-from rsvm_sym.documents.meaning.ranks import Kind, operands_of
+from rsvm_sym.documents.meaning.indices import free_indices
+from rsvm_sym.documents.meaning.ranks import Kind, operands_of, without_units
 from rsvm_sym.documents.meaning.recipes import Call, call
-from rsvm_sym.documents.meaning.resolution import free_indices
 from rsvm_sym.documents.meaning.rules import Rules, Typed
 from rsvm_sym.documents.meaning.sets import named
 from rsvm_sym.documents.meaning.sizes import ClashError, Length
@@ -18,7 +18,7 @@ from rsvm_sym.documents.parsing.syntax import NOTHING, Syntax, UnreadError, node
 class Builder(Rules):
     """`answers` settles the questions on which the rules allow several meanings.
 
-    In its recipes a symbol is `Call("symbol", name)` and a size is a `Length`, until both are known.
+    In its recipes a symbol is `Call("symbol", name)` and a size is a `Length`, for now.
     """
 
     def __init__(
@@ -80,7 +80,7 @@ class Builder(Rules):
         shape = [self.lengths.unknown() for _ in range(rank)]
         if fact:
             count, dims = fact.value
-            dims = [size for size in dims if size.text != "1" or size.op != "num"]
+            dims = dims if count + len(dims) == rank else without_units(dims)
             if count + len(dims) != rank and self.around.is_near(fact):
                 self.doubts.append(f"{name} does not have the rank that it is declared with")
             elif count + len(dims) == rank and (trusts_far or self.around.is_near(fact)):
@@ -115,9 +115,10 @@ class Builder(Rules):
     def _referred(self, tree: Syntax) -> Typed:
         name = self.links.get(tree.text, tree.text)
         whole = Typed(Call("symbol", (name,)), self.shapes[name])
-        if whole.rank == 2 and len(tree.args) == 1 and name[0].isupper() and name in self.whole:
-            if self.choose(f"{tree.written}_i in {name}", row=0, column=0) == "column":
-                whole = Typed(call("T", whole.recipe), whole.shape[::-1])
+        is_a_slice = whole.rank == 2 and len(tree.args) == 1 and name in self.whole
+        question = f"{tree.written}_i in {name}"
+        if is_a_slice and name[0].isupper() and self.choose(question, row=0, column=0) == "column":
+            whole = Typed(call("T", whole.recipe), whole.shape[::-1])
         value = self._entry(whole, tree.args)
         terms = frozenset([name] if value.rank == 2 else [])
         return value._replace(is_row=self.kinds[tree.text].is_row and value.rank == 1, terms=terms)
@@ -131,6 +132,12 @@ class Builder(Rules):
         recipe = array.recipe
         for axis, place in zip(array.shape, places, strict=False):
             shift = int(place.args[0].text)
+            if place.op == "nth" and place.args[1:]:
+                size = self.length(place.args[1])
+                if self.lengths.root(axis).key != self.lengths.root(size).key:
+                    raise UnreadError("square brackets after a symbol hold no position in it")
+                recipe = call("[]", recipe, call("+", size, shift))
+                continue
             if not place.text:
                 recipe = call("[]", recipe, shift - self.origin * (place.op == "at"))
                 if place.op == "at":
@@ -168,7 +175,7 @@ class Builder(Rules):
         outer, bounds = dict(self._indices), tree.args[0]
         self._bind(bounds)
         body, *guard = map(self.build, tree.args[1:])
-        index, options = self._index(bounds.text), {"where": g.recipe for g in guard}
+        index, options = self._index(bounds.text), {"where": guard[0].recipe} if guard else {}
         self._indices = outer
         recipe = call(tree.text, body.recipe, index, **options)
         if tree.text == "stack":
@@ -197,7 +204,10 @@ class Builder(Rules):
                     continue
                 if not needed.key and own.key and isinstance(own.key, str):
                     self.doubts.append(f"{index} may run over only the first entries")
-                message = f"a range does not fit: {index or 'a subscript'} needs {needed} entries of {{}}, which has {own}"
+                message = (
+                    f"a range does not fit: {index or 'a subscript'} needs {needed} entries of "
+                    f"{{}}, which has {own}"
+                )
                 if own.key == needed.key and isinstance(own.key, str):
                     raise ClashError(
                         message.format(array.args[0] if array.function == "symbol" else "it")

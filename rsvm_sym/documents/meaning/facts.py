@@ -74,7 +74,7 @@ def sign_option(sign: str, bound: Syntax) -> tuple[str, Any] | None:
 
 def facts_of(clause: Syntax, indices: Collection[str]) -> Iterator[tuple[str, str, Any]]:
     """The kind, name and value of each fact that one clause states."""
-    clause = clause.args[0] if clause.op == "quantified" else clause
+    clause = clause.args[0] if clause.op in ("quantified", "defined") else clause
     if clause.op == "range":
         yield "range", clause.args[0].text, clause.args[1:]
     if clause.op != "chain":

@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from rsvm_sym.documents.meaning.building import Builder
@@ -16,7 +16,7 @@ from rsvm_sym.documents.meaning.roles import Roles
 from rsvm_sym.documents.meaning.sizes import Length
 from rsvm_sym.documents.meaning.statements import Resolved, resolved, trees_of
 from rsvm_sym.documents.parsing.problems import Written
-from rsvm_sym.documents.parsing.syntax import Syntax, UnreadError, node, stem
+from rsvm_sym.documents.parsing.syntax import Syntax, UnreadError, node
 from rsvm_sym.language.printing import to_text
 
 # A meaning that costs this much more than the best is no longer plausible.
@@ -123,7 +123,11 @@ def _resolved(request: Request) -> tuple[list[Resolved], Sequence[Roles], Resolv
             and not f.value[1].names("dots")
         ]
         # An equation between the first problem's data and some variables defines nothing.
-        facts = [f for f in facts if f.name not in parts[0].names or variables.isdisjoint(f.value[1].names())]
+        facts = [
+            f
+            for f in facts
+            if f.name not in parts[0].names or variables.isdisjoint(f.value[1].names())
+        ]
         if not facts:
             break
         for fact in facts:
@@ -203,7 +207,7 @@ class _Maker:
     def meanings(self, ranking: Ranking) -> Iterator[Meaning]:
         """One for each way to answer the questions that its rules raise."""
         questions: dict[str, dict[str, float]] = {}
-        failures = []
+        failures: list[UnreadError] = []
         first = self._attempt(ranking, {}, questions, failures)
         if first:
             yield first

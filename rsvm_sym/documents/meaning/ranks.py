@@ -25,6 +25,10 @@ class Ranking(NamedTuple):
     kinds: Mapping[str, Kind]
 
 
+def without_units(dims: Sequence[Syntax]) -> list[Syntax]:
+    return [size for size in dims if size.text != "1"]
+
+
 def customary(name: str, uses: Sequence[Syntax], around: Surroundings) -> dict[Kind, float]:
     """The cost of each kind that a symbol may have. A declaration beats a custom."""
     most, least = max(len(use.args) for use in uses), min(len(use.args) for use in uses)
@@ -47,14 +51,20 @@ def customary(name: str, uses: Sequence[Syntax], around: Surroundings) -> dict[K
     if fact := around.latest("shape", name):
         count, dims = fact.value
         is_row = len(dims) == 2 and dims[0].text == "1"
-        rank = count + len([size for size in dims if size.text != "1" or size.op != "num"])
+        rank = count + len(without_units(dims))
         penalty = OVERRULING if around.is_near(fact) else 1.5
         if not (fact.is_comment and around.is_near(fact)):
             options = {kind: cost + penalty for kind, cost in options.items()}
         else:
             options = {}
+        # ℝ^{n×1} is mostly a column, and ℝ¹ a number unless a comment says so.
+        options[Kind(count + len(dims))] = -0.1 if fact.is_comment and len(dims) == 1 else 0.2
+        options = {kind: cost for kind, cost in options.items() if kind.rank >= most}
         if rank >= most:
-            options |= {Kind(rank, not is_row): 3.5 if around.is_near(fact) and not most else 1.1, Kind(rank, is_row): 0.0}
+            options |= {
+                Kind(rank, not is_row): 3.5 if around.is_near(fact) and not most else 1.1,
+                Kind(rank, is_row): 0.0,
+            }
     return options
 
 

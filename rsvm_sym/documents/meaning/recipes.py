@@ -13,6 +13,7 @@ import rsvm_sym as rs
 from rsvm_sym.documents.parsing.syntax import UnreadError
 from rsvm_sym.errors import Error
 from rsvm_sym.language.expression import as_expression
+from rsvm_sym.language.symbols import dims
 
 _INFIX: dict[str, Callable[[Any, Any], Any]] = {
     "+": operator.add,
@@ -39,7 +40,7 @@ _OTHERS: dict[str, tuple[Callable[..., Any], str]] = {
     "lagrangian": (lambda p: p.lagrangian(), "{}.lagrangian()"),
     "multiplier": (lambda p, name: p.multiplier(name), "{}.multiplier({})"),
     "subs": (lambda e, old, new: e.subs({old: new}), "{}.subs({{{}: {}}})"),
-    "dims": (lambda name: rs.dims(name)[0], "rs.dims({})[0]"),
+    "dims": (lambda name: dims(name)[0], "rs.dims({})[0]"),
 }
 _DECLARES = ("dims", "index", "data", "variable", "convex_function")
 

@@ -8,8 +8,15 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import reduce
 
 from rsvm_sym.documents.meaning.facts import Surroundings, rational
+from rsvm_sym.documents.meaning.indices import (
+    free_indices,
+    indices_in,
+    ranges_under,
+    trailing_sum,
+    with_trailing,
+)
 from rsvm_sym.documents.meaning.sets import named, subscripts_in
-from rsvm_sym.documents.parsing.clauses import INDEX_LETTERS, index_range
+from rsvm_sym.documents.parsing.clauses import INDEX_LETTERS
 from rsvm_sym.documents.parsing.syntax import (
     NOTHING,
     Syntax,
@@ -26,55 +33,9 @@ _EIGENVALUES = {"lam_max": "lambda_max", "lam_min": "lambda_min", "sigma_max": "
 _NORMS = {"F": "fro", "Fro": "fro", "fro": "fro", "star": "nuc", "nuc": "nuc", "op": "spectral"}
 _NORMS |= {"spectral": "spectral"}
 _FEATURE_MAPS, _KERNELS = ("phi", "varphi", "Phi", "psi"), ("K", "k", "kappa")
+_SUMS = ("add", "big")
 _MOST_NODES = 3000
 _DEEPEST_DEFINITION = 8
-
-
-def indices_in(trees: Sequence[Syntax]) -> set[str]:
-    """The letters that some range or sum binds, and those that are indices by custom."""
-    found = set(INDEX_LETTERS)
-    for part in (part for tree in trees for part in tree.walk()):
-        if part.op == "range":
-            found.add(part.args[0].text)
-        elif part.op == "big":
-            found |= {tree.args[0].text for tree in _ranges_under(part)[0]}
-    return found
-
-
-def _ranges_under(big: Syntax) -> tuple[list[Syntax], list[Syntax]]:
-    """The ranges and the guards of a sum or a maximum."""
-    below = list(big.args[0].args) if big.args[0].op == "list" else [big.args[0]]
-    guards = [part.args[0] for part in below if part.op == "guard"]
-    below, last = [part for part in below if part.op != "guard"], big.args[1]
-    if any(part.op == "dots" for part in below):
-        at = next(k for k, part in enumerate(below) if part.op == "chain" or k == len(below) - 1)
-        below, last = below[: at + 1], below[-1]
-    ranges, waiting = list[Syntax](), list[Syntax]()
-    for part in below:
-        if part.op in ("sym", "mul") and all(p.op == "sym" for p in subscripts_in(part)):
-            waiting += subscripts_in(part)
-            continue
-        if (
-            part.text == "="
-            and part.args[0].op == "sym"
-            and (last != NOTHING or part.args[1].text == "1")
-        ):
-            ranges += [node("range", i, part.args[1], last) for i in (*waiting, part.args[0])]
-        elif given := index_range(part, waiting, True):
-            ranges += given
-        else:
-            raise UnreadError(f"the range of a {big.text} is not one such as i = 1, …, n")
-        waiting = []
-    first = NOTHING if last == NOTHING else number(1)
-    return [*ranges, *(node("range", index, first, last) for index in waiting)], guards
-
-
-def free_indices(tree: Syntax) -> list[str]:
-    """Of a resolved tree, in order of appearance."""
-    if tree.op in ("at", "index"):
-        return [tree.text] if tree.text else []
-    found = dict.fromkeys(name for arg in tree.args for name in free_indices(arg))
-    return [name for name in found if tree.op != "over" or name != tree.args[0].text]
 
 
 class Resolver:
@@ -268,9 +229,9 @@ class Resolver:
     def _next_factor(self, factor: Syntax, rest: list[Syntax]) -> Syntax:
         """The factor, with the bracket after it if that holds its arguments or its position."""
         symbol, bracket = named(factor, self.indices), _bare(rest[0]) if rest else NOTHING
-        places = [rational(arg) for arg in bracket.args]
-        if bracket.text == "[]" and places and None not in places and factor.op != "num":
-            value = node("entry", self.resolve(factor), *(node("nth", number(k)) for k in places))
+        places = [self._position(arg) for arg in bracket.args] if bracket.text == "[]" else []
+        if places and NOTHING not in places and (symbol or factor.op == "group"):
+            value = node("entry", self.resolve(factor), *places)
         elif symbol and bracket.text == "()" and self._is_applied(symbol[0], bracket):
             if symbol[1]:
                 raise UnreadError(f"the family of functions {symbol[0].written} is not known")
@@ -285,6 +246,17 @@ class Resolver:
         else:
             return self.resolve(factor)
         return self.resolve(_with_base(rest.pop(0), node("resolved", value)))
+
+    def _position(self, tree: Syntax) -> Syntax:
+        """What stands in x[0], x[n − 1] or A[i, 0], which count from 0, or else nothing."""
+        terms = tree.args if tree.op == "add" else (tree,)
+        letters = [term for term in terms if rational(term) is None]
+        shift = sum(rational(term) or 0 for term in terms)
+        if shift % 1 or len(letters) > 1 or any(letter.op != "sym" for letter in letters):
+            return NOTHING
+        if letters and letters[0].text in self.indices:
+            return self._at(tree)
+        return node("nth", number(shift), *letters)
 
     def _may_be_called(self, factor: Syntax) -> bool:
         """Such as f'(x), which is no transposed vector times x."""
@@ -306,12 +278,8 @@ class Resolver:
             return True
         if around.latest("shape", name) or around.options(name):
             return False
-        return (
-            stem(name) in _FUNCTION_LETTERS
-            or bracket.args[0].op not in ("add", "big")
-            or len(stem(name)) > 1
-            and "\\math" in symbol.written
-        )
+        is_a_word = len(stem(name)) > 1 and r"\mathrm" in symbol.written
+        return is_a_word or stem(name) in _FUNCTION_LETTERS or bracket.args[0].op not in _SUMS
 
     def applied(self, function: Syntax, arguments: Sequence[Syntax]) -> Syntax:
         name = function.text
@@ -326,14 +294,14 @@ class Resolver:
             return value
         if fact is None or fact.value[1] is None or len(fact.value[0]) != len(arguments):
             raise UnreadError(
-                f"the function {function.written} is not known. Define it in a comment: function "
-                f"{function.written}(x) = …. If it is a factor, declare it: {function.written} \\in \\R"
+                f"the function {function.written} is not known. Define it in a comment, `function "
+                f"{function.written}(x) = …`, or declare it, `{function.written} \\in \\R`"
             )
         parameters, body = fact.value
         if not self.around.is_near(fact) and not fact.is_comment:
             self.doubts.append(f"{function.written} was taken from a definition far above")
         changed = {p: a for p, a in zip(parameters, arguments, strict=True) if p[:3] != a[:3]}
-        bound = {r.args[0].text for b in body.walk() if b.op == "big" for r in _ranges_under(b)[0]}
+        bound = {r.args[0].text for b in body.walk() if b.op == "big" for r in ranges_under(b)[0]}
         if any(p.op != "sym" or bound & set(a.names()) for p, a in changed.items()):
             raise UnreadError(f"{function.written} cannot be applied to these arguments")
         values = {
@@ -342,7 +310,7 @@ class Resolver:
         return self._inlined(body.replaced(values))
 
     def _features(self, function: Syntax, arguments: Sequence[Syntax]) -> Syntax | None:
-        """φ(x_i) is a family of vectors if x stands nowhere else. K(x_i, x_j) is then ⟨φ_i, φ_j⟩."""
+        """φ(x_i) is a vector φ_i if x stands nowhere else, and K(x_i, x_j) is then ⟨φ_i, φ_j⟩."""
         points = [named(argument, self.indices) for argument in arguments]
         places = [
             p[1] for p in points if p and p[1] and p[0].text == "x" and "x" not in self._values
@@ -361,17 +329,17 @@ class Resolver:
         found = []
         while terms:
             term = terms.pop(0)
-            big = _trailing_sum(term)
-            own = set() if big is None else {r.args[0].text for r in _ranges_under(big)[0]}
+            big = trailing_sum(term)
+            own = set() if big is None else {r.args[0].text for r in ranges_under(big)[0]}
             reach = max(
                 (k + 1 for k, later in enumerate(terms) if own & self._open_letters(later)),
                 default=0,
             )
             if big is not None and reach and not own & set(self._bound):
-                if any(_trailing_sum(later) for later in terms[:reach]) or term.op == "neg":
+                if any(trailing_sum(later) for later in terms[:reach]) or term.op == "neg":
                     self.doubts.append("a sum without brackets was taken to reach over later terms")
                 body = node("group", node("add", big.args[2], *terms[:reach]), text="()")
-                term = _with_trailing(term, big._replace(args=(*big.args[:2], body)))
+                term = with_trailing(term, big._replace(args=(*big.args[:2], body)))
                 del terms[:reach]
             found.append(self.resolve(term))
         return reduce(lambda a, b: node("add", a, b), found)
@@ -381,13 +349,13 @@ class Resolver:
             return {tree.text}
         if tree.op != "big":
             return set().union(*map(self._open_letters, tree.args))
-        own = {r.args[0].text for r in _ranges_under(tree)[0]}
+        own = {r.args[0].text for r in ranges_under(tree)[0]}
         return self._open_letters(tree.args[2]) - own if own else set()
 
     def _big(self, tree: Syntax) -> Syntax:
         if tree.text.startswith("arg"):
             raise UnreadError("an argmin is not read in this place")
-        ranges, guards = _ranges_under(tree)
+        ranges, guards = ranges_under(tree)
         own = [r.args[0].text for r in ranges]
         self._bound += own
         body = self.resolve(tree.args[2])
@@ -425,15 +393,3 @@ def _with_base(tree: Syntax, base: Syntax) -> Syntax:
     if tree.op not in ("sub", "sup"):
         return base
     return tree._replace(args=(_with_base(tree.args[0], base), tree.args[1]))
-
-
-def _trailing_sum(term: Syntax) -> Syntax | None:
-    if term.op in ("neg", "mul", "infix"):
-        return _trailing_sum(term.args[-1])
-    return term if term.op == "big" else None
-
-
-def _with_trailing(term: Syntax, big: Syntax) -> Syntax:
-    if term.op == "big":
-        return big
-    return term._replace(args=(*term.args[:-1], _with_trailing(term.args[-1], big)))

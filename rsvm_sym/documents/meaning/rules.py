@@ -146,7 +146,7 @@ class Rules:
     def _square(self, a: Typed, is_symmetric: bool = False) -> None:
         if a.rank != 2:
             raise MisfitError("a square matrix is needed")
-        self.same(*a.shape, a)
+        self.same(a.shape[0], a.shape[1], a)
         if is_symmetric:
             self.symmetric |= {n for n in a.terms if "'" not in n and n + "'" not in a.terms}
 

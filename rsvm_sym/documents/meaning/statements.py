@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from rsvm_sym.documents.meaning.facts import rational
-from rsvm_sym.documents.meaning.resolution import Resolver, free_indices
+from rsvm_sym.documents.meaning.indices import free_indices
+from rsvm_sym.documents.meaning.resolution import Resolver
 from rsvm_sym.documents.meaning.sets import membership, named, pairs_of
 from rsvm_sym.documents.parsing.problems import Written
 from rsvm_sym.documents.parsing.syntax import Syntax, UnreadError, node
@@ -100,6 +101,8 @@ def _rows(clauses: Sequence[Syntax], resolver: Resolver, result: Resolved) -> It
             result.free |= set(resolver.resolve(clause.args[0]).names("ref"))
         if clause.op == "quantified" and result.sense:
             raise UnreadError("a constraint holds for all of a set that is no range of an index")
+        if clause.op == "defined":
+            raise UnreadError("a definition after `where` is not read here. Put it in a comment")
         if clause.op == "stray":
             resolver.assumed.append("its last row, which is no relation, is a remark")
         if clause.op != "chain":

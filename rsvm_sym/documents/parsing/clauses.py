@@ -82,7 +82,7 @@ def _without_remarks(tokens: Sequence[str]) -> list[str]:
     """Without the multiplier that labels a row, and a second form of it after ⇔."""
     kept = []
     for row in split(tokens, ROW):
-        row = split(row, "⇔")[0]
+        row = [] if shown(row)[:1] == ["@note"] else split(row, "⇔")[0]
         label, *rest = split(row, ":")
         word = [token for token in label if token in _SEPARATORS]
         if len(rest) == 1 and not _relations(label) and len(shown(label)) <= 8:
@@ -105,7 +105,7 @@ def clauses(tokens: Sequence[str]) -> list[Syntax]:
     """Each relation, a `range` for each index that is given one, and each `multiplier` label."""
     found, waiting = list[Syntax](), list[Syntax]()
     runs = _with_shared_bounds(pieces(_with_plain_ranges(_without_remarks(tokens))))
-    is_quantified = False
+    is_quantified = is_explained = False
     for at, (before, run) in enumerate(runs):
         is_quantified = "@for" in before or (is_quantified and ROW not in before)
         count = len(found)
@@ -144,6 +144,14 @@ def clauses(tokens: Sequence[str]) -> list[Syntax]:
             if not (is_last and found and run[0] == "⟦"):
                 raise UnreadError(f"`{spelt(run)}` is not a relation")
             found.append(node("stray"))
+        is_explained = is_explained or "@where" in before
+        if (
+            is_explained
+            and found[count:]
+            and found[-1].text in ("=", ":=")
+            and is_symbol(found[-1].args[0])
+        ):
+            found[-1] = node("defined", found[-1])
         if is_quantified:
             found[count:] = [node("quantified", c) if c.op == "chain" else c for c in found[count:]]
             # After the range of an index, a comma may start the next constraint.
@@ -217,6 +225,20 @@ def _family(listed: Sequence[Syntax], chain: Syntax) -> Syntax:
     return node("family", *others, each, node("range", index, members[0].args[1], last.args[1]))
 
 
+def with_definitions(trees: Sequence[Syntax], kept: Sequence[Syntax] = ()) -> list[Syntax]:
+    """Each `where r = …` put in for its symbol. Of a symbol in `kept`, it stays a relation."""
+    found = list(trees)
+    for at in range(len(found)):
+        if found[at].op == "defined":
+            (chain,), found[at] = found[at].args, NOTHING
+            symbol, value = chain.args[0], node("group", chain.args[-1], text="()")
+            if symbol in kept or symbol.op != "sym" or symbol.text in value.names():
+                found[at] = chain
+            else:
+                found = [tree.replaced({symbol.text: value}) for tree in found]
+    return [tree for tree in found if tree != NOTHING]
+
+
 def flattened(trees: Sequence[Syntax]) -> list[Syntax]:
     return [part for tree in trees for part in (tree.args if tree.op == "family" else (tree,))]
 
@@ -234,6 +256,7 @@ def index_range(chain: Syntax, others: Sequence[Syntax], is_quantified: bool) ->
         if len(listed) > 2 and listed[-2].op == "dots":
             return [node("range", i, listed[0], listed[-1]) for i in (*others, index)]
     if signs in ("<= <=", "<= <") and sides[0].op == "num" and not others:
-        last = sides[2] if signs == "<= <=" else node("add", sides[2], node("neg", UNIT))
+        terms = sides[2].args if sides[2].op == "add" else sides[2:]
+        last = sides[2] if signs == "<= <=" else node("add", *terms, node("neg", UNIT))
         return [node("range", index, sides[0], last)]
     return []

@@ -1,12 +1,20 @@
 """A display, cut into optimisation problems: operator, variables, objective and constraints."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from rsvm_sym.documents.parsing.clauses import INDEX_LETTERS, clauses, flattened, pieces, shown
+from rsvm_sym.documents.parsing.clauses import (
+    INDEX_LETTERS,
+    clauses,
+    flattened,
+    pieces,
+    shown,
+    with_definitions,
+)
 from rsvm_sym.documents.parsing.parser import CLOSING, parse, split
 from rsvm_sym.documents.parsing.syntax import Syntax, UnreadError, is_symbol, node
-from rsvm_sym.documents.parsing.tokens import CELL, LAYOUT, OPERATORS, ROW, THIN, WIDE
+from rsvm_sym.documents.parsing.tokens import CELL, LAYOUT, OPERATORS, RELATIONS, ROW, THIN, WIDE
 
 _LINKS = ("=", ":=", "∈", "⇔", "⇒", ">=", "<=", "→")
 
@@ -62,16 +70,16 @@ def _is_over_an_index(tokens: Sequence[str], at: int) -> bool:
     if tokens[at] not in ("@min", "@max"):
         return False
     below, end = _script(tokens, at)
+    if tokens[at + 1 : at + 2] == ["}"]:
+        return True
     if below:
-        return (
-            "…" in below
-            and "_" not in below
-            or any(t in INDEX_LETTERS for t in shown(below)[:3:2] if "_" not in below)
-        )
+        first, second, third = (*shown(below), "", "")[:3] if shown(below) else ("", "", "")
+        is_ranged = first.isdigit() and second == "<=" and third in INDEX_LETTERS
+        return first in INDEX_LETTERS or is_ranged or (second == "=" and "…" in below)
     if tokens[end : end + 1] not in (["("], ["\\{"], ["["]):
         return False
     inside = tokens[end + 1 : _closing(tokens, end)]
-    return len(split(inside, ",")) > 1 and len(split(inside, ":", "|", "@st")) == 1
+    return len(split(inside, ",")) > 1 and len(split(inside, *RELATIONS)) == 1
 
 
 def _heads(tokens: Sequence[str]) -> Iterator[int]:
@@ -119,7 +127,7 @@ def drafts(tokens: list[str]) -> list[Drafted]:
     tokens = _side_by_side(tokens)
     heads = list(_heads(tokens))
     starts = [0]
-    for previous, head in zip(heads, heads[1:], strict=False):
+    for previous, head in itertools.pairwise(heads):
         start = head
         while start > previous and tokens[start - 1] in (*LAYOUT, "-"):
             start -= 1
@@ -136,7 +144,7 @@ def drafts(tokens: list[str]) -> list[Drafted]:
             )
             start = row if is_title and len(title) <= 8 else start
         starts.append(start)
-    found = []
+    found: list[Drafted] = []
     for start, head, end in zip(starts, heads, [*starts[1:], len(tokens)], strict=False):
         prefix = shown(tokens[start:head])
         link = prefix[0] if found and prefix[:1] and prefix[0] in _LINKS else ""
@@ -165,7 +173,7 @@ def written(draft: Drafted) -> Written:
     objective = parse(runs[0][1])
     stated = [token for before, run in runs[1:] for token in (*sorted(before), *run)]
     listed, bounds = variables_under([*below, ROW, *named])
-    found = [*bounds, *flattened(clauses(stated))]
+    objective, *found = with_definitions([objective, *bounds, *flattened(clauses(stated))], listed)
     value = None
     if objective.op == "chain":
         if set(objective.text.split()) - {"=", ":="}:

@@ -18,9 +18,8 @@ LONGEST_FORMULA = 20_000
 ROW, CELL, WIDE, THIN = "\\\\", "&", "~", " "
 LAYOUT = (ROW, CELL, WIDE, THIN)
 RELATIONS = ("=", "<=", ">=", "<", ">", "!=", "<<", ">>", "≺", "≻", "∈", ":=")
-FUNCTIONS = (
-    "log ln exp tr trace det logdet diag abs sign sgn sqrt softplus logsumexp entropy huber relu"
-).split()
+_OF_NUMBERS = ("log", "ln", "exp", "sqrt", "abs", "sign", "sgn", "relu", "huber", "entropy")
+FUNCTIONS = (*_OF_NUMBERS, "softplus", "logsumexp", "tr", "trace", "det", "logdet", "diag")
 OPERATORS = ("@min", "@max", "@minimize", "@maximize", "@argmin", "@argmax")
 
 
@@ -293,6 +292,8 @@ class _Normaliser:
         text = _source(group)[1:-1]
         plain = re.sub(r"\\[,;! ]|[\s{}]", "", text)
         is_bold = command in _BOLD or command == r"\textbf"
+        if command in _TEXT and not plain:
+            return [WIDE]
         if command in _TEXT and not (is_bold and len(plain) == 1):
             parts = re.split(r"\$|\\[()]", text)
             return [t for k, p in enumerate(parts) for t in (normalised if k % 2 else _words)(p)]

@@ -1,0 +1,146 @@
+"""Claims are found and graded, slips are refuted, and a misreading never is."""
+
+import pytest
+
+LP = r"\[ \min_x c^T x \text{ s.t. } Ax = b,\ x \ge 0 \label{lp} \]"
+SVM = r"""\[ \min_{w, b, \xi} \tfrac12 \|w\|^2 + C \sum_{i=1}^n \xi_i \\
+\text{s.t. } y_i (w^T x_i + b) \ge 1 - \xi_i, \ \xi_i \ge 0, \quad i = 1, \dots, n \]"""
+RIDGE = r"Let $f(w) = \|Xw - t\|^2 + \lambda \|w\|^2$."
+
+
+def dual(text, words="Its dual is"):
+    return rf"{words} \[ {text} \]"
+
+
+@pytest.mark.parametrize(
+    ("text", "gloss"),
+    [
+        (LP + dual(r"\text{maximize } b^T y \text{ subject to } A^T y \preceq c"), ""),
+        (LP + dual(r"\min_y b^T y \text{ s.t. } A^T y + c \ge 0"), "up to its sign"),
+        (r"\[ \max \{ cx : Ax \le b \} \]" + dual(r"\min \{ yb \mid yA = c, y \ge 0 \}"), ""),
+        (
+            r"A primal-dual pair: \[ \begin{array}{rlrl} \max & c^T x & \min & b^T y \\"
+            r"\text{s.t.} & Ax \le b & \text{s.t.} & A^T y = c \\ & & & y \ge 0 \end{array} \]",
+            "",
+        ),
+        (
+            SVM
+            + dual(r"\min_\alpha \frac12 \alpha^T Q \alpha - e^T \alpha")
+            + r"subject to $y^T \alpha = 0$ and $0 \le \alpha_i \le C$, where "
+            r"$Q_{ij} = y_i y_j x_i^T x_j$.",
+            "up to its sign",
+        ),
+        (
+            r"\[ \min_x \frac12 \|x - a\|^2 + \lambda \|x\|_1 \]"
+            + dual(r"\max_u -\frac12 \|a - u\|^2 \text{ s.t. } \|u\|_\infty \le \lambda"),
+            "up to the constant",
+        ),
+        (LP + r"Its Lagrangian is \[ L(x, s, y) = c^T x - s^T x + y^T (b - Ax) \]", ""),
+        (RIDGE + r"\[ \nabla f(w) = 2 X^T (Xw - t) + 2 \lambda w \]", ""),
+        (RIDGE + r"\[ \nabla f(w) = X^T (Xw - t) + \lambda w = 0 \]", "up to the factor 2"),
+        (r"\[ \min_w \|Xw - t\|^2 \] The solution is \[ \hat w = (X^T X)^{-1} X^T t \]", ""),
+        (
+            r"\[ \min_x \|Ax - b\|_1 \] is equivalent to \[ \min_{x, s} \mathbf{1}^T s \]"
+            r"\[ \text{subject to } -s \le Ax - b \le s \]",
+            "",
+        ),
+        ("% rsvm: holds\n" r"\[ a^3 \ge 0 \quad \forall a \ge 0 \]", ""),
+    ],
+)
+def test_what_is_right_passes(rule, text, gloss):
+    verdict = rule(text).verdict
+    assert verdict.meets("tested"), verdict.reason
+    assert verdict.reason.startswith(gloss)
+    assert ("up to" in verdict.reason) == bool(gloss)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        LP + dual(r"\max_y b^T y \text{ s.t. } A^T y \ge c"),
+        LP + dual(r"\min_y b^T y \text{ s.t. } A^T y \le c"),
+        LP + r"With $s \ge 0$ the Lagrangian is \[ L(x, s, y) = c^T x + s^T x + y^T (b - Ax) \]",
+        RIDGE + r"\[ \nabla f(w) = 2 X^T (Xw - t) + \lambda w \]",
+        "% rsvm: holds\n" r"\[ a^3 \ge 0 \]",
+    ],
+)
+def test_a_slip_is_refuted(rule, text):
+    assert rule(text).verdict.status == "refuted"
+
+
+def test_a_repair_is_in_the_authors_notation(rule):
+    primal = r"\[ \min_x \frac12 \|x\|^2 + \varepsilon \|x\|_1 - \mathbf{a}^T x \]"
+    slip = r"\max_u -\frac12 \|\mathbf{a} - u\|^2 \text{ s.t. } \|u\|_\infty \le 2 \varepsilon"
+    correction = rule(primal + dual(slip)).verdict.refutation.correction
+    assert correction.startswith(r"write $\varepsilon$ for $2 \varepsilon$")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        # Each is right as its author meant it.
+        LP + dual(r"\max_y b^T y \text{ s.t. } A^T y = c", "If we drop the sign, the dual is"),
+        LP + "Let $s \\ge 0$." + dual(r"\max_{y, s} b^T y \text{ s.t. } A^T y + s = c"),
+        r"Let $Q$ be orthogonal. \[ \min_x \|Qx - t\|^2 \] The solution is \[ x^* = Q^T t \]",
+        r"Let $Q^T Q = I$. \[ \min_x \|Qx - t\|^2 \] The solution is \[ x^* = Q^T t \]",
+        r"\[ \min_x \|x\|_1 + \lambda \|Ax - b\|^2 \] is equivalent to"
+        r"\[ \min_x \lambda \|x\|_1 + \|Ax - b\|^2 \]",
+        SVM
+        + dual(
+            r"\max_\alpha e^T \alpha - \frac12 \alpha^T H \alpha \text{ s.t. } 0 \le \alpha \le C"
+        ),
+    ],
+)
+def test_a_possible_misreading_is_not_refuted(rule, text):
+    assert rule(text).verdict.status == "unknown"
+
+
+def test_readings_that_disagree_give_a_comment_that_settles_them(rule):
+    primal = r"\[ \min_x c^T x \text{ s.t. } Ax \le b, \ Gx = h \]"
+    written = (
+        r"\[ \max_{\nu, \mu \ge 0} -b^T \mu - h^T \nu \text{ s.t. } c + A^T \mu + G^T \nu = 0 \]"
+    )
+    found = rule(f"{primal} Its dual is {written}")
+    assert found.verdict.status == "unknown"
+    settled = rule(f"{primal} Its dual is\n% rsvm: {found.comment}\n{written}")
+    assert settled.verdict.meets("tested")
+
+
+def test_a_forgotten_bound_does_not_pass_as_a_variable(rule):
+    primal = r"\[ \min_x c^T x \text{ s.t. } Ax = b, \ 0 \le x, \ x \le u \]"
+    assert not rule(primal + dual(r"\max_y b^T y \text{ s.t. } A^T y \le c")).verdict.meets(
+        "tested"
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        LP + dual(r"\min_x c^T x \text{ s.t. } Ax \le b", "We now find the dual of the following."),
+        RIDGE + r"\[ \nabla f(w) = 0 \]",
+        RIDGE + r"\[ \nabla f(w) = -A^T \nu \]",
+        LP + "\n% rsvm: skip\n" + dual(r"\max_y b^T y \text{ s.t. } A^T y \ge c"),
+    ],
+)
+def test_no_claim_is_made_up(read, text):
+    assert read(text).assertions == {}
+
+
+@pytest.mark.parametrize(
+    ("text", "warning"),
+    [
+        (r"$B \in \R^{m \times n}$, $g \in \R^n$: \[ \min_z \|Bz - g\|^2 \]", "sizes clash"),
+        (r"\[ \min_{z \in \R^n} \sum_{i=1}^m z_i^2 \]", "i needs m entries of z, which has n"),
+        (LP + dual(r"\max_{y, s} b^T y \text{ s.t. } y^T A + s = c, s \ge 0"), "a row is"),
+        (r"\[ \min_{z, t} \|z - a\|^2 \]", "t is listed and never used"),
+    ],
+)
+def test_warnings(read, text, warning):
+    (found,) = read(text).warnings
+    assert warning in found.message
+
+
+def test_letters_may_be_used_again_in_a_later_section(read):
+    text = r"Let $B \in \R^{m \times n}$, $g \in \R^n$. \section{Next} \[ \min_z \|Bz - g\|^2 \]"
+    document = read(text)
+    assert (len(document.problems), document.warnings) == (1, [])
