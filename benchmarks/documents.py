@@ -42,7 +42,7 @@ _PAGE = r"""\section{Model %(page)d}
 
 def long_document(pages: int) -> str:
     """About 3,000 characters a page, with a problem, its dual and 30 other formulas on each."""
-    sentence = "The iterate $z_{%d}$ stays in the set, as the argument of the previous section shows for it. "
+    sentence = "The iterate $z_{%d}$ stays in the set, " + "as the argument before shows, " * 2
     parts = (
         _PAGE % {"page": page, "prose": "".join(sentence % (9 * page + k) for k in range(9))}
         for page in range(1, pages + 1)

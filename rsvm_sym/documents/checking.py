@@ -80,7 +80,10 @@ def ruling(assertion: Assertion, identifier: str, source: str, settings: Setting
     refutation = verdict.refutation
     if refutation and refutation.repair:
         is_negated = weakest.reading.gloss == NEGATED
-        text = repair_text(refutation.repair, meaning.spellings, source, is_negated) or refutation.correction
+        text = (
+            repair_text(refutation.repair, meaning.spellings, source, is_negated)
+            or refutation.correction
+        )
         verdict = replace(verdict, refutation=replace(refutation, correction=text))
     return replace(weakest, verdict=verdict)
 

@@ -100,6 +100,6 @@ def facts_in(
             continue
         for kind, value in facts_in_words(lead, tail):
             yield from ((kind, name, value) for name in symbols)
-        says_convex = re.search(r"^\W*(is|be|are) (an? )?([a-z]+,? ){0,2}convex", tail)
-        if says_convex and "not" not in says_convex[0] or re.search(r"\bconvex function\W*$", lead):
+        is_convex = re.search(r"^\W*(is|be|are) (an? )?((?!not)[a-z]+,? ){0,2}convex", tail)
+        if is_convex or re.search(r"\bconvex function\W*$", lead):
             yield from (("abstract", name, None) for name in symbols)

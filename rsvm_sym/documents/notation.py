@@ -1,8 +1,8 @@
 """Formulas in the author's own notation, for repairs that can be pasted into the document."""
 
 import re
-from dataclasses import replace
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from rsvm_sym.claims.verdict import Repair
 from rsvm_sym.language.expression import Expression
@@ -11,7 +11,6 @@ from rsvm_sym.language.printing.latex import Latex
 from rsvm_sym.language.printing.names import Names
 from rsvm_sym.language.printing.page import Page
 from rsvm_sym.language.printing.pieces import Level, Piece
-
 
 _THIN = re.compile(r"\\, ")
 
@@ -57,9 +56,12 @@ def repair_text(repair: Repair, spellings: Mapping[str, str], source: str, is_ne
     With `is_negated`, the claim was checked with the objective negated and its sense reversed.
     """
     if is_negated and "objective" in repair.place:
-        old, new = (-node if isinstance(node, Expression) else node for node in (repair.old, repair.new))
+        old, new = (
+            -node if isinstance(node, Expression) else node for node in (repair.old, repair.new)
+        )
         if old is not None and old == repair.new and repair.place.startswith("the objective"):
-            return f"change the sign of ${_written([old], spellings, source)[0]}$, or exchange min and max"
+            (text,) = _written([old], spellings, source)
+            return f"exchange min and max, or change the sign of ${text}$"
         repair = replace(repair, old=old, new=new)
     nodes: list[Node] = [node for node in (repair.old, repair.new) if node is not None]
     texts = [f"${text}$" for text in _written(nodes, spellings, source)]

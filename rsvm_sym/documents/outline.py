@@ -26,7 +26,8 @@ from rsvm_sym.runner.results import Remark
 
 _HAS_AN_OPERATOR = re.compile(r"min|max|\\inf\b|\\sup\b", re.IGNORECASE)
 _SUBJECT_TO = re.compile(
-    r"\W*(subject to|s\. ?t\b|such that|under the constraints?)(\W+(the )?(following )?constraints?)?\W*",
+    r"\W*(subject to|s\. ?t\b|such that|under the constraints?)"
+    r"(\W+(the )?(following )?constraints?)?\W*",
     re.IGNORECASE,
 )
 _AND = re.compile(r"\W*(and|for( all| each| every)?)?\W*")
@@ -40,7 +41,7 @@ _LONGEST_TAIL = 40
 
 @dataclass(eq=False)
 class Site:
-    """A problem in the document. `tail` holds the passages of the sentence that goes on after it."""
+    """A problem in the document. `tail` holds the passages of the rest of its sentence."""
 
     at: int
     draft: Drafted
@@ -216,13 +217,8 @@ def _read_problems(outline: Outline, at: int) -> int:
             site.failure = error
         # g(λ) = inf L(x, λ) defines a function, and an inline minimum is mostly a mention.
         defines = draft.prefix[-2:] in ([")", "="], [")", ":="]) and "@st" not in draft.tokens
-        is_mentioned = passage.kind == "inline" and not (
-            site.problem
-            and site.problem.clauses
-            and "@st" in draft.tokens
-            or site.problem
-            and site.problem.objective.op == "add"
-        )
+        is_whole = site.problem and ("@st" in draft.tokens or site.problem.objective.op == "add")
+        is_mentioned = passage.kind == "inline" and not is_whole
         if orders or not (defines or is_mentioned):
             outline.sites.append(site)
     return last if outline.sites and outline.sites[-1].at == at else at

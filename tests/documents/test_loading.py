@@ -25,7 +25,8 @@ FORMATS = {
     "a.md": (MARKDOWN, 8),
     "quoted.md": (f"Let $${SHAPE}$$.\n>$$\n>{PRIMAL}\n>$$\n\n## Dual\n> $${DUAL}$$", 7),
     "fenced.md": (
-        f"Let ``{SHAPE}``.\n```math\n{PRIMAL}\n```\n```\n$$\\min_x x^2$$\n```\nDual:\n```math\n{DUAL}\n```",
+        f"Let ``{SHAPE}``.\n```math\n{PRIMAL}\n```\n```\n$$\\min_x x^2$$\n```\n"
+        f"Dual:\n```math\n{DUAL}\n```",
         9,
     ),
     "a.rst": (
@@ -108,11 +109,14 @@ def test_a_missing_file_is_a_warning_and_a_bad_one_an_error(read):
         read("[1", "a.ipynb")
 
 
-PARTS = r"""\min_x \max_{y\ge0} \min \argmin_x \text{s.t.} \sum_i \sum_{i=1}^n \frac \sqrt \log \det \| |
-( ) [ ] \{ \} { } ^ _ ^T _i _{i+1} ^{-1} ^2 ' , ; : . & \\ \quad \; = \le \succeq \in \R^n \mathbb{S}^n_+
-\R^{m\times2} x y A b f(x) L(x,y) \nabla \partial i=1,\dots,n \forall \dots 0 1 2.5 + - / \cdot \langle
-\rangle \infty \mathbf \hat \begin{bmatrix} \end{bmatrix} \begin{cases} \end{cases} \begin{array} \over
-\text{where} \underbrace \iff \label{p} $ % \def \newcommand \mathbf{1} I e \odot""".split()  # noqa: SIM905
+PARTS = r"""
+\min_x \max_{y\ge0} \min \argmin_x \text{s.t.} \sum_i \sum_{i=1}^n \frac \sqrt \log \det \| | ( )
+[ ] \{ \} { } ^ _ ^T _i _{i+1} ^{-1} ^2 ' , ; : . & \\ \quad \; = \le \succeq \in \R^n
+\mathbb{S}^n_+ \R^{m\times2} x y A b f(x) L(x,y) \nabla \partial i=1,\dots,n \forall \dots 0 1 2.5
++ - / \cdot \langle \rangle \infty \mathbf \hat \begin{bmatrix} \end{bmatrix} \begin{cases}
+\end{cases} \begin{array} \over \text{where} \underbrace \iff \label{p} $ % \def \newcommand
+\mathbf{1} I e \odot
+""".split()  # noqa: SIM905
 SEEDS = [
     rf"\[ {PRIMAL} \label{{p}} \] The Lagrangian is \[ L(x,y) = c^T x + y^T (b - A x) \] so "
     rf"\[ \nabla_x L(x,y) = c - A^T y \] The dual is \[ {DUAL} \] where ${SHAPE}$.",

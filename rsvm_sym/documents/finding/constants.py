@@ -10,7 +10,7 @@ from rsvm_sym.documents.meaning.recipes import Call, call
 from rsvm_sym.errors import Error
 from rsvm_sym.language.arithmetic import Plus, Times, add, multiply
 from rsvm_sym.language.atoms import Application
-from rsvm_sym.language.expression import ZERO, Expression
+from rsvm_sym.language.expression import ONE, ZERO, Expression
 from rsvm_sym.language.linear import Sum, sum_over
 from rsvm_sym.language.matrices import eye, ones, trace
 from rsvm_sym.language.program import Program, serial_of_statement
@@ -38,7 +38,7 @@ def _constant_terms(term: Expression, at_zero: bool) -> Expression:
         return sum_over(_constant_terms(term.body, at_zero), term.bound_index, where=term.where)
     if isinstance(term, Application) and term.atom.name in ("log", "logdet"):
         fixed = [f for f in factors_of(term.operand) if not (has_variables(f) or f.shape)]
-        count = trace(eye(term.operand.shape[0])) if term.atom.name == "logdet" else 1
+        count = trace(eye(term.operand.shape[0])) if term.atom.name == "logdet" else ONE
         return count * log(multiply(*fixed)) if fixed else ZERO
     variables = (symbol for symbol in term.symbols if symbol.role == "variable")
     return (
@@ -47,7 +47,7 @@ def _constant_terms(term: Expression, at_zero: bool) -> Expression:
 
 
 def shifted(model: Program, written: Program) -> Iterator[tuple[Program, Expression]]:
-    """The written problem plus each constant by which its objective may fall short of the model's."""
+    """The written problem plus each constant by which it may fall short of the model."""
     seen = {ZERO}
     for at_zero in (False, True):
         with suppress(Error):

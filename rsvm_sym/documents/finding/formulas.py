@@ -107,11 +107,9 @@ def gradient(outline: Outline, at: int, chain: Syntax) -> Assertion | None:
     )
     lacks_point = not set(point.names()[:1]) & set(claimed.names())
     is_condition = re.search(r"optimal|stationar|condition|KKT|satisf", outline.lead(at))
-    doubt(
-        assertion,
-        "it may be a condition on the point",
-        is_condition and len(sides) == len(chain.args) or (lacks_point and len(parameters) == 1),
-    )
+    is_condition = is_condition and len(sides) == len(chain.args)
+    is_fixed = lacks_point and len(parameters) == 1
+    doubt(assertion, "it may be a condition on the point", is_condition or is_fixed)
     return assertion
 
 

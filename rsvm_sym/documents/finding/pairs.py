@@ -11,7 +11,8 @@ from rsvm_sym.documents.parsing.clauses import INDEX_LETTERS
 from rsvm_sym.documents.parsing.syntax import UnreadError, stem
 
 _DUAL = re.compile(
-    r"\bdual(?:s|e|es)?(?![a-z])(?![ -]+(?:norm|cone|space))|[对對]偶|双対|쌍대|двойствен|\( ?D ?\)",
+    r"\bdual(?:s|e|es)?(?![a-z])(?![ -]+(?:norm|cone|space))"
+    r"|[对對]偶|双対|쌍대|двойствен|\( ?D ?\)",
     re.IGNORECASE,
 )
 _INTRODUCES = re.compile(
@@ -20,7 +21,8 @@ _INTRODUCES = re.compile(
     re.IGNORECASE,
 )
 _EQUIVALENT = re.compile(
-    r"equivalen|re-?writ|reformulat|recast|(written|expressed|formulated|cast) as|same as|동치|等价",
+    r"equivalen|re-?writ|reformulat|recast|(written|expressed|formulated|cast) as"
+    r"|same as|동치|等价",
     re.IGNORECASE,
 )
 _MOST_EARLIER = 8

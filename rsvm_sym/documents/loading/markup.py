@@ -20,7 +20,7 @@ _MARKDOWN = re.compile(
     r"|(?:\{math\}|\$)`(?P<role>[^`]+)`\$?"
     r"|\{eq\}`(?P<reference>[^`]+)`|\\(?:eq)?ref\{(?P<latex_reference>[^{}]*)\}"
     r"|``(?P<ticks>[^`]+)``|`[^`\n]*`|\]\([^()\s]*\)"
-    rf"|\$(?P<inline>(?:(?!\$){_WITHIN_A_PARAGRAPH})+)\$(?!\d)"
+    rf"|\$(?P<inline>(?:(?!\$|<!--){_WITHIN_A_PARAGRAPH})+)\$(?!\d)"
     r"|(?P<special>[\\%${}])",
     re.DOTALL | re.MULTILINE,
 )

@@ -139,22 +139,22 @@ class Declarer:
                 options.setdefault(key, call("tuple", *value) if key == "values" else value)
         if "values" in options:
             return {"values": options["values"]}
-        has_lower = options.keys() & {"above", "at_least"}
-        if options.keys() & {"below", "at_most"} and not any(f.is_comment for f in facts):
-            if not has_lower or len({f.at for f in facts}) > 1:
-                if name not in self.variables and any(map(self.around.is_near, facts)):
-                    self.builder.doubts.append(f"a bound on {name} may be only a case in the text")
-                return {k: v for k, v in options.items() if k not in ("below", "at_most")}
+        # An upper bound counts only beside a lower one, as in 0 < β < 1.
+        is_an_interval = options.keys() & {"above", "at_least"} and len({f.at for f in facts}) < 2
+        if not is_an_interval and not any(fact.is_comment for fact in facts):
+            dropped = [options.pop(key) for key in ("below", "at_most") if key in options]
+            if dropped and name not in self.variables and self.around.near("option", name):
+                self.builder.doubts.append(f"a bound on {name} may be only a case in the text")
         return options
 
     def _assumed(self, name: str, stated: Mapping[str, Any], is_symmetric: bool) -> dict[str, Any]:
         builder, narrow = self.builder, self.request.narrow
         rank, written = len(builder.shapes[name]), self.uses[name][0].written
         is_of_a_form = name in builder.quadratic and self.request.assumes
-        if is_of_a_form and "pd" not in stated and (narrow or name in builder.inverted):
-            if narrow or "psd" in stated or "symmetric" not in stated:
-                builder.assumed.append(f"{written} is positive definite")
-                return {"pd": True}
+        is_inverted = name in builder.inverted and ("psd" in stated or "symmetric" not in stated)
+        if is_of_a_form and "pd" not in stated and (narrow or is_inverted):
+            builder.assumed.append(f"{written} is positive definite")
+            return {"pd": True}
         if stated.keys() & set(_OF_MATRICES):
             return {}
         if is_of_a_form or (is_symmetric and rank > 1):

@@ -352,7 +352,7 @@ class _Maker:
         for name, own in self.uses.items():
             letter, _, suffix = name.partition("_")
             if letter in self.uses and len(suffix) == 1 and suffix not in "0o":
-                yield f"{own[0].written} was read as a symbol of its own, and not as a part of {letter}"
+                yield f"{own[0].written} was read as no part of {letter}"
             fonts = {
                 (
                     len(use.args),

@@ -8,7 +8,7 @@ from rsvm_sym.documents.meaning.statements import Resolved
 from rsvm_sym.documents.parsing.syntax import Syntax, UnreadError, stem
 
 # The letters that variables are given, the likeliest first.
-_CUSTOM = "x w X beta theta z alpha u y Z Y S v nu lam mu t s W xi p".split()
+_CUSTOM = (*"xwX", "beta", "theta", "z", "alpha", *"uyZYSv", "nu", "lam", "mu", *"tsW", "xi", "p")
 _PRODUCTS = ("times", "infix", "inner", "div", "solidus")
 
 
@@ -74,29 +74,23 @@ def roles_in(
         if name in roles.variables or any({name, v} in products for v in roles.variables):
             continue
         is_own = other is not None and name not in other
-        is_first = not roles.variables and (name in in_objective or name in sure)
-        is_offset = stem(name) == "b" or name.endswith("_0")
-        if is_first and not is_listed:
+        is_offset, is_bound = stem(name) == "b" or name.endswith("_0"), _is_a_bound(name, problem)
+        if not (roles.variables or is_listed) and (name in in_objective or name in sure):
             is_variable = True
         elif other is not None and not is_own and name not in inherited:
-            continue
-        elif name in sure or (is_dual and is_own):
+            is_variable = False
+        elif name in sure:
             is_variable = True
-            roles.unsure += [name] * (
-                name not in sure
-                and (is_listed or name not in in_objective and _is_a_bound(name, problem))
-            )
-        elif not is_own or name not in in_rows and not is_offset:
-            is_variable = (
-                name in in_objective and name in in_rows and not is_listed and stem(name) == "t"
-            )
+        elif is_dual:
+            is_variable = True
+            roles.unsure += [name] * (is_listed or is_bound)
+        elif not is_own or not (name in in_rows or is_offset):
+            # The t of an epigraph.
+            is_variable = stem(name) == "t" and name in in_rows and name in in_objective
+            is_variable = is_variable and not is_listed
         else:
-            is_free = (
-                is_offset and is_whole and name in in_rows
-                if is_listed
-                else name in in_rows or is_offset and name not in in_objective
-            )
-            is_variable = is_free and not _is_a_bound(name, problem)
+            may_be_left_out = (is_offset and is_whole) or not is_listed
+            is_variable = may_be_left_out and name in in_rows and not is_bound
             roles.unsure.append(name)
         if is_variable:
             roles.variables.append(name)

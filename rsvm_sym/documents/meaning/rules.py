@@ -190,9 +190,9 @@ class Rules:
             return Typed(call("hadamard", a.recipe, b.recipe), shape.shape, shape.is_row)
         if sign == "•" or (sign == "·" and a.rank == b.rank == 1 and a.is_row == b.is_row):
             return self._inner("", a, b)
-        if sign == "·" and a.rank == b.rank == 2:
-            if self.choose("A · B", inner=0, product=0.5) == "inner":
-                return self._inner("", a, b)
+        is_open = sign == "·" and a.rank == b.rank == 2
+        if is_open and self.choose("A · B", inner=0, product=0.5) == "inner":
+            return self._inner("", a, b)
         self.strain(0.2 * (sign == "·" and not a.rank and not b.rank))
         return self._times("", a, b)
 

@@ -74,12 +74,12 @@ class _Parser:
     def inside(self, opening: str) -> Sequence[str]:
         """The tokens up to the bracket that closes the one just taken."""
         start, depth = self.at, 1
-        for self.at in range(start, len(self.tokens)):
-            token = self.tokens[self.at]
+        for end in range(start, len(self.tokens)):
+            token = self.tokens[end]
             depth += (token in CLOSING) - (token in CLOSING.values())
             if not depth and (token == CLOSING[opening] or {opening, token} <= set("([])")):
-                self.at += 1
-                return self.tokens[start : self.at - 1]
+                self.at = end + 1
+                return self.tokens[start:end]
             if not depth:
                 break
         raise UnreadError(f"a bracket {opening} is not closed")
