@@ -44,6 +44,7 @@ _PUBLIC = {
     "eye": "language.matrices.eye",
     "find_map": "api.functions.find_map",
     "forall": "language.conditions.forall",
+    "from_cvxpy": "api.interop.from_cvxpy",
     "from_latex": "documents.single.from_latex",
     "from_sympy": "interop.from_sympy.from_sympy",
     "grad": "calculus.gradient.grad",
