@@ -7,7 +7,7 @@ import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 
 from rsvm_sym.calculus.terms import has_variables
 from rsvm_sym.calculus.tidy import tidy
@@ -34,7 +34,8 @@ from rsvm_sym.language.node import distinct
 from rsvm_sym.language.program import Program, programs_in
 from rsvm_sym.language.symbols import Symbol
 from rsvm_sym.language.system import KktKey, KktKind, System
-from rsvm_sym.prove.analysis.stages import STALL, by_analysis
+from rsvm_sym.prove.analysis.stages import analysing, by_analysis
+from rsvm_sym.prove.analysis.termwise import STALL
 from rsvm_sym.prove.checks.lemmas import Lemmas
 from rsvm_sym.prove.claim_proof import ClaimProof, Established
 from rsvm_sym.prove.completion import (
@@ -52,16 +53,23 @@ from rsvm_sym.prove.interpolation import add_squares, interpolate
 from rsvm_sym.prove.isolated_unknown import completed
 from rsvm_sym.prove.matrix_points import cite_laws, compare_with_points
 from rsvm_sym.prove.multipliers import value_identity, with_interior_point
+from rsvm_sym.prove.open_goals import open_goal
 from rsvm_sym.prove.optima import Point, require_convex
 from rsvm_sym.prove.recurrences import Recurrence
-from rsvm_sym.prove.rivals import MAX_RIVALS, claimed_points, compared, simple_points
+from rsvm_sym.prove.rivals import (
+    MAX_RIVALS,
+    claimed_points,
+    compared,
+    simple_points,
+    stationary_points,
+)
 from rsvm_sym.prove.scripts import hints_of
 from rsvm_sym.prove.statement.claims import StatedClaim
 from rsvm_sym.prove.statement.empty_ranges import with_empty_ranges
 from rsvm_sym.prove.statement.restated import as_proved
 from rsvm_sym.prove.sums import added_up_in_full, sum_termwise, try_termwise
 from rsvm_sym.prove.tactics.logic import Stuck, first_success
-from rsvm_sym.prove.tactics.session import Session
+from rsvm_sym.prove.tactics.session import MAX_SECONDS_TO_SEARCH, Session
 from rsvm_sym.prove.tactics.smt import Stalled
 from rsvm_sym.prove.verdicts import proved, proved_before, theorem_of, together, whole_statement
 
@@ -77,14 +85,21 @@ class Attempt:
     leads: tuple[dict[Symbol, Fraction], ...] = ()
 
 
-def attempt(claim: Claim, *, deadline: float | None = None, stored: Stored = ()) -> Attempt:
+def attempt(
+    claim: Claim,
+    *,
+    deadline: float | None = None,
+    stored: Stored = (),
+    seems_false: Callable[[], bool] = bool,
+) -> Attempt:
     """Try to prove the claim before `deadline`, a reading of `time.monotonic`.
 
-    If one of the `stored` theorems has the claim's statement, nothing is searched for.
+    If one of the `stored` theorems has the claim's statement, nothing is searched for. The slow
+    tactics are left out if the claim `seems_false`.
     """
     try:
         with until(deadline):
-            return Attempt(_prove(claim, stored))
+            return Attempt(_prove(claim, stored, cache(seems_false)))
     except Stuck as failure:
         stuck, model = str(failure), failure.model
     except (Error, OutOfTime) as error:
@@ -96,19 +111,26 @@ def attempt(claim: Claim, *, deadline: float | None = None, stored: Stored = ())
     )
 
 
-def _prove(claim: Claim, stored: Stored = ()) -> Verdict:
+def _prove(claim: Claim, stored: Stored = (), seems_false: Callable[[], bool] = bool) -> Verdict:
     if isinstance(claim, Together):
-        return together([_prove(piece, stored) for piece in claim.parts])
+        return together([_prove(piece, stored, seems_false) for piece in claim.parts])
     statement = StatedClaim(claim := as_proved(claim))
     smaller = with_empty_ranges(
         claim, statement.extents, hints_of(claim) if statement.extents else ()
     )
-    verdict = _proved_as_stated(statement, stored)
-    return together([verdict, *(_prove(case, stored) for case in smaller)]) if smaller else verdict
+    verdict = _proved_as_stated(statement, stored, seems_false)
+    return (
+        together([verdict, *(_prove(case, stored, seems_false) for case in smaller)])
+        if smaller
+        else verdict
+    )
 
 
-def _proved_as_stated(statement: StatedClaim, stored: Stored) -> Verdict:
+def _proved_as_stated(
+    statement: StatedClaim, stored: Stored, seems_false: Callable[[], bool]
+) -> Verdict:
     lemmas = Lemmas(Session())
+    lemmas.session.seems_false = seems_false
     lemmas.session.fallbacks += fallbacks_for(statement)
     derivations = Derivations(statement, lemmas).all()
     for theorem in stored:
@@ -148,7 +170,9 @@ def _lemma(claim: Claim) -> Theorem:
 class _ProofSearch:
     def __init__(self, theorem: ClaimProof, hints: Sequence[Hint]) -> None:
         self.theorem, self.hints = theorem, hints
-        self.without_multipliers = theorem.branch()
+        # Whoever writes hints has asked for those steps, however long they take.
+        theorem.session.seconds_to_search += MAX_SECONDS_TO_SEARCH * len(hints)
+        self.without_multipliers, self._has_stalled = theorem.branch(), False
         self.systems: dict[Program, dict[KktKey, Fact]] = {}
         self.obstacles: dict[Program, Stuck] = {}
         for program in theorem.programs:
@@ -183,7 +207,16 @@ class _ProofSearch:
 
     def show(self, theorem: ClaimProof, hint: Show) -> Fact:
         direct = partial(theorem.show, hint.condition, "a step of the script")
-        return first_success([direct, lambda: sum_termwise(theorem, hint.condition) and direct()])
+
+        def by_termwise() -> Fact:
+            sum_termwise(theorem, hint.condition)
+            return direct()
+
+        def thorough() -> Fact:
+            with analysing(theorem):
+                return direct()
+
+        return first_success([direct, by_termwise, thorough])
 
     def compare(self, theorem: ClaimProof, program: Program, point: Point) -> Fact:
         certain = counterpart(program)
@@ -219,14 +252,25 @@ class _ProofSearch:
                 lambda: self._with_sums(self.with_identities(self.theorem)),
                 self._with_squares,
             ]
-        routes = itertools.chain(quick, further, self._thorough_routes(plain))
-        return first_success(partial(self._unless_stalled, route) for route in routes)
+        session = self.theorem.session
+        slow = itertools.takewhile(lambda _: session.may_search, self._thorough_routes(plain))
+        routes = itertools.chain(
+            itertools.takewhile(lambda _: not self._has_stalled, quick), further, slow
+        )
+        try:
+            return first_success(partial(self._unless_stalled, route) for route in routes)
+        except Stuck as stuck:
+            if not str(stuck).startswith(("the claim:", "z3 stalled")) or session.seems_false():
+                raise
+            raise Stuck(open_goal(plain, self.obstacles), stuck.model) from None
 
     def _unless_stalled(self, route: Route) -> Established:
         try:
             return route()
         except Stalled as stalled:
-            self.theorem.session.spend(STALL)
+            self._has_stalled = True
+            with contextlib.suppress(Stuck):
+                self.theorem.session.spend(STALL)
             raise Stuck(str(stalled)) from None
 
     def _thorough_routes(self, with_kkt: ClaimProof) -> Iterator[Route]:
@@ -250,7 +294,7 @@ class _ProofSearch:
         if not with_kkt.programs:
             yield by_kkt
         elif not self.systems:
-            yield from (claimed, simple)
+            yield from (claimed, partial(beside, with_kkt, stationary_points), simple)
         elif with_kkt.programs[1:]:
             yield from (claimed, by_kkt, simple)
         elif any(isinstance(p, Relation) and p.sign == "==" for p in with_kkt.goal.walk()):
@@ -291,11 +335,18 @@ class _ProofSearch:
         given = {**claim.point, **claim.multipliers}
         for hint in self.hints:
             given = dict(hint.values) | given if isinstance(hint, Try) else given
-        routes = [
+        routes: list[Route] = [
             partial(self._by_kkt, claim, given),
             partial(self._by_comparison, claim, given, about_rival),
         ]
-        return first_success(routes[1:] if about_rival else routes)
+        routes = routes[1:] if about_rival else routes
+
+        def thorough(route: Route) -> Established:
+            with analysing(self.theorem):
+                return route()
+
+        slow = (partial(thorough, r) for r in routes[::-1] if self.theorem.session.may_search)
+        return first_success(itertools.chain(routes, slow))
 
     def _by_kkt(self, claim: Transfer, given: Point) -> Established:
         require_convex(claim.target)

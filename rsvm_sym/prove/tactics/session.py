@@ -20,7 +20,8 @@ from rsvm_sym.prove.tactics.smt import Smt
 # A derivation or a step of arithmetic that is not confirmed by then stays an oracle.
 MAX_SECONDS_TO_CONFIRM = 120
 
-MAX_QUESTIONS = 150
+# The slow tactics stop after so many questions to z3, or at this CPU time of the whole search.
+MAX_QUESTIONS, MAX_SECONDS_TO_SEARCH = 150, 8
 FAILURES = (Stuck, CertificateError, DerivationError, LimitError)
 
 
@@ -44,6 +45,9 @@ class Session:
         self.reasons: dict[Theorem, str] = {}
         self._deadline: float | None = None
         self._questions, self._allowed = 0, MAX_QUESTIONS
+        self.seconds_to_search: float = MAX_SECONDS_TO_SEARCH
+        self.seems_false: Callable[[], bool] = lambda: False
+        self._start = time.process_time()
         self._serials = itertools.count(1)
         self._postponed: dict[Theorem, _Postponed] = {}
         self._finished: dict[Theorem, Theorem] = {}
@@ -57,13 +61,18 @@ class Session:
         other.fallbacks = self.fallbacks
         return other
 
+    @property
+    def may_search(self) -> bool:
+        """Whether the slow tactics have some of their share left, and are worth it."""
+        seconds = time.process_time() - self._start + self.smt.seconds
+        has_time = self._questions <= MAX_QUESTIONS and seconds <= self.seconds_to_search
+        return has_time and not self.seems_false()
+
     def spend(self, questions: int = 1) -> None:
-        """The slow tactics count their questions, so that a search ends alike on any machine."""
+        """Count a question of a slow tactic."""
         self._questions += questions
-        if self._questions > MAX_QUESTIONS:
-            raise OutOfTime("the search reached its limit. A hint may shorten it")
-        if self._questions > self._allowed:
-            raise Stuck("the search for this step reached its limit")
+        if self._questions > self._allowed or not self.may_search:
+            raise Stuck("the search reached its limit")
 
     @contextmanager
     def at_most(self, questions: int) -> Iterator[None]:
