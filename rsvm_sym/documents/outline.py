@@ -12,6 +12,7 @@ from rsvm_sym.documents.loading.passages import Passage
 from rsvm_sym.documents.meaning.facts import Fact, Facts, Surroundings, facts_of
 from rsvm_sym.documents.meaning.indices import indices_in
 from rsvm_sym.documents.parsing.clauses import INDEX_LETTERS, shown
+from rsvm_sym.documents.parsing.parser import split
 from rsvm_sym.documents.parsing.problems import (
     Drafted,
     SaddleError,
@@ -21,7 +22,7 @@ from rsvm_sym.documents.parsing.problems import (
     written,
 )
 from rsvm_sym.documents.parsing.syntax import Syntax, UnreadError
-from rsvm_sym.documents.parsing.tokens import OPERATORS, RELATIONS, ROW, normalised
+from rsvm_sym.documents.parsing.tokens import RELATIONS, ROW, normalised
 from rsvm_sym.runner.results import Remark
 
 _HAS_AN_OPERATOR = re.compile(r"min|max|\\inf\b|\\sup\b", re.IGNORECASE)
@@ -30,6 +31,7 @@ _SUBJECT_TO = re.compile(
     r"(\W+(the )?(following )?constraints?)?\W*",
     re.IGNORECASE,
 )
+_NUMBERING = re.compile(r"^[¶ ]*\(\d+[a-z]?\)")
 _AND = re.compile(r"\W*(and|for( all| each| every)?)?\W*")
 _ENDS_IN_AN_OPERATOR = re.compile(r"(?:^|¶) *(minimi|maximi)[sz]e:? *$", re.IGNORECASE)
 _SENTENCE_END = re.compile(
@@ -238,29 +240,28 @@ def _continuation(passages: list[Passage], at: int) -> tuple[list[str], int]:
     tokens, last, is_open = list[str](), at, False
     while True:
         following = passages[last + 1 : last + 3]
-        words = following.pop(0).text if following and following[0].kind == "prose" else ""
+        has_words = bool(following) and following[0].kind == "prose"
+        words = _NUMBERING.sub("", following.pop(0).text) if has_words else ""
         formula = _tokens(following[0]) if following else []
         first = (shown(formula) or [""])[0]
-        if (
-            not any(token in RELATIONS for token in formula)
-            or any(t in OPERATORS[2:] for t in formula)
-            or first in OPERATORS
-        ):
+        is_a_relation = any(token in RELATIONS for token in formula) and not drafts(formula)
+        is_joined = _AND.fullmatch(words) and "." not in words
+        goes_on = is_open and not _FULL_STOP.search(passages[last].text)
+        is_below = passages[last].kind == "display" and _is_a_constraint(formula)
+        is_below = is_below and not words.strip("¶ ") and not _FULL_STOP.search(passages[last].text)
+        is_next = is_joined and (first in ("@st", "@and") or goes_on or is_below)
+        if not (is_a_relation and (_SUBJECT_TO.fullmatch(words) or is_next)):
+            if _SUBJECT_TO.match(words):
+                raise UnreadError("the constraints after it are not formulas that can be read")
             return tokens, last
-        is_next = _AND.fullmatch(words) and "." not in words
-        if _SUBJECT_TO.fullmatch(words) or (is_next and (first in ("@st", "@and") or is_open)):
-            is_open = (
-                following[0].kind == "inline"
-                or bool(_SUBJECT_TO.fullmatch(words))
-                or not words.strip("¶ ")
-            )
-            tokens += [
-                ROW,
-                "@for" if "for" in words.split() else "@st",
-                *(t for t in formula if t != ":" or first not in ("@st", "@and")),
-            ]
-            last += 1 + bool(words)
-            if passages[last].text.rstrip().endswith("."):
-                return tokens, last
-        else:
-            return tokens, last
+        is_open = following[0].kind == "inline" or bool(_SUBJECT_TO.fullmatch(words))
+        tokens += [ROW, "@for" if "for" in words.split() else "@st"]
+        tokens += (token for token in formula if token != ":" or first not in ("@st", "@and"))
+        last += 1 + has_words
+
+
+def _is_a_constraint(formula: list[str]) -> bool:
+    """Whether it is a bare relation, and no definition f(x) = … or solution x* = …."""
+    left = shown(split(formula, *RELATIONS)[0])
+    is_defined = left[1:2] == ["("] or "*" in left or any("_hat" in token for token in left)
+    return not is_defined and not {"@where", "∇", "∂", "⇒", "⇔"} & set(formula)

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from rsvm_sym.api.problem import Problem
-from rsvm_sym.documents.finding.assertions import Assertion, NoClaimError
+from rsvm_sym.documents.finding.assertions import Assertion, NoClaimError, doubt
 from rsvm_sym.documents.finding.comparisons import comparison
 from rsvm_sym.documents.finding.formulas import gradient, holding, minimiser
 from rsvm_sym.documents.finding.lagrangians import lagrangian
@@ -134,20 +134,29 @@ class _Reader:
             raise site.failure
         if (pairing := pairing_of(self.outline, number)) is None:
             return
-        if pairing.is_sure and (pairing.kind == "dual" or pairing.first.primal):
-            site.primal = pairing.first.primal or pairing.first
         try:
             assertion = comparison(self.outline, pairing)
         except UnreadError:
             if pairing.is_sure:
                 raise
             return
-        reading = assertion.readings[0]
+        reading, first = assertion.readings[0], pairing.first
         is_plain = pairing.is_sure and not pairing.doubt
-        if is_plain or not (reading.obstacle or reading.meaning.clashes):
-            self.add(assertion)
-            for part, member in enumerate((pairing.first, site)):
-                self.in_pairs.setdefault(member, (reading.meaning, part))
+        if reading.obstacle:
+            self.found += [assertion] * is_plain
+            return
+        if reading.meaning.clashes and not is_plain:
+            return
+        if pairing.kind == "dual" and first.primal and not pairing.is_commented:
+            for earlier in (
+                a for a in self.found if a.places[-1] == first.at and not a.is_commented
+            ):
+                doubt(earlier, "a later problem takes this one for its primal")
+        if pairing.is_sure:
+            site.primal = first if pairing.kind == "dual" else first.primal
+        self.add(assertion)
+        for part, member in enumerate((first, site)):
+            self.in_pairs.setdefault(member, (reading.meaning, part))
 
     def single(self, site: Site) -> None:
         if site.problem is None:

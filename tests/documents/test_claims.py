@@ -35,6 +35,11 @@ def dual(text, words="Its dual is"):
             + dual(r"\max_u -\frac12 \|a - u\|^2 \text{ s.t. } \|u\|_\infty \le \lambda"),
             "up to the constant",
         ),
+        (
+            r"\[ \min \frac12 x^T P x + c^T x \text{ s.t. } Ax + s = b, \ s \ge 0 \]"
+            + dual(r"\max -\frac12 x^T P x - b^T y \text{ s.t. } Px + A^T y + c = 0, y \ge 0"),
+            "",
+        ),
         (LP + r"Its Lagrangian is \[ L(x, s, y) = c^T x - s^T x + y^T (b - Ax) \]", ""),
         (RIDGE + r"\[ \nabla f(w) = 2 X^T (Xw - t) + 2 \lambda w \]", ""),
         (RIDGE + r"\[ \nabla f(w) = X^T (Xw - t) + \lambda w = 0 \]", "up to the factor 2"),
@@ -138,6 +143,21 @@ def test_no_claim_is_made_up(read, text):
 def test_warnings(read, text, warning):
     (found,) = read(text).warnings
     assert warning in found.message
+
+
+def test_constraints_are_never_left_behind(read):
+    for glue in ("", "(7) subject to"):
+        (found,) = read(rf"\[ \min_x c^T x \] {glue} \[ Ax \le b \]").problems.values()
+        assert len(found.problem.program.constraints) == 1
+    assert read(r"\[ \min_x c^T x \] subject to \eqref{earlier}.").problems == {}
+
+
+def test_a_new_example_is_not_refuted_as_the_dual_of_the_last(read):
+    primal = r"The dual in a second form. \[ \max_z c^T z \text{ s.t. } Az \le b \]"
+    document = read(LP + primal + dual(r"\min_{y \ge 0} b^T y \text{ s.t. } A^T y = c"))
+    *mistaken, last = document.assertions.values()
+    assert all(assertion.readings[0].doubts for assertion in mistaken)
+    assert last.says == "it is the dual of line 1"
 
 
 def test_letters_may_be_used_again_in_a_later_section(read):

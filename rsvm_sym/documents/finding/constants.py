@@ -39,7 +39,7 @@ def _constant_terms(term: Expression, at_zero: bool) -> Expression:
     if isinstance(term, Application) and term.atom.name in ("log", "logdet"):
         fixed = [f for f in factors_of(term.operand) if not (has_variables(f) or f.shape)]
         count = trace(eye(term.operand.shape[0])) if term.atom.name == "logdet" else ONE
-        return count * log(multiply(*fixed)) if fixed else ZERO
+        return count * log(abs(multiply(*fixed))) if fixed else ZERO
     variables = (symbol for symbol in term.symbols if symbol.role == "variable")
     return (
         term.subs({v: 0 * ones(*v.shape) if v.shape else 0 for v in variables}) if at_zero else ZERO

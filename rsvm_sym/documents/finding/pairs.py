@@ -17,7 +17,7 @@ _DUAL = re.compile(
 )
 _INTRODUCES = re.compile(
     r"\b(of|for|to) the following\b(?! dual)|\b(consider|recall|given)\b(?! by)(?!.*\bdual)"
-    r"|dual of the dual|(?<!of the )(?<!to the )(?<!for the )(?<!of this )\bprimal\b(?!.*dual)",
+    r"|dual of an? (?!.*\b(is|as)\b)|dual of the dual|(?<!of the )(?<!to the )(?<!for the )(?<!of this )\bprimal\b(?!.*dual)",
     re.IGNORECASE,
 )
 _EQUIVALENT = re.compile(
@@ -112,11 +112,11 @@ def _dual(
     sense, own = site.problem.sense, _letters(site)
 
     def may_be_primal(other: Site) -> bool:
-        if (
-            other.problem is None
-            or (other.primal and not is_cited)
-            or (other.at == site.at and site.draft.link == "=")
-        ):
+        if other.problem is None or (other.at == site.at and site.draft.link == "="):
+            return False
+        # What was taken for a dual may be the primal of a new example.
+        is_new = other is earlier[0] and other.problem.sense != sense and own - _letters(other)
+        if other.primal and not (is_cited or is_new):
             return False
         signs = (
             other.problem.sense == sense,

@@ -70,15 +70,19 @@ def roles_in(
         is_own = other is None or name not in other or name in inherited
         return not is_own, name not in sure, custom
 
-    for name in () if problem.is_list_complete else sorted(names, key=likelihood):
+    ordered = sorted(names, key=likelihood)
+    # With no list, the likeliest symbol of the objective is a variable, whatever else is.
+    seed = [name for name in ordered if name in in_objective][: 1 - is_listed]
+    for name in () if problem.is_list_complete else dict.fromkeys(seed + ordered):
         if name in roles.variables or any({name, v} in products for v in roles.variables):
             continue
         is_own = other is not None and name not in other
         is_offset, is_bound = stem(name) == "b" or name.endswith("_0"), _is_a_bound(name, problem)
-        if not (roles.variables or is_listed) and (name in in_objective or name in sure):
+        if name in seed:
             is_variable = True
         elif other is not None and not is_own and name not in inherited:
             is_variable = False
+            roles.unsure += [name] * (not is_listed and (name in sure or name in _CUSTOM[:3]))
         elif name in sure:
             is_variable = True
         elif is_dual:
