@@ -12,7 +12,7 @@ from rsvm_sym.files import escape_unencodable_output, handling
 
 # Each has a module of its name here, with `add_arguments(parser)` and `run(arguments) -> int`.
 COMMANDS = {
-    "check": "prove, test or refute the claims in Python files and documents, or the two papers' and a gallery's",
+    "check": "prove, test or refute the claims in documents and Python files",
     "read": "show how the problems and claims of a document are read",
     "derive": "print the Lagrangian, KKT system and dual of each problem in a file",
     "verify": "check a saved proof or certificate in exact arithmetic",

@@ -51,13 +51,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--examples",
         type=int,
         metavar="N",
-        help=f"instances for each claim (default {DEFAULT_EXAMPLES}, or {EXAMPLES_FOR_DOCUMENTS} for documents alone)",
+        help=f"instances for each claim (default {DEFAULT_EXAMPLES}, or "
+        f"{EXAMPLES_FOR_DOCUMENTS} for documents alone)",
     )
     add(
         "--timeout",
         type=float,
         metavar="S",
-        help=f"seconds after which a claim is unknown (default {DEFAULT_TIMEOUT:g}, or {TIMEOUT_FOR_DOCUMENTS:g})",
+        help=f"seconds after which a claim is unknown (default {DEFAULT_TIMEOUT:g}, or "
+        f"{TIMEOUT_FOR_DOCUMENTS:g} for documents alone)",
     )
     add("--jobs", type=int, metavar="N", help="processes, or -1 for one a core (default: by load)")
     add("--reference", action="store_true", help="solve through cvxpy alone, with no fast path")

@@ -9,7 +9,7 @@ from typing import Any
 from rsvm_sym.documents.comments import read_comment
 from rsvm_sym.documents.gathering import facts_in, phrases
 from rsvm_sym.documents.loading.passages import Passage
-from rsvm_sym.documents.meaning.facts import Fact, Facts, Surroundings, facts_of
+from rsvm_sym.documents.meaning.facts import Facts, Surroundings, TextFact, facts_of
 from rsvm_sym.documents.meaning.indices import indices_in
 from rsvm_sym.documents.parsing.clauses import INDEX_LETTERS, shown
 from rsvm_sym.documents.parsing.parser import split
@@ -42,7 +42,7 @@ _LONGEST_TAIL = 40
 
 
 @dataclass(eq=False)
-class Site:
+class Posed:
     """A problem in the document. `tail` holds the passages of the rest of its sentence."""
 
     at: int
@@ -52,7 +52,7 @@ class Site:
     place: int = 0
     problem: Written | None = None
     failure: UnreadError | None = None
-    primal: "Site | None" = None
+    primal: "Posed | None" = None
 
     @property
     def is_a_step(self) -> bool:
@@ -63,7 +63,7 @@ class Site:
 class Outline:
     passages: list[Passage]
     facts: Facts = field(default_factory=Facts)
-    sites: list[Site] = field(default_factory=list)
+    sites: list[Posed] = field(default_factory=list)
     equations: list[tuple[int, Syntax]] = field(default_factory=list)
     orders: dict[int, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))
     unread: list[Remark] = field(default_factory=list)
@@ -156,7 +156,7 @@ def outline_of(passages: list[Passage]) -> Outline:
     for at in sorted(stated):
         for kind, name, value in stated[at]:
             is_ordered = passages[at].kind == "comment" or "holds" in outline.orders.get(at, ())
-            outline.facts.add(Fact(kind, name, value, at, is_ordered))
+            outline.facts.add(TextFact(kind, name, value, at, is_ordered))
     return outline
 
 
@@ -212,7 +212,7 @@ def _read_problems(outline: Outline, at: int) -> int:
     except UnreadError as error:
         found, failure = [Drafted([], [])], error
     for place, draft in enumerate(found):
-        site = Site(at, draft, outline.tail_of(last), outline.start_of(at), place, failure=failure)
+        site = Posed(at, draft, outline.tail_of(last), outline.start_of(at), place, failure=failure)
         try:
             site.problem = None if failure else with_order(written(draft), orders.get("over"))
         except UnreadError as error:

@@ -18,7 +18,7 @@ from rsvm_sym.documents.meaning.interpretation import Meaning, Request, meanings
 from rsvm_sym.documents.meaning.recipes import Call, carried_out
 from rsvm_sym.documents.meaning.roles import roles_in
 from rsvm_sym.documents.meaning.sizes import ClashError
-from rsvm_sym.documents.outline import Outline, Site, outline_of
+from rsvm_sym.documents.outline import Outline, Posed, outline_of
 from rsvm_sym.documents.parsing.syntax import UnreadError
 from rsvm_sym.errors import Error
 from rsvm_sym.runner.results import Remark
@@ -63,9 +63,9 @@ def _identifier(passage: Passage, taken: Collection[str]) -> str:
 class _Reader:
     def __init__(self, outline: Outline) -> None:
         self.outline, self.document = outline, Document(outline.passages, unread=outline.unread)
-        self.read_sites: set[Site] = set()
+        self.read_sites: set[Posed] = set()
         self.found: list[Assertion] = []
-        self.in_pairs: dict[Site, tuple[Meaning, int]] = {}
+        self.in_pairs: dict[Posed, tuple[Meaning, int]] = {}
 
     def read(self) -> Document:
         outline, document = self.outline, self.document
@@ -136,7 +136,10 @@ class _Reader:
             return
         try:
             assertion = comparison(self.outline, pairing)
-        except UnreadError:
+        except UnreadError as error:
+            if pairing.is_sure and isinstance(error, NoClaimError) and pairing.kind == "dual":
+                # It is a step on the way to the dual.
+                site.primal = pairing.first
             if pairing.is_sure:
                 raise
             return
@@ -158,7 +161,7 @@ class _Reader:
         for part, member in enumerate((first, site)):
             self.in_pairs.setdefault(member, (reading.meaning, part))
 
-    def single(self, site: Site) -> None:
+    def single(self, site: Posed) -> None:
         if site.problem is None:
             raise site.failure or UnreadError("it is empty")
         if site in self.in_pairs:

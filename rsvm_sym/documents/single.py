@@ -4,7 +4,8 @@ from typing import Any
 
 from rsvm_sym.documents.comments import read_comment
 from rsvm_sym.documents.loading.macros import Expander, joined, lexemes
-from rsvm_sym.documents.meaning.facts import Fact, Facts, Surroundings
+from rsvm_sym.documents.meaning.building import OPEN_SIZE
+from rsvm_sym.documents.meaning.facts import Facts, Surroundings, TextFact
 from rsvm_sym.documents.meaning.interpretation import Request, meanings
 from rsvm_sym.documents.meaning.recipes import Call, call, carried_out
 from rsvm_sym.documents.meaning.roles import Roles, roles_in
@@ -63,9 +64,9 @@ def _read(text: str, where: str) -> Any:
     over = comment.orders.get("over")
     subject = _subject([t for t in normalised(text) if t not in (r"\[", r"\]", r"\(", r"\)")], over)
     for fact in comment.facts:
-        facts.add(Fact(*fact, 0, is_comment=True))
+        facts.add(TextFact(*fact, 0, is_comment=True))
     for fact in shapes_in(subject) if isinstance(subject, Written) else ():
-        facts.add(Fact(*fact, 0))
+        facts.add(TextFact(*fact, 0))
     around = Surroundings(facts, 0, 0)
     listed = [s[0].text for t in variables_under(normalised(over or ""))[0] if (s := named(t, ()))]
 
@@ -75,6 +76,8 @@ def _read(text: str, where: str) -> Any:
     best, *others = meanings(Request([subject], around, roles, assumes=False))
     for _, warning in best.warnings:
         raise ShapeError(f"in this formula, {warning}. Mend it, or its declarations in where=.")
+    if OPEN_SIZE in best.doubts:
+        raise UnreadError("a size is neither a letter plus a number, nor a number")
     if best.given:
         raise UnreadError("where= can bound data only by numbers. Put the rest in a claim's given=")
     for other in (m for m in others if abs(m.cost - best.cost) < 0.01 and m.sizes == best.sizes):

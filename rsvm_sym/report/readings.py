@@ -51,7 +51,7 @@ def readings_text(document: Document) -> Iterator[str]:
 
 
 def claim_file(document: Document) -> str:
-    """Python that makes the likeliest reading of each claim. The document's text stays in strings."""
+    """Python for the likeliest reading of each claim. The document's text stays in strings."""
     lines = ['"""Written by `rsvm read --python`."""', "", "from fractions import Fraction", ""]
     lines += ["import rsvm_sym as rs", "", "problems, claims = {}, {}"]
     for name, read in document.problems.items():

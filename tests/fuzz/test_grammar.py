@@ -23,7 +23,8 @@ ROOT = Path(__file__).parents[2]
 NO_CONSTRUCTORS = {
     *("Claim", "Condition", "Error", "Expression", "Problem", "SlipWarning", "Solution"),
     *("check", "differences", "evaluate", "find_map", "hint", "instances", "latex"),
-    *("Verdict", "from_cvxpy", "from_latex", "from_sympy", "load_claim", "plot", "replay", "to_sympy"),
+    *("from_cvxpy", "from_latex", "from_sympy"),
+    *("Verdict", "load_claim", "plot", "replay", "to_sympy"),
 }
 
 

@@ -63,7 +63,7 @@ def test_an_error_of_the_grader_is_loud_and_never_a_pass(tmp_path, monkeypatch, 
     monkeypatch.setattr(grading, "grade", disagree)
     file = tmp_path / "a.py"
     file.write_text("import rsvm_sym as rs\nclaim = rs.holds(rs.data('t') >= 0)")
-    *_, finding = worker._grading(
+    *_, finding = worker.grading(
         ClaimResult("claim", ClaimSource(file, "a.py"), "tested"), Settings()
     )
     run = Run(Settings(), (finding,))

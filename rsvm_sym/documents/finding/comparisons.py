@@ -20,12 +20,12 @@ from rsvm_sym.documents.finding.assertions import (
     reading_of,
 )
 from rsvm_sym.documents.finding.constants import negated, shifted, with_objective
-from rsvm_sym.documents.finding.pairs import Pairing
+from rsvm_sym.documents.finding.pairs import ProblemPair
 from rsvm_sym.documents.meaning.interpretation import Meaning, Request, names_for
 from rsvm_sym.documents.meaning.recipes import carried_out
 from rsvm_sym.documents.meaning.roles import Roles, roles_in
 from rsvm_sym.documents.meaning.statements import Resolved
-from rsvm_sym.documents.outline import Outline, Site
+from rsvm_sym.documents.outline import Outline, Posed
 from rsvm_sym.documents.parsing.syntax import UnreadError
 from rsvm_sym.errors import Error
 from rsvm_sym.language.printing import to_text
@@ -38,7 +38,7 @@ def name_of(outline: Outline, at: int) -> str:
     return passage.labels[0] if passage.labels else f"line {passage.line}"
 
 
-def comparison(outline: Outline, pairing: Pairing) -> Assertion:
+def comparison(outline: Outline, pairing: ProblemPair) -> Assertion:
     assertion = _compared(outline, pairing, pairing.first)
     label = name_of(outline, pairing.first.at).removeprefix("line ")
     order = "dual of" if pairing.kind == "dual" else "equivalent to"
@@ -58,7 +58,7 @@ def comparison(outline: Outline, pairing: Pairing) -> Assertion:
     return assertion
 
 
-def _compared(outline: Outline, pairing: Pairing, first: Site) -> Assertion:
+def _compared(outline: Outline, pairing: ProblemPair, first: Posed) -> Assertion:
     second, is_dual = pairing.second, pairing.kind == "dual"
     if first.problem is None or second.problem is None:
         raise UnreadError(f"the problem at {name_of(outline, first.at)} is not read")

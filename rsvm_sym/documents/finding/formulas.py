@@ -22,7 +22,7 @@ from rsvm_sym.documents.meaning.recipes import Call, call, carried_out
 from rsvm_sym.documents.meaning.roles import Roles, roles_in
 from rsvm_sym.documents.meaning.sets import call_form, named
 from rsvm_sym.documents.meaning.statements import Resolved
-from rsvm_sym.documents.outline import Outline, Site
+from rsvm_sym.documents.outline import Outline, Posed
 from rsvm_sym.documents.parsing.clauses import INDEX_LETTERS, clauses, flattened
 from rsvm_sym.documents.parsing.syntax import NOTHING, Syntax, UnreadError, node, stem
 from rsvm_sym.documents.parsing.tokens import normalised
@@ -106,8 +106,8 @@ def gradient(outline: Outline, at: int, chain: Syntax) -> Assertion | None:
         assertion, "the function is defined in another section", "§" in outline.words(fact.at, at)
     )
     lacks_point = not set(point.names()[:1]) & set(claimed.names())
-    is_condition = re.search(r"optimal|stationar|condition|KKT|satisf", outline.lead(at))
-    is_condition = is_condition and len(sides) == len(chain.args)
+    says_so = re.search(r"optimal|stationar|condition|KKT|satisf", outline.lead(at))
+    is_condition = says_so and len(sides) == len(chain.args)
     is_fixed = lacks_point and len(parameters) == 1
     doubt(assertion, "it may be a condition on the point", is_condition or is_fixed)
     return assertion
@@ -120,7 +120,7 @@ def _same_entry(entry: Call, variable: Call, array: Call) -> Call:
     return entry._replace(args=(_same_entry(entry.args[0], variable, array), *entry.args[1:]))
 
 
-def minimiser(outline: Outline, site: Site, at: int, chain: Syntax | None) -> Assertion | None:
+def minimiser(outline: Outline, site: Posed, at: int, chain: Syntax | None) -> Assertion | None:
     """argmin f(x) = …, or x* = … after a problem, where the words call it the solution."""
     problem = site.problem
     if problem is None:

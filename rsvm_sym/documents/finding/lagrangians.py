@@ -26,7 +26,7 @@ from rsvm_sym.documents.meaning.recipes import call, carried_out
 from rsvm_sym.documents.meaning.roles import Roles, roles_in
 from rsvm_sym.documents.meaning.sets import call_form, named
 from rsvm_sym.documents.meaning.statements import Resolved
-from rsvm_sym.documents.outline import Outline, Site
+from rsvm_sym.documents.outline import Outline, Posed
 from rsvm_sym.documents.parsing.clauses import INDEX_LETTERS
 from rsvm_sym.documents.parsing.syntax import Syntax, UnreadError, node, stem
 from rsvm_sym.errors import Error
@@ -37,7 +37,7 @@ _SIZE = 3
 _FACTORS = tuple(Fraction(sign * k, 2) for k in (2, 4, 1) for sign in (1, -1))
 
 
-def lagrangian(outline: Outline, site: Site, at: int, chain: Syntax) -> Assertion | None:
+def lagrangian(outline: Outline, site: Posed, at: int, chain: Syntax) -> Assertion | None:
     function, lead = call_form(chain.args[0]), outline.lead(at, 2).lower()
     if site.problem is None or not function or chain.text.split()[0] not in ("=", ":="):
         return None

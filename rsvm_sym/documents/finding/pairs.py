@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from rsvm_sym.documents.loading.files import is_named
 from rsvm_sym.documents.meaning.statements import trees_of
-from rsvm_sym.documents.outline import Outline, Site
+from rsvm_sym.documents.outline import Outline, Posed
 from rsvm_sym.documents.parsing.clauses import INDEX_LETTERS
 from rsvm_sym.documents.parsing.syntax import UnreadError, stem
 
@@ -17,7 +17,8 @@ _DUAL = re.compile(
 )
 _INTRODUCES = re.compile(
     r"\b(of|for|to) the following\b(?! dual)|\b(consider|recall|given)\b(?! by)(?!.*\bdual)"
-    r"|dual of an? (?!.*\b(is|as)\b)|dual of the dual|(?<!of the )(?<!to the )(?<!for the )(?<!of this )\bprimal\b(?!.*dual)",
+    r"|dual of an? (?!.*\b(is|as)\b)|dual of the dual"
+    r"|(?<!of the )(?<!to the )(?<!for the )(?<!of this )\bprimal\b(?!.*dual)",
     re.IGNORECASE,
 )
 _EQUIVALENT = re.compile(
@@ -30,19 +31,19 @@ _FURTHEST = 150
 
 
 @dataclass
-class Pairing:
+class ProblemPair:
     """`second` is the dual of `first`, or equivalent to it. `rivals` may be meant for `first`."""
 
     kind: str
-    first: Site
-    second: Site
+    first: Posed
+    second: Posed
     is_commented: bool = False
     is_sure: bool = True
     doubt: str = ""
-    rivals: Sequence[Site] = ()
+    rivals: Sequence[Posed] = ()
 
 
-def _letters(site: Site) -> set[str]:
+def _letters(site: Posed) -> set[str]:
     names = (
         {name for tree in trees_of(site.problem) for name in tree.names()}
         if site.problem
@@ -51,12 +52,12 @@ def _letters(site: Site) -> set[str]:
     return {stem(name).lower() for name in names - {*INDEX_LETTERS, "T", "R_bb", "R", "n", "m"}}
 
 
-def _listed(site: Site) -> set[str]:
+def _listed(site: Posed) -> set[str]:
     listed = site.problem.listed if site.problem else ()
     return {stem(tree.names()[0]).lower() for tree in listed}
 
 
-def _named(outline: Outline, label: str, site: Site) -> Site | None:
+def _named(outline: Outline, label: str, site: Posed) -> Posed | None:
     shown = outline.passages[site.at].path
     label = re.sub(r"^\\(?:eq)?ref ?\{(.*)\}$", r"\1", label.strip())
     found = [
@@ -71,7 +72,7 @@ def _named(outline: Outline, label: str, site: Site) -> Site | None:
     return found[0] if found else None
 
 
-def pairing_of(outline: Outline, number: int) -> Pairing | None:
+def pairing_of(outline: Outline, number: int) -> ProblemPair | None:
     """What the problem of this number is said to be."""
     site = outline.sites[number]
     beside = [s for s in outline.sites[number + 1 : number + 6] if s.at == site.at]
@@ -79,7 +80,7 @@ def pairing_of(outline: Outline, number: int) -> Pairing | None:
         if not beside and (label := outline.orders.get(site.at, {}).get(order)):
             if (first := _named(outline, label, site)) is None:
                 raise UnreadError(f"no problem has the label or the line {label}")
-            return Pairing(kind, first, site, is_commented=True)
+            return ProblemPair(kind, first, site, is_commented=True)
     earlier = [
         s
         for s in outline.sites[max(0, number - _MOST_EARLIER) : number]
@@ -99,23 +100,24 @@ def pairing_of(outline: Outline, number: int) -> Pairing | None:
     if says_equivalent and restates and not (is_linked and _DUAL.search(sentence) and not beside):
         if len(_letters(site) & _letters(last)) < 2:
             return None
-        return Pairing("equivalent", last, site, rivals=[] if cited else earlier[1:3])
+        return ProblemPair("equivalent", last, site, rivals=[] if cited else earlier[1:3])
     if beside and not _DUAL.search(title):
         return None
     return _dual(outline, site, cited or earlier, sentence, bool(cited))
 
 
 def _dual(
-    outline: Outline, site: Site, earlier: list[Site], sentence: str, is_cited: bool
-) -> Pairing | None:
+    outline: Outline, site: Posed, earlier: list[Posed], sentence: str, is_cited: bool
+) -> ProblemPair | None:
     assert site.problem is not None
     sense, own = site.problem.sense, _letters(site)
 
-    def may_be_primal(other: Site) -> bool:
+    def may_be_primal(other: Posed) -> bool:
         if other.problem is None or (other.at == site.at and site.draft.link == "="):
             return False
         # What was taken for a dual may be the primal of a new example.
-        is_new = other is earlier[0] and other.problem.sense != sense and own - _letters(other)
+        is_new = other is earlier[0] and other.problem.sense != sense and not own <= _letters(other)
+        is_new = is_new and bool(_DUAL.search(sentence)) and not _INTRODUCES.search(sentence)
         if other.primal and not (is_cited or is_new):
             return False
         signs = (
@@ -130,7 +132,7 @@ def _dual(
         )
         return bool(shares or is_numeric) and not is_restated
 
-    def misfit(other: Site) -> int:
+    def misfit(other: Posed) -> int:
         return len(own - _listed(site) - _letters(other)) + len(
             _letters(other) - _listed(other) - own
         ) * bool(_listed(other))
@@ -160,4 +162,4 @@ def _dual(
     elif outline.words(first.at, site.at).count("§") > 2 and not is_cited:
         doubt = "the two problems are several sections apart"
     rivals = [other for other in candidates if other is not first][:3]
-    return Pairing("dual", first, site, False, is_sure, doubt, rivals)
+    return ProblemPair("dual", first, site, False, is_sure, doubt, rivals)

@@ -14,6 +14,8 @@ from rsvm_sym.documents.meaning.sets import named
 from rsvm_sym.documents.meaning.sizes import ClashError, Length
 from rsvm_sym.documents.parsing.syntax import NOTHING, Syntax, UnreadError, node
 
+OPEN_SIZE = "a size is neither a letter nor a number, and was left open"
+
 
 class Builder(Rules):
     """`answers` settles the questions on which the rules allow several meanings.
@@ -63,7 +65,7 @@ class Builder(Rules):
         offset = sum(rational(term) or 0 for term in terms)
         symbol = named(letters[0], "ijk") if len(letters) == 1 else None
         if offset % 1 or (letters and symbol is None):
-            self.doubts.append("a size is neither a letter nor a number, and was left open")
+            self.doubts.append(OPEN_SIZE)
             return self.lengths.unknown()
         if symbol is None:
             return Length("", int(offset))

@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 from rsvm_sym.documents.meaning.building import Builder
-from rsvm_sym.documents.meaning.facts import MIRRORED, Fact, sign_option
+from rsvm_sym.documents.meaning.facts import MIRRORED, TextFact, sign_option
 from rsvm_sym.documents.meaning.recipes import Call, call
 from rsvm_sym.documents.meaning.resolution import Resolver
 from rsvm_sym.documents.meaning.statements import Resolved
@@ -124,7 +124,7 @@ class Declarer:
         return found | {name: found[whole] for name, whole in builder.links.items()}
 
     def _stated(self, name: str) -> dict[str, Any]:
-        facts: Sequence[Fact] = self.around.options(name)
+        facts: Sequence[TextFact] = self.around.options(name)
         shape, root = self.builder.shapes[name], self.builder.lengths.root
         keys = [root(size).key for size in shape[-2:]]
         may_be_square = len(shape) > 1 and (

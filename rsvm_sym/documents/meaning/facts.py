@@ -31,7 +31,7 @@ _STRUCTURE = re.compile(
 
 
 @dataclass(frozen=True)
-class Fact:
+class TextFact:
     """What the passage at position `at` says of a name.
 
     kind        value
@@ -152,13 +152,13 @@ class Facts:
     """All facts of a document, by kind and name."""
 
     def __init__(self) -> None:
-        self._known: dict[tuple[str, str], list[Fact]] = defaultdict(list)
+        self._known: dict[tuple[str, str], list[TextFact]] = defaultdict(list)
 
-    def add(self, fact: Fact) -> None:
+    def add(self, fact: TextFact) -> None:
         """Facts must come in the order of the document."""
         self._known[fact.kind, fact.name].append(fact)
 
-    def until(self, kind: str, name: str, end: int) -> list[Fact]:
+    def until(self, kind: str, name: str, end: int) -> list[TextFact]:
         known = self._known.get((kind, name), [])
         return known[: bisect.bisect_right(known, end, key=lambda fact: fact.at)]
 
@@ -171,13 +171,13 @@ class Surroundings:
     start: int
     end: int
 
-    def is_near(self, fact: Fact) -> bool:
+    def is_near(self, fact: TextFact) -> bool:
         return fact.at >= self.start
 
-    def near(self, kind: str, name: str) -> list[Fact]:
+    def near(self, kind: str, name: str) -> list[TextFact]:
         return [fact for fact in self.facts.until(kind, name, self.end) if self.is_near(fact)]
 
-    def latest(self, kind: str, name: str) -> Fact | None:
+    def latest(self, kind: str, name: str) -> TextFact | None:
         """A near comment, else the first near statement, else the last one before."""
         near = self.near(kind, name)
         if comments := [fact for fact in near if fact.is_comment]:
@@ -186,7 +186,7 @@ class Surroundings:
             return near[0]
         return next(reversed(self.facts.until(kind, name, self.end)), None)
 
-    def options(self, name: str) -> Sequence[Fact]:
+    def options(self, name: str) -> Sequence[TextFact]:
         """What is said of a sign or a symmetry, since the name was last given a new shape."""
         known = self.facts.until("option", name, self.end)
         near = [fact for fact in known if self.is_near(fact)]
@@ -198,5 +198,5 @@ class Surroundings:
         return [fact for fact in known if fact.at == known[-1].at]
 
 
-def _differ(first: Fact, second: Fact) -> bool:
+def _differ(first: TextFact, second: TextFact) -> bool:
     return bool(first.value != second.value)

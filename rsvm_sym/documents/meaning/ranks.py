@@ -96,7 +96,7 @@ def _outcome(op: str, text: str, kinds: tuple[Kind, ...]) -> tuple[Kind, float] 
 _State = tuple[float, dict[str, Kind], tuple[Kind, ...]]
 
 
-class _Search:
+class _Beam:
     """A beam of states: a cost, the kinds chosen so far, and a stack of the operands' kinds."""
 
     def __init__(self, options: Mapping[str, Mapping[Kind, float]]) -> None:
@@ -167,7 +167,7 @@ def operands_of(tree: Syntax) -> tuple[Syntax, ...]:
 
 def rankings(trees: Sequence[Syntax], options: Mapping[str, Mapping[Kind, float]]) -> list[Ranking]:
     """The choices under which every tree has a meaning, the cheapest first."""
-    search, failure = _Search(options), None
+    search, failure = _Beam(options), None
     for search.beam in (40, 600):
         states: list[_State] = [(0.0, {}, ())]
         try:

@@ -8,7 +8,7 @@ from rsvm_sym.documents.parsing.syntax import NAUGHT, Syntax, UnreadError, node,
 _NAMING_MARKS = ("star", "plus", "minus")
 
 
-class Membership(NamedTuple):
+class KnownSet(NamedTuple):
     """What belonging to a set says: a shape if it is known, relations, and a list of values."""
 
     dims: tuple[Syntax, ...] | None = None
@@ -17,7 +17,7 @@ class Membership(NamedTuple):
     is_symmetric: bool = False
 
 
-def membership(tree: Syntax, defined: Mapping[str, Syntax]) -> Membership:
+def membership(tree: Syntax, defined: Mapping[str, Syntax]) -> KnownSet:
     """Of ℝⁿ, 𝕊ⁿ, their cones, an interval, a list of numbers, or a name in `defined` for one."""
     marks, dims = list[str](), list[Syntax]()
     while tree.op in ("sub", "sup"):
@@ -36,20 +36,20 @@ def membership(tree: Syntax, defined: Mapping[str, Syntax]) -> Membership:
     elif tree.op == "sym" and stem(tree.text) == "R" and len(marks) < 2:
         signs = {"": "", "plus": ">=", "plusplus": ">", "minus": "<="}
         if (sign := signs.get("".join(marks))) is not None:
-            return Membership(tuple(dims), ((sign, NAUGHT),) * bool(sign))
+            return KnownSet(tuple(dims), ((sign, NAUGHT),) * bool(sign))
     elif tree.op == "sym" and stem(tree.text) == "S" and (dims or marks) and len(dims) < 3:
         if (sign := {"": "", "plus": ">>", "plusplus": "≻"}.get("".join(marks))) is not None:
             square = (dims[0], dims[-1]) if dims else None
-            return Membership(square, ((sign, NAUGHT),) * bool(sign), is_symmetric=True)
+            return KnownSet(square, ((sign, NAUGHT),) * bool(sign), is_symmetric=True)
     elif tree.op == "group" and not marks:
         shape = tuple(dims) or None
         if tree.text == "\\{\\}" and tree.args and not any(a.names() for a in tree.args):
-            return Membership(shape, values=tree.args)
+            return KnownSet(shape, values=tree.args)
         if tree.text != "\\{\\}" and len(tree.args) == 2:
             signs = {"(": ">", "[": ">=", ")": "<", "]": "<="}
             ends = zip(tree.text, tree.args, strict=True)
             finite = ((signs[s], end) for s, end in ends if not end.names("infinity"))
-            return Membership(shape, tuple(finite))
+            return KnownSet(shape, tuple(finite))
     shown = next((part.written for part in tree.walk() if part.written), "after ∈")
     raise UnreadError(f"the set {shown} is not known")
 
