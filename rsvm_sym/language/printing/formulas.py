@@ -96,11 +96,11 @@ class Formulas:
                     notation.form("transpose", self.within(node.args[0], Level.ATOM)), Level.POWER
                 )
             case Application() if node.atom.brackets:
-                whole = notation.form(node.atom.brackets, self.within(node.operand))
+                fenced = notation.form(node.atom.brackets, self.within(node.operand))
                 scripts = [self.within(parameter) for parameter in node.parameters]
                 if own := node.atom.subscript:
                     scripts += [notation.signs["star"] if own == "*" else notation.identifier(own)]
-                return Piece(notation.scripts(whole, scripts) if scripts else whole)
+                return Piece(notation.scripts(fenced, scripts) if scripts else fenced)
             case Abs():
                 if any(isinstance(part, Abs) for part in node.args[0].walk()):
                     # |a |b| c| has two readings.
