@@ -1,6 +1,7 @@
 """The share of true claims that the prover alone proves: python -m benchmarks.proof_rates [PATH …].
 
-With no path it measures the held-out results. Times are CPU times, those of z3's process included.
+With no path it measures the held-out results, or with --seen those that the tactics were developed
+on. Times are CPU times, those of z3's process included.
 """
 
 import argparse
@@ -15,7 +16,7 @@ from typing import NamedTuple
 import psutil
 
 import rsvm_sym as rs
-from benchmarks.held_out import GROUPS
+from benchmarks import held_out, seen_results
 from rsvm_sym.check.grading import grade
 from rsvm_sym.runner.collection import claim_files, claims_in
 
@@ -59,10 +60,11 @@ def attempt(claim: rs.Claim) -> Result:
     return Result(verdict.status, has_oracle, cpu_seconds() - start)
 
 
-def groups_in(paths: Sequence[Path]) -> dict[str, dict[str, rs.Claim]]:
-    """The `true_` claims of each file, by name; with no path, the held-out groups."""
+def groups_in(paths: Sequence[Path], seen: bool) -> dict[str, dict[str, rs.Claim]]:
+    """The `true_` claims of each file, by name; with no path, the held-out or the seen groups."""
     if not paths:
-        return {group: {c.name: c for c in claims()} for group, claims in GROUPS.items()}
+        results = seen_results.GROUPS if seen else held_out.GROUPS
+        return {group: {c.name: c for c in claims()} for group, claims in results.items()}
     groups = {}
     for file in (file for path in paths for file in claim_files(path)):
         if true := {name: c for name, c in claims_in(file).items() if name.startswith("true_")}:
@@ -96,9 +98,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.proof_rates", description=__doc__)
     parser.add_argument("paths", nargs="*", type=Path, help="files or folders with `true_` claims")
     parser.add_argument("--list", action="store_true", help="print each result too")
+    parser.add_argument("--seen", action="store_true", help="measure the seen results instead")
     arguments = parser.parse_args()
+    if arguments.seen and arguments.paths:
+        parser.error("--seen measures a fixed set of results. Give either it or paths.")
     try:
-        groups = groups_in(arguments.paths)
+        groups = groups_in(arguments.paths, arguments.seen)
     except rs.Error as error:
         parser.error(str(error))
     if not groups:

@@ -3,141 +3,156 @@
 from collections.abc import Iterator
 
 import rsvm_sym as rs
-from benchmarks.held_out import sources
+from benchmarks.seen_results import sources
 from rsvm_sym import data, dot, eq, maximize, minimize, norm, same_value, variable
 
 
 def claims() -> Iterator[rs.Claim]:
     m, n, p = rs.dims("m n p")
-    i, k = rs.index("i", m), rs.index("k", n)
+    i, j, k = rs.index("i", m), rs.index("j", m), rs.index("k", n)
     A, b, c = data("A", m, n), data("b", m), data("c", n)
-    lam = data("lam", positive=True)
-    x, u, t, s = variable("x", n), variable("u", m), variable("t"), variable("s")
+    lam, weight = data("lam", positive=True), data("weight", n, positive=True)
+    x, z, u, t = variable("x", n), variable("z", n), variable("u", m), variable("t")
     simplex = {"total": eq(rs.sum(u), 1), "sign": u >= 0}
 
+    mass, plan = data("mass", m, positive=True), variable("plan", m, n)
     yield same_value(
-        minimize(norm(x, 1), fit=eq(A @ x, b)),
-        maximize(dot(b, u), box=norm(A.T @ u, rs.inf) <= 1),
-        name="basis_pursuit",
-        place=sources.CALAFIORE,
-    )
-    yield same_value(
-        minimize(rs.max((A @ x)[i], i), total=eq(rs.sum(x), 1), sign=x >= 0),
-        maximize(rs.min((A.T @ u)[k], k), **simplex),
-        name="matrix_game",
-        place=sources.BERTSEKAS,
-    )
-    yield same_value(
-        minimize(norm(A @ x - b) + lam * norm(x, 1)),
-        maximize(dot(b, u), ball=norm(u) <= 1, box=abs(dot(A[:, k], u)) <= lam),
-        name="square_root_lasso",
-        place=sources.CALAFIORE,
-    )
-    yield same_value(
-        minimize(norm(A @ x - b, rs.inf)),
-        minimize(t, above=dot(A[i], x) - b[i] <= t, below=dot(A[i], x) - b[i] >= -t),
-        name="uniform_fit_as_a_linear_program",
-        place=sources.CALAFIORE,
-    )
-
-    ridge = data("ridge", positive=True)
-    tall = rs.block([[A], [rs.sqrt(ridge) * rs.eye(n)]])
-    padded = rs.block([[b], [0 * rs.ones(n, 1)]])[:, 0]
-    yield rs.equivalent(
-        minimize(norm(b - A @ x) ** 2 + ridge * norm(x) ** 2 + lam * norm(x, 1)),
-        minimize(norm(padded - tall @ x) ** 2 + lam * norm(x, 1)),
-        name="elastic_net_as_a_lasso",
-        place=sources.HASTIE,
-    )
-
-    radius = data("radius", nonneg=True)
-    penalised = minimize(norm(b - A @ x) ** 2 / (2 * m) + lam * norm(x, 1))
-    fit = penalised.optimum()["x"]
-    yield rs.transfer(
-        penalised,
-        minimize(norm(b - A @ x) ** 2 / (2 * m), budget=norm(x, 1) <= radius),
-        data={radius: norm(fit, 1)},
-        point={x: fit},
-        name="penalty_as_a_constraint",
-        place=sources.HASTIE_SPARSITY,
-    )
-
-    prior, seen = data("prior", m, positive=True), data("seen", m, nonneg=True)
-    divergence = rs.sum(-rs.entropy(u[i]) - u[i] * rs.log(prior[i]), i)
-    partition = rs.sum(prior[i] * rs.exp(dot(A[i], x)), i)
-    yield same_value(
-        minimize(divergence, moments=norm(A.T @ u - A.T @ seen, rs.inf) <= lam, **simplex),
-        maximize(dot(seen, A @ x) - rs.log(partition) - lam * norm(x, 1)),
-        given=[eq(rs.sum(prior), 1), eq(rs.sum(seen), 1)],
-        name="maxent_duality",
-        place=sources.MOHRI,
-    )
-
-    B, v = data("B", p, n), variable("v", p)
-    yield same_value(
-        minimize(norm(A.T @ u - B.T @ v) ** 2 / 2, **simplex, mass=eq(rs.sum(v), 1), low=v >= 0),
-        maximize(t - s - norm(x) ** 2 / 2, first=A @ x >= t, second=B @ x <= s),
-        name="closest_points_of_two_hulls",
-        place=sources.BENNETT,
-    )
-
-    a, limit, z = data("a", n), data("limit", nonneg=True), variable("z", n)
-    zeta = rs.uncertain("zeta", n, within=rs.ball(rs.inf, 1) & rs.ball(2, lam))
-    yield same_value(
-        maximize(dot(c, x), row=dot(a + zeta, x) <= limit),
-        maximize(dot(c, x), row=dot(a, x) + norm(z, 1) + lam * norm(x - z) <= limit),
-        name="ball_box_counterpart",
-        place=sources.BEN_TAL,
-    )
-
-    weight, Y = data("weight", m, positive=True), variable("Y", m, n)
-    yield same_value(
-        minimize(rs.sum(weight[i] * norm(x - A[i]), i)),
-        maximize(
-            rs.sum(dot(A[i], Y[i]), i), balance=eq(rs.sum(Y[i], i), 0), cap=norm(Y[i]) <= weight[i]
-        ),
-        name="fermat_weber",
-        place=sources.BECK_INTRODUCTION,
-    )
-
-    tau, error = data("tau", above=0, below=1), b[i] - dot(A[i], x)
-    yield same_value(
-        minimize(rs.sum(tau * rs.pos(error) + (1 - tau) * rs.pos(-error), i)),
-        maximize(
-            dot(b, u) - (1 - tau) * rs.sum(b),
-            balance=eq(A.T @ u, (1 - tau) * A.T @ rs.ones(m)),
-            low=u >= 0,
-            high=u <= 1,
-        ),
-        name="quantile_regression",
-        place=sources.KOENKER,
-    )
-
-    Q = data("Q", n, n, symmetric=True)
-    yield rs.is_dual(
-        minimize(dot(x, Q @ x) + 2 * dot(c, x), s=dot(x, x) <= 1),
-        maximize(t, cone=rs.block([[Q + s * rs.eye(n), c], [c.T, -s - t]]) >> 0, sign=s >= 0),
-        name="trust_region_dual",
-        place=sources.CALAFIORE,
-    )
-
-    X = variable("X", m, n)
-    U, V = variable("U", m, m, symmetric=True), variable("V", n, n, symmetric=True)
-    measured = eq(rs.inner(A, X), lam)
-    yield same_value(
-        minimize(norm(X, "nuc"), fit=measured),
         minimize(
-            (rs.trace(U) + rs.trace(V)) / 2, fit=measured, cone=rs.block([[U, X], [X.T, V]]) >> 0
+            rs.inner(A, plan),
+            rows=eq(rs.sum(plan[i, k], k), mass[i]),
+            columns=eq(rs.sum(plan[i, k], i), weight[k]),
+            sign=plan >= 0,
         ),
-        name="nuclear_norm_as_a_semidefinite_program",
-        place=sources.RECHT,
+        maximize(dot(mass, u) + dot(weight, z), cap=u[i] + z[k] <= A[i, k]),
+        given=[eq(rs.sum(mass), 1), eq(rs.sum(weight), 1)],
+        name="kantorovich_duality",
+        place=sources.PEYRE,
+    )
+    yield same_value(
+        minimize(norm(x, 1), fit=norm(A.T @ (b - A @ x), rs.inf) <= lam),
+        maximize(dot(A.T @ b, z) - lam * norm(z, 1), box=norm(A.T @ A @ z, rs.inf) <= 1),
+        name="dantzig_selector",
+        place="Asif and Romberg, Dantzig Selector Homotopy with Dynamic Measurements",
     )
 
-    routes, capacity = data("routes", m, n, values=(0, 1)), data("capacity", m, positive=True)
+    y, xi = data("y", m, values=(-1, 1)), variable("xi", m)
     yield same_value(
-        maximize(rs.sum(rs.log(x[k]), k), u=routes @ x <= capacity),
-        minimize(dot(capacity, u) - rs.sum(rs.log(dot(routes[:, k], u)), k) - n, sign=u >= 0),
-        given=[rs.sum(routes[i, k], i) >= 1],
-        name="network_utility",
-        place=sources.BECK,
+        maximize(
+            t - lam * rs.sum(xi),
+            margin=y[i] * dot(A[i], x) + xi[i] >= t,
+            total=eq(rs.sum(x), 1),
+            sign=x >= 0,
+            slack=xi >= 0,
+        ),
+        minimize(t, edge=rs.sum(u[i] * y[i] * A[i, k], i) <= t, cap=u <= lam, **simplex),
+        given=[lam * m >= 1],
+        name="lp_boost",
+        place="Demiriz, Bennett and Shawe-Taylor, Linear Programming Boosting",
+    )
+
+    gamma, P = data("gamma", at_least=0, below=1), data("P", m, n, m, nonneg=True)
+    inflow = rs.sum(P[i, k, j] * plan[i, k], i, k)
+    yield same_value(
+        minimize(dot(mass, u), bellman=u[i] >= A[i, k] + gamma * dot(P[i, k], u)),
+        maximize(
+            rs.inner(A, plan),
+            flow=eq(rs.sum(plan[j, k], k) - gamma * inflow, mass[j]),
+            sign=plan >= 0,
+        ),
+        given=[eq(rs.sum(P[i, k, j], j), 1)],
+        name="occupancy_measures",
+        place=sources.PUTERMAN,
+    )
+
+    fit = norm(b - A @ x) ** 2 / 2
+    yield same_value(
+        minimize(fit + lam * norm(x, 1)),
+        minimize(fit + lam / 2 * rs.sum(x[k] ** 2 / z[k] + z[k], k), sign=z >= 0),
+        name="reweighted_least_squares",
+        place="Bach, Jenatton, Mairal and Obozinski, Optimization with Sparsity-Inducing Penalties",
+    )
+
+    count = data("count", m, nonneg=True)
+    yield same_value(
+        minimize(
+            rs.sum(rs.exp(dot(A[i], x)) - count[i] * dot(A[i], x), i) + lam / 2 * norm(x) ** 2
+        ),
+        maximize(rs.sum(rs.entropy(u[i]) + u[i], i) - norm(A.T @ (count - u)) ** 2 / (2 * lam)),
+        name="poisson_regression",
+        place="Jaakkola and Haussler, Probabilistic Kernel Regression Models",
+    )
+
+    blocks, targets, local = data("blocks", m, p, n), data("targets", m, p), variable("local", m, n)
+    yield same_value(
+        minimize(rs.sum(norm(blocks[i] @ x - targets[i]) ** 2, i) / 2 + lam * norm(x, 1)),
+        minimize(
+            rs.sum(norm(blocks[i] @ local[i] - targets[i]) ** 2, i) / 2 + lam * norm(z, 1),
+            agree=eq(local[i], z),
+        ),
+        name="consensus_form",
+        place="Boyd et al., Distributed Optimization and Statistical Learning via ADMM",
+    )
+
+    distance, moved = data("distance", m, m, nonneg=True), variable("moved", m, m)
+    yield same_value(
+        maximize(
+            rs.sum(moved[i, j] * b[j], i, j),
+            rows=eq(rs.sum(moved[i, j], j), 1 / m),
+            budget=rs.inner(distance, moved) <= lam,
+            sign=moved >= 0,
+        ),
+        minimize(lam * t + rs.sum(rs.max(b[j] - t * distance[i, j], j), i) / m, sign=t >= 0),
+        given=[eq(distance[i, i], 0)],
+        name="worst_case_in_a_wasserstein_ball",
+        place="Gao and Kleywegt, Distributionally Robust Stochastic Optimization",
+    )
+    yield same_value(
+        minimize(rs.max(dot(A[i], x) + b[i], i) + norm(x - c) ** 2 / (2 * lam)),
+        maximize(dot(u, A @ c + b) - lam / 2 * norm(A.T @ u) ** 2, **simplex),
+        name="bundle_subproblem",
+        place="Hiriart-Urruty and Lemaréchal, Convex Analysis and Minimization Algorithms II",
+    )
+
+    G, X = data("G", n, n, symmetric=True), variable("X", n, n, symmetric=True)
+    Z = variable("Z", n, n, symmetric=True)
+    yield same_value(
+        minimize(norm(X - G, "fro") ** 2 / 2, unit=eq(rs.diag(X), 1), cone=X >> 0),
+        maximize(
+            rs.sum(z) - norm(G + rs.diag(z) + Z, "fro") ** 2 / 2 + norm(G, "fro") ** 2 / 2,
+            cone=Z >> 0,
+        ),
+        name="nearest_correlation_matrix",
+        place="Boyd and Xiao, Least-Squares Covariance Matrix Adjustment",
+    )
+
+    row = rs.uncertain("row", n, within=rs.polyhedron(A, count))
+    yield same_value(
+        minimize(dot(c, x), robust=dot(row, x) <= lam),
+        minimize(dot(c, x), cost=dot(count, u) <= lam, match=eq(A.T @ u, x), sign=u >= 0),
+        name="polyhedral_counterpart",
+        place="Bertsimas, Brown and Caramanis, Theory and Applications of Robust Optimization",
+    )
+    yield rs.is_dual(
+        minimize(rs.sum(weight[k] * x[k] ** 2, k) / 2, u=eq(b, A @ x)),
+        maximize(dot(b, u) - rs.sum(dot(A[:, k], u) ** 2 / weight[k], k) / 2),
+        name="electrical_flow",
+        place="Bertsekas, Network Optimization: Continuous and Discrete Models",
+    )
+
+    scaled = rs.stack(A[:, k] / weight[k], k).T
+    plain = minimize(norm(b - scaled @ z) ** 2 + lam * norm(z, 1))
+    yield rs.transfer(
+        plain,
+        minimize(norm(b - A @ x) ** 2 + lam * rs.sum(weight[k] * abs(x[k]), k)),
+        point={x: rs.stack(plain.optimum()["z"][k] / weight[k], k)},
+        name="adaptive_lasso_by_rescaling",
+        place="Zou, The Adaptive Lasso and Its Oracle Properties",
+    )
+
+    centred = b[i] - rs.sum(b) / m - dot(A[i] - rs.sum(A[j], j) / m, x)
+    yield same_value(
+        minimize(rs.sum((b[i] - t - dot(A[i], x)) ** 2, i) + lam * norm(x) ** 2),
+        minimize(rs.sum(centred**2, i) + lam * norm(x) ** 2),
+        name="centring_removes_the_intercept",
+        place=sources.HASTIE,
     )

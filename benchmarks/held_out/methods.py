@@ -3,82 +3,80 @@
 from collections.abc import Iterator
 
 import rsvm_sym as rs
-from benchmarks.held_out import sources
-from rsvm_sym import data, dot, holds, identity, norm, outer
+from benchmarks.seen_results import sources
+from rsvm_sym import data, dot, eq, holds, identity, norm, outer
 
 
 def claims() -> Iterator[rs.Claim]:
-    m, n, T = rs.dims("m n T")
-    i, t = rs.index("i", m), rs.index("t", T)
-    u, v, z, x = data("u", n), data("v", n), data("z", n), rs.variable("x", n)
-    L, mu, lam, eta = (data(name, positive=True) for name in ("L", "mu", "lam", "eta"))
+    m, n, r, T = rs.dims("m n r T")
+    i, j, t = rs.index("i", m), rs.index("j", m), rs.index("t", T)
+    u, v, z, g = (data(name, n) for name in "uvzg")
+    L, eta = data("L", positive=True), data("eta", positive=True)
+    beta, A, b = data("beta", above=0, below=1), data("A", m, n), data("b", m)
+
+    new = u + (b[i] - dot(A[i], u)) / norm(A[i]) ** 2 * A[i]
+    yield identity(
+        norm(new - z) ** 2,
+        norm(u - z) ** 2 - (dot(A[i], u) - b[i]) ** 2 / norm(A[i]) ** 2,
+        given=[eq(A @ z, b)],
+        name="kaczmarz_step",
+        place="Strohmer and Vershynin, A Randomized Kaczmarz Algorithm",
+    )
+
     f = rs.convex_function("f", n, smooth=L)
-
-    g = rs.convex_function("g", n, smooth=L, strongly_convex=mu)
-    best = rs.minimize(g(x)).optimum()["x"]
-    yield holds(
-        norm(u - g.grad(u) / L - best) ** 2 <= (1 - mu / L) * norm(u - best) ** 2,
-        given=[mu <= L],
-        name="gradient_step_contracts",
-        place=sources.BUBECK,
-    )
-
-    model = dot(f.grad(u), x - u) + L / 2 * norm(x - u) ** 2 + lam * norm(x, 1)
-    new = rs.minimize(model).optimum()["x"]
-    yield holds(
-        f(new) + lam * norm(new, 1) <= f(u) + lam * norm(u, 1) - L / 2 * norm(new - u) ** 2,
-        name="proximal_gradient_decreases",
-        place=sources.BECK,
-    )
-
-    gamma = data("gamma", at_least=0, at_most=1)
-    yield holds(
-        f(u + gamma * (v - u)) - f(z)
-        <= (1 - gamma) * (f(u) - f(z)) + L / 2 * gamma**2 * norm(v - u) ** 2,
-        given=[dot(f.grad(u), v) <= dot(f.grad(u), z)],
-        name="frank_wolfe_step",
-        place=sources.BUBECK,
-    )
-
-    w, slopes = data("w", T + 1, n), data("slopes", T, n)
-    yield holds(
-        rs.sum(dot(w[t] - z, slopes[t]), t)
-        <= norm(z) ** 2 / (2 * eta) + eta / 2 * rs.sum(norm(slopes[t]) ** 2, t),
-        given=[rs.eq(w[0], 0), rs.eq(w[t + 1], w[t] - eta * slopes[t])],
-        name="regret_of_gradient_descent",
-        place=sources.SHALEV_SHWARTZ,
-    )
-
-    X, y = data("X", m, n), data("y", m, values=(0, 1))
-    score = dot(X[i], x)
+    new = u - eta * f.grad(u) + beta * (u - v)
     yield identity(
-        rs.grad(rs.sum(y[i] * score - rs.log(1 + rs.exp(score)), i), x),
-        rs.sum((y[i] - 1 / (1 + rs.exp(-score))) * X[i], i),
-        name="gradient_of_the_logistic_likelihood",
-        place=sources.HASTIE,
+        new + beta / (1 - beta) * (new - u),
+        u + beta / (1 - beta) * (u - v) - eta / (1 - beta) * f.grad(u),
+        name="heavy_ball_as_a_gradient_step",
+        place="Ghadimi, Feyzmahdavian and Johansson, Global Convergence of the Heavy-Ball Method",
     )
-
-    A = data("A", n, n)
-    yield identity(
-        rs.inv(A + outer(u, v)),
-        rs.inv(A) - rs.inv(A) @ outer(u, v) @ rs.inv(A) / (1 + dot(v, rs.inv(A) @ u)),
-        name="sherman_morrison",
-        place=sources.NOCEDAL,
-    )
-
-    H, rho = data("H", n, n, pd=True), 1 / dot(u, v)
-    V = rs.eye(n) - rho * outer(v, u)
-    yield identity(
-        (V.T @ H @ V + rho * outer(u, u)) @ v,
-        u,
-        given=[dot(u, v) > 0],
-        name="bfgs_meets_the_secant_equation",
-        place=sources.NOCEDAL,
-    )
-
-    B, C = data("B", n, n, symmetric=True), data("C", n, n, symmetric=True)
     yield holds(
-        rs.lambda_max(B + C) <= rs.lambda_max(B) + rs.lambda_max(C),
-        name="largest_eigenvalue_of_a_sum",
-        place=sources.CALAFIORE,
+        f(u - eta * g)
+        <= f(u) - eta / 2 * norm(f.grad(u)) ** 2 + eta / 2 * norm(g - f.grad(u)) ** 2,
+        given=[eta <= 1 / L],
+        name="descent_with_an_inexact_gradient",
+        place="Ajalloeian and Stich, On the Convergence of SGD with Biased Gradients",
+    )
+
+    W, tracker = data("W", m, m, nonneg=True), data("tracker", m, n)
+    before, after = data("before", m, n), data("after", m, n)
+    yield identity(
+        rs.sum(rs.sum(W[i, j] * tracker[j], j) + after[i] - before[i], i),
+        rs.sum(after[i], i),
+        given=[eq(rs.sum(W[i, j], i), 1), eq(rs.sum(tracker[i], i), rs.sum(before[i], i))],
+        name="gradient_tracking_keeps_the_sum",
+        place="Qu and Li, Harnessing Smoothness to Accelerate Distributed Optimization",
+    )
+
+    error, noise = data("error", T + 1, nonneg=True), data("noise", nonneg=True)
+    yield holds(
+        error[-1] <= beta**T * error[0] + noise / (1 - beta),
+        given=[error[t + 1] <= beta * error[t] + noise],
+        name="linear_rate_to_a_noise_floor",
+        place="Gower et al., SGD: General Analysis and Improved Rates",
+    )
+
+    U, V = rs.variable("U", m, r), rs.variable("V", n, r)
+    yield identity(
+        rs.grad(norm(U @ V.T - A, "fro") ** 2 / 2, U),
+        (U @ V.T - A) @ V,
+        name="gradient_of_a_factorisation",
+        place="Chi, Lu and Chen, Nonconvex Optimization Meets Low-Rank Matrix Factorization",
+    )
+
+    p = data("p", n, nonneg=True)
+    yield holds(
+        rs.diag(p) - outer(p, p) >> 0,
+        given=[eq(rs.sum(p), 1)],
+        name="softmax_hessian_is_semidefinite",
+        place=sources.BOYD,
+    )
+
+    H = data("H", n, n, pd=True)
+    yield identity(
+        rs.logdet(H + outer(u, u)),
+        rs.logdet(H) + rs.log(1 + dot(u, rs.inv(H) @ u)),
+        name="determinant_after_a_rank_one_update",
+        place="Cesa-Bianchi and Lugosi, Prediction, Learning, and Games",
     )

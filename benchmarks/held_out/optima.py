@@ -3,117 +3,124 @@
 from collections.abc import Iterator
 
 import rsvm_sym as rs
-from benchmarks.held_out import sources
-from rsvm_sym import data, dot, eq, holds, minimize, norm, variable
+from benchmarks.seen_results import sources
+from rsvm_sym import data, dot, eq, holds, maximize, minimize, norm, variable
 
 
 def claims() -> Iterator[rs.Claim]:
     m, n = rs.dims("m n")
-    i, k = rs.index("i", m), rs.index("k", n)
+    i, j, k, l = rs.index("i", m), rs.index("j", m), rs.index("k", n), rs.index("l", n)
     A, b, c, z = data("A", m, n), data("b", m), data("c", n), data("z", n)
-    lam, Q, x = data("lam", positive=True), data("Q", n, n, psd=True), variable("x", n)
-    simplex = {"total": eq(rs.sum(x), 1), "sign": x >= 0}
+    lam, ridge = data("lam", positive=True), data("ridge", positive=True)
+    Q, mass = data("Q", n, n, psd=True), data("mass", m, positive=True)
+    x, t, X = variable("x", n), variable("t"), variable("X", m, n)
 
-    def lasso(response: rs.Expression) -> rs.Expression:
-        return minimize(norm(response - A @ x) ** 2 / (2 * m) + lam * norm(x, 1)).optimum()["x"]
-
-    yield rs.identity(
-        A @ lasso(b), A @ lasso(b), name="lasso_fit_is_unique", place=sources.HASTIE_SPARSITY
-    )
-    noise = data("noise", m)
+    net = minimize(norm(b - A @ x) ** 2 + ridge * norm(x) ** 2 + lam * norm(x, 1)).optimum()["x"]
     yield holds(
-        norm(A @ (lasso(A @ z + noise) - z)) ** 2 / m <= 12 * lam * norm(z, 1),
-        given=[lam >= 2 * norm(A.T @ noise, rs.inf) / m],
-        name="lasso_slow_rate",
+        rs.implies(
+            net[k] * net[l] > 0, abs(net[k] - net[l]) <= norm(b) * norm(A[:, k] - A[:, l]) / ridge
+        ),
+        name="grouping_effect",
+        place="Zou and Hastie, Regularization and Variable Selection via the Elastic Net",
+    )
+
+    nu, xi = data("nu", above=0, below=1), variable("xi", m)
+    machine = minimize(
+        norm(x) ** 2 / 2 + rs.sum(xi) / (nu * m) - t, alpha=dot(A[i], x) >= t - xi[i], beta=xi >= 0
+    ).optimum()
+    yield holds(
+        rs.sum(1, i, where=machine["xi"][i] > 0) <= nu * m,
+        name="nu_bounds_the_outliers",
+        place="Schölkopf et al., Estimating the Support of a High-Dimensional Distribution",
+    )
+
+    def supply(price: rs.Expression) -> rs.Expression:
+        return maximize(dot(price, x), mu=A @ x <= b, sign=x >= 0).optimum()["x"]
+
+    yield holds(
+        dot(c - z, supply(c) - supply(z)) >= 0,
+        name="law_of_supply",
+        place="Mas-Colell, Whinston and Green, Microeconomic Theory",
+    )
+
+    weighted = minimize(dot(mass, A @ x), total=eq(rs.sum(x), 1), sign=x >= 0).optimum()["x"]
+    yield holds(
+        rs.implies(A @ z <= A @ weighted, eq(A @ z, A @ weighted)),
+        given=[eq(rs.sum(z), 1), z >= 0],
+        name="scalarisation_is_pareto_optimal",
+        place=sources.BOYD,
+    )
+
+    f = rs.convex_function("f", n)
+    constrained = minimize(f(x), mu=A @ x <= b).optimum()
+    yield holds(
+        norm(constrained["mu"], 1) <= (f(z) - constrained.value) / lam,
+        given=[A @ z + lam <= b],
+        name="slater_point_bounds_the_multipliers",
+        place="Nedić and Ozdaglar, Approximate Primal Solutions for Dual Subgradient Methods",
+    )
+
+    utility = data("utility", m, n, positive=True)
+    market = maximize(
+        rs.sum(mass[i] * rs.log(dot(utility[i], X[i])), i),
+        price=rs.sum(X[i, k], i) <= 1,
+        sign=X >= 0,
+    ).optimum()
+    yield rs.identity(
+        dot(market["price"], market["X"][i]),
+        mass[i],
+        name="buyers_spend_their_budgets",
+        place="Nisan, Roughgarden, Tardos and Vazirani, Algorithmic Game Theory",
+    )
+
+    model = minimize(dot(c, x) + dot(x, Q @ x) / 2, region=norm(x) <= lam).optimum()
+    yield holds(
+        -model.value >= norm(c) / 2 * rs.min(lam, norm(c) / norm(Q, "spectral")),
+        name="cauchy_decrease",
+        place=sources.NOCEDAL,
+    )
+    yield rs.unique(
+        minimize(t, cover=norm(A[i] - x) ** 2 <= t),
+        of=x,
+        name="smallest_enclosing_ball_is_unique",
+        place="Gärtner and Matoušek, Understanding and Using Linear Programming",
+    )
+
+    Theta = variable("Theta", n, n, symmetric=True)
+    graph = maximize(rs.logdet(Theta) - rs.trace(Q @ Theta) - lam * rs.sum(abs(Theta))).optimum()
+    yield rs.identity(
+        rs.inv(graph["Theta"])[k, k],
+        Q[k, k] + lam,
+        name="diagonal_of_the_graphical_lasso",
+        place="Friedman, Hastie and Tibshirani, Sparse Inverse Covariance Estimation",
+    )
+
+    error = minimize(norm(x, 1), fit=eq(A @ x, A @ z)).optimum()["x"] - z
+    yield holds(
+        rs.sum(abs(error[k]), k, where=eq(z[k], 0))
+        <= rs.sum(abs(error[k]), k, where=rs.ne(z[k], 0)),
+        name="error_of_basis_pursuit_lies_in_a_cone",
         place=sources.HASTIE_SPARSITY,
     )
 
-    p = data("p", n, positive=True)
-    yield rs.unique(
-        rs.maximize(rs.sum(rs.entropy(x[k]), k), moments=eq(A @ x, A @ p), **simplex),
-        given=[eq(rs.sum(p), 1)],
-        name="largest_entropy_is_unique",
-        place=sources.COVER,
-    )
-
-    nearest = minimize(norm(x - c) ** 2, mu=A @ x <= b).optimum()["x"]
+    W = data("W", n, n, nonneg=True)
+    smooth = minimize(norm(x - z) ** 2 + lam * rs.sum(W[k, l] * (x[k] - x[l]) ** 2, k, l)).optimum()
     yield holds(
-        dot(c - nearest, z - nearest) <= 0,
-        given=[A @ z <= b],
-        name="projection_theorem",
-        place=sources.BERTSEKAS,
+        smooth["x"][k] <= rs.max(z[l], l),
+        name="maximum_principle",
+        place="Calder, The Calculus of Variations",
     )
 
-    f = rs.convex_function("f", n, strongly_convex=lam)
-    least = minimize(f(x)).optimum()
+    demand = data("demand", n, positive=True)
+    plan = minimize(
+        rs.inner(A, X),
+        rows=eq(rs.sum(X[i, k], k), mass[i]),
+        columns=eq(rs.sum(X[i, k], i), demand[k]),
+        sign=X >= 0,
+    ).optimum()["X"]
     yield holds(
-        f(z) >= least.value + lam / 2 * norm(z - least["x"]) ** 2,
-        name="quadratic_growth",
-        place=sources.NESTEROV,
-    )
-
-    cost, shift = dot(x, Q @ x) / 2 + dot(c, x), data("shift", m)
-    constrained = minimize(cost, mu=A @ x <= b).optimum()
-    yield holds(
-        minimize(cost, mu=A @ x <= b + shift).optimum().value
-        >= constrained.value - dot(constrained["mu"], shift),
-        name="multipliers_bound_the_sensitivity",
-        place=sources.BERTSEKAS,
-    )
-    penalised = minimize(cost + lam * rs.sum(rs.pos(dot(A[i], x) - b[i]), i)).optimum()
-    yield holds(
-        A @ penalised["x"] <= b,
-        given=[lam > norm(constrained["mu"], rs.inf)],
-        name="exact_penalty",
-        place=sources.NOCEDAL,
-    )
-
-    central = minimize(lam * dot(c, x) - rs.sum(rs.log(b[i] - dot(A[i], x)), i)).optimum()
-    yield holds(
-        dot(c, central["x"]) - dot(c, z) <= m / lam,
-        given=[A @ z <= b],
-        name="gap_on_the_central_path",
-        place=sources.NESTEROV,
-    )
-
-    fit = minimize(norm(A @ x - b) ** 2, mu=x >= 0).optimum()["x"]
-    slope = A.T @ (A @ fit - b)
-    yield holds(
-        (slope[k] >= 0) & eq(fit[k] * slope[k], 0),
-        name="nonnegative_least_squares",
-        place=sources.BECK_INTRODUCTION,
-    )
-
-    y, offset = data("y", m, values=(0, 1)), variable("offset")
-    score = dot(A[i], x) + offset
-    logistic = minimize(rs.sum(rs.softplus(score) - y[i] * score, i) + lam * dot(x, x)).optimum()
-    yield rs.identity(
-        logistic.at(rs.sum(1 / (1 + rs.exp(-score)), i)),
-        rs.sum(y),
-        name="logistic_fit_matches_the_class_count",
-        place=sources.HASTIE,
-    )
-
-    def learner(last: rs.Expression) -> rs.Expression:
-        """Each sample is multiplied by its label."""
-        loss = rs.sum(rs.pos(1 - dot(A[i], x)), i) + rs.pos(1 - dot(last, x))
-        return minimize(loss / (m + 1) + lam * norm(x) ** 2).optimum()["x"]
-
-    rho = data("rho", positive=True)
-    yield holds(
-        norm(learner(c) - learner(z)) <= 2 * rho / (lam * (m + 1)),
-        given=[norm(c) <= rho, norm(z) <= rho],
-        name="regularisation_is_stable",
-        place=sources.SHALEV_SHWARTZ,
-    )
-
-    def risk(target: rs.Expression) -> rs.Expression:
-        return minimize(dot(x, Q @ x), gain=dot(c, x) >= target, **simplex).optimum().value
-
-    modest, bold = data("modest"), data("bold")
-    yield holds(
-        risk(modest) <= risk(bold),
-        given=[modest <= bold],
-        name="efficient_frontier_rises",
-        place=sources.CALAFIORE,
+        rs.implies((plan[i, k] > 0) & (plan[j, l] > 0), A[i, k] + A[j, l] <= A[i, l] + A[j, k]),
+        given=[eq(rs.sum(mass), 1), eq(rs.sum(demand), 1)],
+        name="optimal_plan_is_monotone",
+        place="Villani, Topics in Optimal Transportation",
     )
