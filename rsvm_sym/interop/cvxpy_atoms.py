@@ -57,7 +57,7 @@ def refusal(atom: Any, form: str = "") -> ModelError:
     )
 
 
-class Reader:
+class AtomReader:
     """Translates the expressions of one model.
 
     `domain` gathers the conditions that cvxpy's atoms impose and our formulas do not.
@@ -118,7 +118,7 @@ class Reader:
             self.keep_domain(argument)
 
 
-Rule = Callable[[Reader, Any], Expression]
+Rule = Callable[[AtomReader, Any], Expression]
 
 
 def _entrywise(function: Callable[..., Expression]) -> Rule:
@@ -129,7 +129,7 @@ def _of_a_matrix(function: Callable[[Expression], Expression]) -> Rule:
     return lambda read, atom: function(_matrix(read, atom))
 
 
-def _matrix(read: Reader, atom: Any, position: int = 0) -> Expression:
+def _matrix(read: AtomReader, atom: Any, position: int = 0) -> Expression:
     if atom.args[position].ndim != 2:
         raise refusal(atom, " of anything but one matrix")
     return read.array(atom.args[position])
@@ -139,7 +139,7 @@ def _reduction(function: Callable[[Expression], Expression]) -> Rule:
     return lambda read, atom: _along_axis(read, atom, function)
 
 
-def _along_axis(read: Reader, atom: Any, function: Callable[..., Expression]) -> Expression:
+def _along_axis(read: AtomReader, atom: Any, function: Callable[..., Expression]) -> Expression:
     """For a function to which the order of the entries does not matter."""
     operand = atom.args[0]
     while atom.axis is None and class_name(operand) == "reshape":
@@ -175,19 +175,19 @@ def _ratio(number: Any) -> Fraction:
     return ratio if ratio.denominator <= 1024 else Fraction(str(number))
 
 
-def _pnorm(read: Reader, atom: Any) -> Expression:
+def _pnorm(read: AtomReader, atom: Any) -> Expression:
     if atom.p < 1:
         raise refusal(atom, " with p < 1")
     return _along_axis(read, atom, partial(_norm, order=_ratio(atom.p)))
 
 
-def _quad_over_lin(read: Reader, atom: Any) -> Expression:
+def _quad_over_lin(read: AtomReader, atom: Any) -> Expression:
     below = reshaped(read(atom.args[1]), ())
     read.require_nonneg(below)
     return _along_axis(read, atom, lambda a: (_norm(a, 2) if a.shape else a) ** 2 / below)
 
 
-def _power(read: Reader, atom: Any) -> Expression:
+def _power(read: AtomReader, atom: Any) -> Expression:
     if atom.p_used is None:
         raise refusal(atom, " with a parameter as its exponent")
     base, p = read(atom.args[0]), _ratio(atom.p_used)
@@ -197,7 +197,7 @@ def _power(read: Reader, atom: Any) -> Expression:
     return power(base, p)
 
 
-def _geo_mean(read: Reader, atom: Any) -> Expression:
+def _geo_mean(read: AtomReader, atom: Any) -> Expression:
     if atom.shape != () or atom.args[0].size > 64:
         raise refusal(atom, " along an axis, or of more than 64 entries")
     array = read.array(atom.args[0])
@@ -227,7 +227,7 @@ def _maximum(*operands: Expression) -> Expression:
     return pos(operands[0]) if operands[1:] == (ZERO,) else largest(*operands)
 
 
-def _product(read: Reader, atom: Any) -> Expression:
+def _product(read: AtomReader, atom: Any) -> Expression:
     if any(argument.ndim > 2 for argument in atom.args):
         raise refusal(atom, " of batches of matrices")
     left, right = map(read.array, atom.args)
@@ -243,7 +243,7 @@ def _quadratic(x: Expression, matrix: Expression) -> Expression:
     return dot(column, dot(matrix, column))
 
 
-def _quad_form(read: Reader, atom: Any) -> Expression:
+def _quad_form(read: AtomReader, atom: Any) -> Expression:
     x, weights = read.array(atom.args[0]), atom.args[1]
     if weights.parameters() or weights.variables():
         return _quadratic(x, read.array(weights))
@@ -261,7 +261,7 @@ def _quad_form(read: Reader, atom: Any) -> Expression:
     return multiply(sign, _quadratic(x, read.constants.factored(sign * value)))
 
 
-def _inverse(read: Reader, atom: Any, position: int) -> Expression:
+def _inverse(read: AtomReader, atom: Any, position: int) -> Expression:
     matrix = _matrix(read, atom, position)
     if not is_symmetric_matrix(matrix):
         raise refusal(atom, " of a matrix that is not declared symmetric")
@@ -270,28 +270,28 @@ def _inverse(read: Reader, atom: Any, position: int) -> Expression:
     return inv(matrix)
 
 
-def _lambda_max(read: Reader, atom: Any) -> Expression:
+def _lambda_max(read: AtomReader, atom: Any) -> Expression:
     matrix = _matrix(read, atom)
     if not is_symmetric_matrix(matrix):
         read.require(eq(matrix, matrix.T))
     return lambda_max(symmetrised(matrix))
 
 
-def _picked(read: Reader, atom: Any) -> Expression:
+def _picked(read: AtomReader, atom: Any) -> Expression:
     read.keep_domain(atom.args[0])
     return picked(
         read(atom.args[0]), lambda a: np.reshape(atom.numeric([a]), atom.shape), read.constants
     )
 
 
-def _transpose(read: Reader, atom: Any) -> Expression:
+def _transpose(read: AtomReader, atom: Any) -> Expression:
     array = read(atom.args[0])
     if len(array.shape) == 2 and atom.axes in (None, (1, 0), [1, 0]):
         return array if isinstance(array, Symbol) and array.declaration.is_symmetric else array.T
     return picked(array, lambda a: atom.numeric([a]))
 
 
-def _joined(read: Reader, atom: Any) -> Expression:
+def _joined(read: AtomReader, atom: Any) -> Expression:
     kind, parts = class_name(atom), []
     axis = atom.axis if kind == "Concatenate" else int(kind == "Hstack" and atom.ndim > 1)
     for part in atom.args:
@@ -300,7 +300,7 @@ def _joined(read: Reader, atom: Any) -> Expression:
     return joined(parts, (axis or 0) % atom.ndim)
 
 
-def _diagonal_matrix(read: Reader, atom: Any) -> Expression:
+def _diagonal_matrix(read: AtomReader, atom: Any) -> Expression:
     shape = (atom.args[0].size,)
     entries = filled(reshaped(read(atom.args[0]), shape), shape)
     if atom.k == 0:
@@ -310,18 +310,18 @@ def _diagonal_matrix(read: Reader, atom: Any) -> Expression:
     return stack(choose(eq(column, row + atom.k), entry, 0), row, column)
 
 
-def _diagonal(read: Reader, atom: Any) -> Expression:
+def _diagonal(read: AtomReader, atom: Any) -> Expression:
     read.keep_domain(atom.args[0])
     return _picked(read, atom) if atom.k else diag(_matrix(read, atom))
 
 
-def _trace(read: Reader, atom: Any) -> Expression:
+def _trace(read: AtomReader, atom: Any) -> Expression:
     read.keep_domain(atom.args[0])
     return trace(_matrix(read, atom))
 
 
 def _running(reduction: Callable[..., Expression]) -> Rule:
-    def rule(read: Reader, atom: Any) -> Expression:
+    def rule(read: AtomReader, atom: Any) -> Expression:
         array = read(atom.args[0])
         array = filled(reshaped(array, atom.shape, "C"), atom.shape)
         if not array.shape:
@@ -334,13 +334,13 @@ def _running(reduction: Callable[..., Expression]) -> Rule:
     return rule
 
 
-def _convolution(read: Reader, atom: Any) -> Expression:
+def _convolution(read: AtomReader, atom: Any) -> Expression:
     left, right = (filled(reshaped(read(a), (a.size,)), (a.size,)) for a in atom.args)
     i, k = fresh_indices((atom.size, *left.shape), left, right)
     return reshaped(stack(sum_over(left[k] * shifted(right, [i - k]), k), i), atom.shape)
 
 
-def _kron(read: Reader, atom: Any) -> Expression:
+def _kron(read: AtomReader, atom: Any) -> Expression:
     left, right = _matrix(read, atom, 0), _matrix(read, atom, 1)
     i, j, k, l = fresh_indices((*atom.shape, *left.shape), left, right)
     height, width = atom.args[1].shape

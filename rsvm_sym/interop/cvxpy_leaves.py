@@ -31,7 +31,7 @@ _OF_PARAMETERS: dict[str, dict[str, Any]] = {
 }
 
 
-class Names:
+class LeafNames:
     """Gives out each name once."""
 
     def __init__(self, taken: Iterable[str]) -> None:
@@ -44,7 +44,7 @@ class Names:
         return name
 
     def for_all(self, wishes: Sequence[tuple[str | None, Sequence[str]]]) -> list[str]:
-        """A name for each pair of a given name and defaults. Names that can stay come first."""
+        """A name for each pair of a given name and defaults. LeafNames that can stay come first."""
         names: dict[int, str] = {}
         for k, (given, _) in enumerate(wishes):
             if given and given.isidentifier() and given not in self.taken:
@@ -113,7 +113,7 @@ def _is_one_number(bound: Any) -> bool:
 class Constants:
     """Exact arrays. A long one gets a name, which it shares with its copies and its transpose."""
 
-    def __init__(self, names: Names) -> None:
+    def __init__(self, names: LeafNames) -> None:
         self._names, self._entries = names, 0
         self._named: dict[tuple[Any, bytes], Expression] = {}
 

@@ -11,10 +11,10 @@ import scipy.sparse
 from rsvm_sym.atoms.norm import norm
 from rsvm_sym.errors import LimitError, ModelError
 from rsvm_sym.interop.cvxpy_arrays import filled, reduced, reshaped, symmetrised
-from rsvm_sym.interop.cvxpy_atoms import Reader, class_name, refusal
+from rsvm_sym.interop.cvxpy_atoms import AtomReader, class_name, refusal
 from rsvm_sym.interop.cvxpy_leaves import (
     Constants,
-    Names,
+    LeafNames,
     as_data,
     as_variable,
     attributes_of,
@@ -33,7 +33,7 @@ _SIGNS = {"Equality": "==", "Zero": "==", "Inequality": "<=", "NonPos": "<=", "N
 _LETTERS = {"Equality": "nu", "Zero": "nu", "PSD": "Z"}
 
 
-def _condition(read: Reader, constraint: Any) -> Condition:
+def _condition(read: AtomReader, constraint: Any) -> Condition:
     """Its multiplier has the shape and the sign of `dual_value`, or of its first part for SOC."""
     kind = class_name(constraint)
     if kind == "PSD":
@@ -57,7 +57,7 @@ def _condition(read: Reader, constraint: Any) -> Condition:
     return relation(_SIGNS[kind], left, right)
 
 
-def _declared(read: Reader, leaf: Any, symbol: Symbol) -> Iterator[tuple[str, Condition]]:
+def _declared(read: AtomReader, leaf: Any, symbol: Symbol) -> Iterator[tuple[str, Condition]]:
     """The attributes of a variable that ours cannot have, as constraints."""
     declared = attributes_of(leaf)
     if declared & {"nonpos", "neg"}:
@@ -116,7 +116,7 @@ def objective_and_constraints(model: Any, names: Any) -> tuple[Expression, dict[
             "those of a loop as one constraint on slices, as in x[:, 1:] == A @ x[:, :-1]."
         )
     chosen = _chosen_names(model, names)
-    pool = Names(name for name in chosen if name)
+    pool = LeafNames(name for name in chosen if name)
     parameters, variables = model.parameters(), model.variables()
     leaves = [*parameters, *variables]
     wishes = [(given_name(p), "MNRS" if p.ndim > 1 else "pqst") for p in parameters]
@@ -136,7 +136,7 @@ def objective_and_constraints(model: Any, names: Any) -> tuple[Expression, dict[
 
     arrays: dict[int, Expression] = dict(symbols)
     arrays |= {v.id: diag(symbols[v.id]) for v in variables if "diag" in attributes_of(v)}
-    read = Reader(arrays, Constants(pool))
+    read = AtomReader(arrays, Constants(pool))
     objective = reshaped(read(model.objective.expr), ())
     stated = {n: _condition(read, c) for n, c in zip(multipliers, model.constraints, strict=True)}
     for leaf in variables:

@@ -45,7 +45,7 @@ def other_points(start: Program, end: Program) -> Iterator[Point]:
     roots = [v for v in second.variables if _is_only_squared(second, v)]
     plain = second.transformed(lambda node: _unsquared(node, roots))
     seen = []
-    for matched in Matching(first, plain).best():
+    for matched in VariablePairing(first, plain).best():
         for point in _completions(first, plain, matched):
             point |= {v: sqrt(pos(point[v])) for v in roots}
             for option in (point, _tightened(second, point, _slacks(second))):
@@ -108,7 +108,7 @@ def _completions(start: Program, end: Program, matched: Point) -> Iterator[Point
             yield point
 
 
-class Matching:
+class VariablePairing:
     """Values for the variables of `end` in those of `start`."""
 
     def __init__(self, start: Program, end: Program) -> None:

@@ -20,7 +20,7 @@ from rsvm_sym.language.symbols import Index
 from rsvm_sym.language.system import System
 from rsvm_sym.prove.checks.lemmas import Lemmas
 from rsvm_sym.prove.cited_claims import cited
-from rsvm_sym.prove.facts import Candidate, Carried, Duality, Entailments, Fact, Slater
+from rsvm_sym.prove.facts import Carried, Conjecture, Duality, Entailments, Fact, Slater
 from rsvm_sym.prove.optima import OptimaLines, Point, require_convex
 from rsvm_sym.prove.statement.claims import StatedClaim, SystemSide
 from rsvm_sym.prove.statement.formulas import sizes_of
@@ -93,7 +93,7 @@ class ClaimProof(OptimaLines):
         self, program: Program, data: Point, point: Point, effort: int = FULL_EFFORT
     ) -> Fact:
         line = super().optimal(program, data, point, effort)
-        return replace(line, about=Candidate(program, point, by_kkt=True))
+        return replace(line, about=Conjecture(program, point, by_kkt=True))
 
     def use(self, hint: Use, theorem: Theorem) -> None:
         """Take a claim that is proved as a fact, at the hint's values."""
@@ -201,7 +201,7 @@ class ClaimProof(OptimaLines):
                 "by contradiction",
                 theorem,
                 (*feasible.uses, *shown),
-                about=Candidate(claim.target, at, by_kkt=False),
+                about=Conjecture(claim.target, at, by_kkt=False),
             ),
             at,
         )

@@ -48,7 +48,7 @@ class Slater(NamedTuple):
     point: Mapping[Symbol, Expression]
 
 
-class Candidate(NamedTuple):
+class Conjecture(NamedTuple):
     """The point is optimal: it solves the KKT system, or else no rival is better."""
 
     program: Program
@@ -88,7 +88,7 @@ class Fact:
     theorem: Theorem
     uses: tuple[Fact, ...] = ()
     scripts: tuple[str, ...] = ()
-    about: Slater | Candidate | Carried | Duality | Entailments | Expression | None = None
+    about: Slater | Conjecture | Carried | Duality | Entailments | Expression | None = None
 
 
 class ProofLines(Context):

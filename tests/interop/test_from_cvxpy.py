@@ -16,7 +16,7 @@ from cvxpy.atoms.atom import Atom
 
 import rsvm_sym as rs
 from rsvm_sym.api.interop import from_cvxpy
-from rsvm_sym.interop.cvxpy_atoms import RULES, Reader
+from rsvm_sym.interop.cvxpy_atoms import RULES, AtomReader
 
 
 def normal(*shape):
@@ -132,7 +132,7 @@ def test_every_atom_is_tested_or_refused_by_name():
         atom = object.__new__(kind)
         atom.__dict__.update(args=[t], _shape=(), id=-1)
         with pytest.raises(rs.Error, match=f"cvxpy's {kind.__name__}\\."):
-            Reader({}, None)(atom)
+            AtomReader({}, None)(atom)
 
 
 def control():

@@ -11,7 +11,7 @@ from rsvm_sym.check.repairs.parts import (
     CLAIM,
     CONSTRAINTS,
     OBJECTIVE,
-    Candidate,
+    Amendment,
     both,
     rewritten,
     with_parts,
@@ -90,14 +90,14 @@ def _mended(written: Expression, correct: Expression) -> tuple[str, Any, Any, Ex
     return kind, add(*wrong) if wrong else None, add(*lost) if lost else None, add(*kept, *lost)
 
 
-def from_a_gradient(claim: Claim) -> Iterator[Candidate]:
+def from_a_gradient(claim: Claim) -> Iterator[Amendment]:
     """For an identity with one derived side."""
     identity = claim.condition if isinstance(claim, Holds) else None
     if isinstance(identity, Relation) and identity.sign == "==":
         written, correct = sorted(identity.args, key=lambda side: bool(side.gradients))
         if correct.gradients and not written.gradients and written != ZERO:
             kind, old, new, whole = _mended(written, correct)
-            yield Candidate(with_parts(claim, {CLAIM: eq(correct, whole)}), kind, old, new, CLAIM)
+            yield Amendment(with_parts(claim, {CLAIM: eq(correct, whole)}), kind, old, new, CLAIM)
 
 
 class Model:
@@ -141,37 +141,37 @@ class Model:
         written = replace(self._written, constraints=tuple(constraints), derivations=())
         return rewritten(self._claim, written)
 
-    def with_a_constraint(self) -> Iterator[Candidate]:
+    def with_a_constraint(self) -> Iterator[Amendment]:
         """A derived constraint, a sign or a total that the written problem may have lost."""
         written = self._written
         usual = [v >= 0 for v in written.variables if not v.declaration.symmetric]
         usual += [eq(sum_over(v), 1) for v in written.variables if len(v.shape) == 1]
         for added in dict.fromkeys((*self._lacking(), *usual)):
             claim = self._with(written.constraints, added)
-            yield Candidate(claim, "lost constraint", None, added, CONSTRAINTS)
+            yield Amendment(claim, "lost constraint", None, added, CONSTRAINTS)
 
-    def without_a_constraint(self) -> Iterator[Candidate]:
+    def without_a_constraint(self) -> Iterator[Amendment]:
         for family in self._written.constraints:
             claim = self._with([c for c in self._written.constraints if c != family])
-            yield Candidate(claim, "spurious constraint", family.relation, None, CONSTRAINTS)
+            yield Amendment(claim, "spurious constraint", family.relation, None, CONSTRAINTS)
 
-    def replacements(self) -> Iterator[Candidate]:
+    def replacements(self) -> Iterator[Amendment]:
         """A constraint, or part of the objective, exchanged for the derived one."""
         written, right = self._written, self.right_places
         for family in (c for c in written.constraints if f"constraint {c.name}" not in right):
             for new in self._lacking():
                 claim = self._with([c for c in written.constraints if c != family], new)
                 place = f"constraint {family.name}"
-                yield Candidate(claim, "wrong constraint", family.relation, new, place)
+                yield Amendment(claim, "wrong constraint", family.relation, new, place)
         if self._derived and self._match and OBJECTIVE not in right:
             correct = self._derived.objective.subs(self._match.renaming)
             kind, old, new, whole = _mended(written.objective, correct)
             if kind != "wrong formula":
                 claim = with_parts(self._claim, {OBJECTIVE: whole})
-                yield Candidate(claim, kind, old, new, OBJECTIVE)
+                yield Amendment(claim, kind, old, new, OBJECTIVE)
 
 
-def conditions(claim: Claim) -> Iterator[Candidate]:
+def conditions(claim: Claim) -> Iterator[Amendment]:
     """A system with one condition of the other system added, or with one of its own dropped."""
     stated, written = both(claim)
     lost, extra = unmatched(stated, written)
@@ -181,7 +181,7 @@ def conditions(claim: Claim) -> Iterator[Candidate]:
 
     for name, condition in lost:
         more = with_rows({**written, unused_name(written, name): condition})
-        yield Candidate(more, "lost condition", None, condition, "the system")
+        yield Amendment(more, "lost condition", None, condition, "the system")
     for name, condition in (row for row in extra if written[row[0]] == row[1]):
         fewer = with_rows({key: c for key, c in written.items() if key != name})
-        yield Candidate(fewer, "spurious condition", condition, None, "the system")
+        yield Amendment(fewer, "spurious condition", condition, None, "the system")

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import permutations, product
 
 from rsvm_sym.atoms.norm import norm
-from rsvm_sym.check.repairs.parts import Candidate
+from rsvm_sym.check.repairs.parts import Amendment
 from rsvm_sym.check.repairs.slips import Words, scalars
 from rsvm_sym.claims.claim import Claim, Holds
 from rsvm_sym.errors import Error
@@ -24,13 +24,13 @@ def _free(claim: Claim, words: Words) -> list[Symbol]:
     return [s for s in found if not (s.declaration.is_discrete or s.may_be_infinite)]
 
 
-def _assuming(claim: Claim, conditions: Iterator[Condition]) -> Iterator[Candidate]:
+def _assuming(claim: Claim, conditions: Iterator[Condition]) -> Iterator[Amendment]:
     for condition in (c for c in conditions if c not in claim.given):
         narrower = replace(claim, given=(*claim.given, condition))
-        yield Candidate(narrower, "missing hypothesis", None, condition, "the premises")
+        yield Amendment(narrower, "missing hypothesis", None, condition, "the premises")
 
 
-def like_a_twin(claim: Claim, words: Words) -> Iterator[Candidate]:
+def like_a_twin(claim: Claim, words: Words) -> Iterator[Amendment]:
     """What a premise says of one array may have been meant of another of its shape too."""
 
     def conditions() -> Iterator[Condition]:
@@ -42,7 +42,7 @@ def like_a_twin(claim: Claim, words: Words) -> Iterator[Candidate]:
     return _assuming(claim, conditions())
 
 
-def usual(claim: Claim, words: Words) -> Iterator[Candidate]:
+def usual(claim: Claim, words: Words) -> Iterator[Amendment]:
     """Signs, normalisations and orders, the weaker of two first."""
     free = _free(claim, words)
     numbers = [s for s in free if not s.shape]

@@ -24,7 +24,7 @@ CLAIM, OBJECTIVE, CONSTRAINTS = "the claim", "the objective", "the constraints"
 Parts = Mapping[str, Any]
 
 
-class Candidate(NamedTuple):
+class Amendment(NamedTuple):
     """A changed claim, with the first four fields of its `Repair`."""
 
     claim: Claim

@@ -46,7 +46,7 @@ def ready(claim: Claim) -> Claim:
 
 
 @dataclass
-class Case:
+class DrawnCase:
     """An instance with its optima, whether the claim `fails` there, and the values found so far."""
 
     point: Point
@@ -62,17 +62,17 @@ class Case:
         return self.values[program]
 
 
-def _case(trial: Trial, instance: Instance | None) -> Case | None:
+def _case(trial: Trial, instance: Instance | None) -> DrawnCase | None:
     check_time()
     if instance is None or has_roots(instance):
         return None
     found = trial.judge(instance, depth=Depth.ENDS)
     if isinstance(found, Violated):
-        return Case(found.point, True)
-    return Case(trial.last_point, False) if isinstance(found, Held) else None
+        return DrawnCase(found.point, True)
+    return DrawnCase(trial.last_point, False) if isinstance(found, Held) else None
 
 
-def drawn_cases(trial: Trial) -> Iterator[Case]:
+def drawn_cases(trial: Trial) -> Iterator[DrawnCase]:
     """Mostly of generic numbers, and of sizes that differ."""
     space = trial.space
     count = _LOCAL_CASES if trial.is_local else _SOLVED_CASES if space.is_solved else _CASES
@@ -100,7 +100,7 @@ class Screen:
         self._trial = trial_of(self._ready, False)
         self.cases = sorted(drawn_cases(self._trial), key=lambda case: not case.fails)
         self.fails_often = any(case.fails for case in self.cases)
-        self.cases.insert(int(self.fails_often), Case(failure.in_floats(), True))
+        self.cases.insert(int(self.fails_often), DrawnCase(failure.in_floats(), True))
 
     def remember(self, witness: Instance) -> None:
         """Keep an instance that refutes a candidate."""
@@ -180,11 +180,11 @@ class Screen:
                 return False
         return True
 
-    def gap(self, candidate: Claim, case: Case, unknown: Symbol, number: float) -> float:
+    def gap(self, candidate: Claim, case: DrawnCase, unknown: Symbol, number: float) -> float:
         """By how much an identity or two values differ at a case, with a number for `unknown`."""
         point = case.point.updated({unknown: FLOATS.ball(number)})
         if isinstance(candidate, SameValue):
-            moved = Case(point, case.fails)
+            moved = DrawnCase(point, case.fails)
             left, right = (
                 (moved if unknown in p.data else case).value(p) for p in problems_in(candidate)
             )

@@ -15,7 +15,7 @@ from rsvm_sym.check.repairs.fitted import fitted_factor
 from rsvm_sym.check.repairs.parts import (
     CLAIM,
     OBJECTIVE,
-    Candidate,
+    Amendment,
     Parts,
     both,
     conclusions,
@@ -64,7 +64,7 @@ def repair_of(claim: Claim, witness: Instance, failure: Point, test: Test) -> Re
     """
     with suppress(*_UNFIT), np.errstate(all="ignore"):
         claim = replace(claim, hints=())
-        return _Search(claim, Screen(claim, witness, failure), test).repair()
+        return _RepairSearch(claim, Screen(claim, witness, failure), test).repair()
     return None
 
 
@@ -86,16 +86,16 @@ def _is_trivial(candidate: Claim, claim: Claim) -> bool:
     return False
 
 
-def _of_other_names(claim: Unique) -> Iterator[Candidate]:
+def _of_other_names(claim: Unique) -> Iterator[Amendment]:
     """Where an optimum is not unique, a part of it may be."""
     program = claim.program
     for name in distinct((*claim.names, *(v.name for v in program.variables))):
         if (name,) != claim.names:
             old, new = (UniqueOptimum.make((), (program, n)) for n in (claim.names, (name,)))
-            yield Candidate(replace(claim, names=(name,)), "wrong variable", old, new, CLAIM)
+            yield Amendment(replace(claim, names=(name,)), "wrong variable", old, new, CLAIM)
 
 
-class _Search:
+class _RepairSearch:
     def __init__(self, claim: Claim, screen: Screen, test: Test) -> None:
         self._claim, self._test, self._screen = claim, test, screen
         own = {s for part in conclusions(claim).values() for s in part.symbols}
@@ -105,7 +105,7 @@ class _Search:
 
     def _edits(
         self, parts: Parts, kinds: Sequence[slips.Slip], *, whole_sides: bool = False
-    ) -> Iterator[Candidate]:
+    ) -> Iterator[Amendment]:
         sites = [g for g in groups(parts) if isinstance(g[0].parent, Relation) or not whole_sides]
         for slip, group in product(kinds, sites):
             with suppress(*_UNFIT):
@@ -114,7 +114,7 @@ class _Search:
                         with suppress(*_UNFIT):
                             yield changed(self._claim, group, kind, new)
 
-    def _fitted(self, parts: Parts) -> Iterator[Candidate]:
+    def _fitted(self, parts: Parts) -> Iterator[Amendment]:
         def is_scalable(site: Site) -> bool:
             return (site.is_term and site.node != ZERO) or site.node in scalars
 
@@ -126,12 +126,12 @@ class _Search:
                     new = slips.scaled(group[0].node, factor)
                     yield changed(self._claim, group, "wrong factor", new)
 
-    def _lists(self) -> Iterator[Iterable[Candidate]]:
+    def _lists(self) -> Iterator[Iterable[Amendment]]:
         """The likeliest and smallest changes come first."""
         claim, parts, written = self._claim, conclusions(self._claim), both(self._claim)[1]
         yield hypotheses.like_a_twin(claim, self._words)
         yield self._edits(premises(claim), [slips.strictness])
-        last: Iterable[Candidate] = derived.from_a_gradient(claim)
+        last: Iterable[Amendment] = derived.from_a_gradient(claim)
         if isinstance(written, Program):
             model = derived.Model(claim, ready(claim))
             right = model.right_places
@@ -162,14 +162,14 @@ class _Search:
         if isinstance(claim, Unique):
             yield _of_other_names(claim)
 
-    def _looseness(self, candidate: Candidate) -> float | None:
+    def _looseness(self, candidate: Amendment) -> float | None:
         check_time()
         with suppress(*_UNFIT):
             if not _is_trivial(candidate.claim, self._claim):
                 return self._screen.looseness(candidate.claim)
         return None
 
-    def _survivors(self, candidates: Iterable[Candidate]) -> Iterator[Candidate]:
+    def _survivors(self, candidates: Iterable[Amendment]) -> Iterator[Amendment]:
         """Those that the screen lets through. Inequalities wait, and come sharpest first."""
         is_solved = isinstance(both(self._claim)[1], Program)
         loose = []
@@ -194,7 +194,7 @@ class _Search:
                     return None
         return None
 
-    def _graded(self, candidate: Candidate) -> Repair | None:
+    def _graded(self, candidate: Amendment) -> Repair | None:
         claim, repair = ready(candidate.claim), partial(Repair, *candidate[1:])
         trial = trial_of(claim, False)
         self._trials_left -= _LOCAL_SEARCH if trial.is_local else 1

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from rsvm_sym.atoms.norm import Norm
-from rsvm_sym.check.repairs.parts import Candidate, Parts, with_parts
+from rsvm_sym.check.repairs.parts import Amendment, Parts, with_parts
 from rsvm_sym.claims.claim import Claim
 from rsvm_sym.language.annotations import Annotated, Named
 from rsvm_sym.language.arithmetic import Plus, Power, Times, split_coefficient
@@ -123,7 +123,7 @@ def _copies_in(node: Node, part: Node) -> int:
     return 1 if node == part else sum(_copies_in(child, part) for child in node.args)
 
 
-def changed(claim: Claim, group: Sequence[Site], kind: str, new: Node) -> Candidate:
+def changed(claim: Claim, group: Sequence[Site], kind: str, new: Node) -> Amendment:
     """The claim with `new` at each site of the group."""
     roots = {site.place: site.lineage[0] for site in group}
     parts = {
@@ -138,4 +138,4 @@ def changed(claim: Claim, group: Sequence[Site], kind: str, new: Node) -> Candid
         kind += ", throughout"
     old, new = quotes[0] if len(quotes) == 1 else (first.node, new)
     kept = None if new == ZERO and isinstance(first.parent, Plus) else new
-    return Candidate(with_parts(claim, parts), kind, old, kept, " and ".join(roots))
+    return Amendment(with_parts(claim, parts), kind, old, kept, " and ".join(roots))

@@ -7,6 +7,7 @@ from rsvm_sym.atoms.log import log
 from rsvm_sym.calculus.terms import factors_of, has_variables
 from rsvm_sym.calculus.tidy import tidy
 from rsvm_sym.documents.meaning.recipes import Call, call
+from rsvm_sym.documents.parsing.tokens import LOGARITHMS
 from rsvm_sym.errors import Error
 from rsvm_sym.language.arithmetic import Plus, Times, add, multiply
 from rsvm_sym.language.atoms import Application
@@ -36,9 +37,9 @@ def _constant_terms(term: Expression, at_zero: bool) -> Expression:
         return multiply(*(_constant_terms(part, at_zero) for part in term.args))
     if isinstance(term, Sum):
         return sum_over(_constant_terms(term.body, at_zero), term.bound_index, where=term.where)
-    if isinstance(term, Application) and term.atom.name in ("log", "logdet"):
+    if isinstance(term, Application) and term.atom.name in LOGARITHMS:
         fixed = [f for f in factors_of(term.operand) if not (has_variables(f) or f.shape)]
-        count = trace(eye(term.operand.shape[0])) if term.atom.name == "logdet" else ONE
+        count = trace(eye(term.operand.shape[0])) if term.atom.takes_symmetric else ONE
         return count * log(abs(multiply(*fixed))) if fixed else ZERO
     variables = (symbol for symbol in term.symbols if symbol.role == "variable")
     return (

@@ -26,6 +26,7 @@ from rsvm_sym.documents.parsing.syntax import (
     number,
     stem,
 )
+from rsvm_sym.documents.parsing.tokens import COMPOSITIONS
 
 _FUNCTION_LETTERS = {"f", "g", "h", "F", "L", "ell", "phi", "varphi", "psi", "Phi", "Omega", "K"}
 _FUNCTION_LETTERS |= {"k", "kappa", "sigma", "R", "J", "H", "l", "loss", "I", "P", "D", "E", "U"}
@@ -113,10 +114,10 @@ class Resolver:
                 return reduce(
                     lambda a, b: node("call", a, b, text=tree.text), map(self.resolve, args)
                 )
-            case "call" if tree.text in ("log", "ln") and [a[::2] for a in args] == [
-                ("call", "det")
-            ]:
-                return self.resolve(args[0]._replace(text="logdet"))
+            case "call" if [a.op for a in args] == ["call"] and (
+                both := COMPOSITIONS.get((tree.text, args[0].text))
+            ):
+                return self.resolve(args[0]._replace(text=both))
             case "neg" | "div" | "abs" | "inner" | "infix" | "call" | "cases" | "derivative":
                 return tree._replace(args=tuple(map(self.resolve, args)))
             case "chain" if len(args) == 2:

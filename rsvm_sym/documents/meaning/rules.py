@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from rsvm_sym.documents.meaning.recipes import call
 from rsvm_sym.documents.meaning.sizes import Length, Lengths
 from rsvm_sym.documents.parsing.syntax import UnreadError
+from rsvm_sym.documents.parsing.tokens import OF_SYMMETRIC_MATRICES
 
 
 class MisfitError(UnreadError):
@@ -286,7 +287,7 @@ class Rules:
             self.tied += [a.form[2]] if a.form and a.rank == 2 else []
             self._square(a)
             return Typed(call("trace", a.recipe))
-        if name in ("logdet", "lambda_max", "lambda_min"):
+        if name in OF_SYMMETRIC_MATRICES:
             self._square(a, is_symmetric=True)
             return Typed(call(name, a.recipe))
         if name == "spectral":

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from rsvm_sym.documents.parsing.syntax import NOTHING, Syntax, UnreadError, node, number
 from rsvm_sym.documents.parsing.tokens import (
     CELL,
+    COMPOSITIONS,
     FUNCTIONS,
     LAYOUT,
     RELATIONS,
@@ -255,8 +256,9 @@ class _Parser:
         return node("big", node("list", *below), above, self.term(), text=name)
 
     def function(self, name: str) -> Syntax:
-        if name in ("log", "ln") and self.take("@det"):
-            name = "logdet"
+        for (outer, inner), both in COMPOSITIONS.items():
+            if name == outer and self.take(f"@{inner}"):
+                name = both
         if self.ahead() in ("_", "^"):
             raise UnreadError(f"{name} with a subscript or a power is not read")
         if opening := self.take("(", "[", "\\{"):

@@ -20,6 +20,10 @@ LAYOUT = (ROW, CELL, WIDE, THIN)
 RELATIONS = ("=", "<=", ">=", "<", ">", "!=", "<<", ">>", "≺", "≻", "∈", ":=")
 _OF_NUMBERS = ("log", "ln", "exp", "sqrt", "abs", "sign", "sgn", "relu", "huber", "entropy")
 FUNCTIONS = (*_OF_NUMBERS, "softplus", "logsumexp", "tr", "trace", "det", "logdet", "diag")
+# Two functions, one applied to the other, that the language has as one.
+COMPOSITIONS = {("log", "det"): "logdet", ("ln", "det"): "logdet"}
+OF_SYMMETRIC_MATRICES = ("logdet", "lambda_max", "lambda_min")
+LOGARITHMS = ("log", "logdet")
 OPERATORS = ("@min", "@max", "@minimize", "@maximize", "@argmin", "@argmax")
 
 

@@ -14,7 +14,7 @@ _SAMPLES = 400
 _OPAQUE = ("sum", "largest", "norm", "support", "apply", "forall", "predicate")
 
 
-class Samples:
+class TrialPoints:
     """Values for each atom. Those of a sum know nothing of its terms."""
 
     def __init__(self) -> None:
@@ -64,7 +64,7 @@ _RULES: dict[str, Any] = {
 
 def seems_false(goal: Polynomial, facts: Iterable[Polynomial]) -> bool:
     """Whether the goal fails on some samples that meet the facts."""
-    samples = Samples()
+    samples = TrialPoints()
     with np.errstate(all="ignore"):
         fails = samples.of(goal) == 0
         for fact in facts:

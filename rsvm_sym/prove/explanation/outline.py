@@ -27,7 +27,7 @@ from rsvm_sym.prove.explanation.chain_rule import chain_rule
 from rsvm_sym.prove.explanation.duality import dual_passage, infimum_passages, lagrangian_passage
 from rsvm_sym.prove.explanation.lines import Grounds, Lines, capitalised, inside_quantifiers
 from rsvm_sym.prove.explanation.reader import TermReader
-from rsvm_sym.prove.facts import Candidate, Carried, Duality, Entailments, Fact, Slater
+from rsvm_sym.prove.facts import Carried, Conjecture, Duality, Entailments, Fact, Slater
 from rsvm_sym.prove.statement.claims import optimum_of
 
 _GROWTH = (
@@ -171,7 +171,7 @@ class Outline(Lines):
         match fact.about:
             case Slater(program, point):
                 self._slater(fact, program, point)
-            case Candidate():
+            case Conjecture():
                 self._candidate(fact, fact.about)
             case Carried():
                 self._carried(fact, fact.about)
@@ -242,7 +242,7 @@ class Outline(Lines):
         self._say([*words, *where, rest] if moved else [*words, "its optimum"])
         self._checks([used for used in fact.uses if used.scripts and self._cited_by(used)])
 
-    def _candidate(self, fact: Fact, about: Candidate) -> None:
+    def _candidate(self, fact: Fact, about: Conjecture) -> None:
         program, point, claim = about.program, about.point, self._claim
         stated = {**claim.point, **claim.multipliers} if isinstance(claim, Transfer) else {}
         for used in _reachable(fact.uses, {}):
