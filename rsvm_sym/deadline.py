@@ -2,11 +2,12 @@
 
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
 _DEADLINE: ContextVar[float] = ContextVar("deadline", default=math.inf)
+_IS_SPENT: ContextVar[Callable[[], bool]] = ContextVar("is_spent", default=bool)
 
 
 class OutOfTime(Exception):
@@ -23,6 +24,16 @@ def until(deadline: float | None) -> Iterator[None]:
         _DEADLINE.reset(token)
 
 
+@contextmanager
+def unless(is_spent: Callable[[], bool]) -> Iterator[None]:
+    """Within the block, `check_time` also raises once some other allowance is spent."""
+    token = _IS_SPENT.set(is_spent)
+    try:
+        yield
+    finally:
+        _IS_SPENT.reset(token)
+
+
 def seconds_left() -> float:
     return _DEADLINE.get() - time.monotonic()
 
@@ -30,3 +41,5 @@ def seconds_left() -> float:
 def check_time() -> None:
     if seconds_left() < 0:
         raise OutOfTime("the time limit passed")
+    if _IS_SPENT.get()():
+        raise OutOfTime("the search reached its limit")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from rsvm_sym.api.claims import as_hypotheses, as_system, closed_map
 from rsvm_sym.api.problem import Problem, member, program_of
-from rsvm_sym.claims.argument_text import latex_document, lemma_latex
+from rsvm_sym.claims.argument_text import lemma_latex, lemmas_latex
 from rsvm_sym.claims.claim import Claim
 from rsvm_sym.claims.statement import statement_latex
 from rsvm_sym.claims.verdict import Verdict
@@ -39,7 +39,7 @@ def latex(anything: Any) -> str:
     if isinstance(anything, Verdict):
         return lemma_latex(anything)
     if isinstance(anything, Mapping) and any(isinstance(v, Verdict) for v in anything.values()):
-        return latex_document(anything)
+        return lemmas_latex(anything)
     if isinstance(anything, Claim):
         return statement_latex(anything)
     if isinstance(anything, Problem):

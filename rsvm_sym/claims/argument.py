@@ -33,7 +33,7 @@ class Display:
 
 
 @dataclass(eq=False)
-class Passage:
+class Sentence:
     """A sentence, which `link` leads on to the displays if there are any, and then a `sequel`."""
 
     words: Phrase
@@ -48,7 +48,7 @@ class Passage:
             yield from (shown.content, shown.remark) if isinstance(shown, Display) else ()
 
 
-Part: TypeAlias = tuple[Claim, tuple[Passage, ...]]
+Part: TypeAlias = tuple[Claim, tuple[Sentence, ...]]
 
 
 @dataclass(frozen=True, eq=False)

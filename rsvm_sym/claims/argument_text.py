@@ -6,14 +6,14 @@ import copy
 import itertools
 import re
 import textwrap
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from html import escape
 from string import ascii_lowercase
 from typing import ClassVar
 
 from rsvm_sym.claims.abbreviations import abbreviated
-from rsvm_sym.claims.argument import Argument, Display, Nabla, Passage, Phrase, listed
+from rsvm_sym.claims.argument import Argument, Display, Nabla, Phrase, Sentence, listed
 from rsvm_sym.claims.lemma import assertion, setting, unnumbered
 from rsvm_sym.claims.statement import formulas_of, problems_of
 from rsvm_sym.claims.verdict import Proof, Verdict
@@ -158,7 +158,7 @@ class _Layout:
         marks = (self.notation.words(mark) for mark in [*"," * (len(rows) - 1), end])
         return self.displayed([(t, f + m, r) for (t, f, r), m in zip(rows, marks, strict=True)])
 
-    def _passage(self, passage: Passage) -> str:
+    def _passage(self, passage: Sentence) -> str:
         text = self._sentence(passage.words) + passage.link * bool(passage.displays)
         problems = [p for p in passage.displays if isinstance(p, Program)]
         for program in problems:
@@ -175,7 +175,7 @@ class _Layout:
         meanings = [("", line, "") for line in self._page.definitions()]
         return text + ("Here" + self._formulas(meanings, ".") if meanings else "")
 
-    def _passages(self, passages: Sequence[Passage], opening: str = "") -> list[str]:
+    def _passages(self, passages: Sequence[Sentence], opening: str = "") -> list[str]:
         texts = [opening]
         for k, passage in enumerate(passages):
             texts += [""] * (passage.opens_paragraph and k > 0)
@@ -199,7 +199,7 @@ class _Layout:
         opening = list(setting(self._claims))
         if conditions := [c for c in conditions if not _is_about_an_optimum(c)]:
             needed = [Display([c]) for c in map(_for_all, conditions)]
-            opening.append(Passage(["For all to be defined, assume that"], [*needed]))
+            opening.append(Sentence(["For all to be defined, assume that"], [*needed]))
         texts = self._passages(opening, declared and f"Assume that {declared}. ")
         for number, claim in enumerate(self._claims, 1):
             texts += [""] * bool(self._part(number))
@@ -364,14 +364,21 @@ _PREAMBLE = r"""\documentclass{article}
 """
 
 
-def latex_document(verdicts: Mapping[str, Verdict]) -> str:
+def no_proof_latex(name: str, status: str) -> str:
+    """The line that stands for a claim that is not proved."""
+    return f"\\noindent {_escaped(f'{name} is {status}, so it has no proof here.')}\n"
+
+
+def latex_document(paragraphs: Iterable[str]) -> str:
+    """A whole LaTeX file, which declares the `lemma` environment."""
+    return _PREAMBLE + ("\n".join(paragraphs) or "There are no claims.\n") + "\\end{document}\n"
+
+
+def lemmas_latex(verdicts: Mapping[str, Verdict]) -> str:
     """A whole LaTeX file, with a lemma for each named verdict, or a line if it has no proof."""
-    if not isinstance(verdicts, Mapping):
-        raise ModelError('name the verdicts in a dict, as in {"Lemma A": rs.check(claim)}.')
-    texts = [
-        f"\\noindent {_escaped(f'{name} is {verdict.status}, so it has no proof here.')}\n"
+    return latex_document(
+        no_proof_latex(str(name), verdict.status)
         if isinstance(verdict, Verdict) and verdict.proof is None
         else lemma_latex(verdict, str(name))
         for name, verdict in verdicts.items()
-    ]
-    return _PREAMBLE + "\n".join(texts or ["There are no claims.\n"]) + "\\end{document}\n"
+    )

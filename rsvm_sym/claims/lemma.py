@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from rsvm_sym.claims import claim as kinds
 from rsvm_sym.claims.abbreviations import named_if_long
-from rsvm_sym.claims.argument import Display, Nabla, Passage, Phrase, assignment, listed
+from rsvm_sym.claims.argument import Display, Nabla, Phrase, Sentence, assignment, listed
 from rsvm_sym.claims.statement import formulas_of, problems_of
 from rsvm_sym.language.conditions import forall
 from rsvm_sym.language.linear import DualExponent
@@ -34,14 +34,14 @@ def unnumbered(program: Program) -> Program:
     return replace(program, serial="")
 
 
-def setting(claims: Sequence[kinds.Claim]) -> Iterator[Passage]:
+def setting(claims: Sequence[kinds.Claim]) -> Iterator[Sentence]:
     """The problems, and the optima that the claims speak of."""
     derived = [c.left for c in claims if isinstance(c, kinds.DualValue)]
     problems = [c.primal for c in claims if isinstance(c, kinds.DualValue)]
     problems += [p for c in claims for p in problems_of(c) if p not in derived]
     if shown := list({unnumbered(p): p for p in reversed(problems)}.values()):
         shown.sort(key=problems.index)
-        yield Passage([f"Consider the problem{'s' * (len(shown) > 1)}"], [*shown])
+        yield Sentence([f"Consider the problem{'s' * (len(shown) > 1)}"], [*shown])
     sources = [c.source for c in claims if isinstance(c, kinds.Transfer)]
     formulas = [node for c in claims for node in formulas_of(c)]
     symbols = {symbol for node in formulas for symbol in node.symbols}
@@ -51,43 +51,43 @@ def setting(claims: Sequence[kinds.Claim]) -> Iterator[Passage]:
         for part in node.walk()
     )
     for exponent in distinct(part for part in parts if isinstance(part, DualExponent)):
-        yield Passage(["Here ", exponent, " is the conjugate exponent of ", exponent.args[0]])
+        yield Sentence(["Here ", exponent, " is the conjugate exponent of ", exponent.args[0]])
     for program in distinct((*sources, *programs_in(*formulas))):
         point = listed(([program.optimum[v]] for v in program.variables), ", ")
         prices = [[program.optimum[m]] for m in program.multipliers]
         is_priced = any(price in symbols for (price,) in prices)
         rest = [", with multipliers ", *listed(prices)] if is_priced else []
-        yield Passage(["Let ", *point, " be any optimum of ", program, *rest])
+        yield Sentence(["Let ", *point, " be any optimum of ", program, *rest])
 
 
-def assertion(claim: kinds.Claim) -> Iterator[Passage]:
+def assertion(claim: kinds.Claim) -> Iterator[Sentence]:
     if claim.given:
-        yield Passage(["Suppose that"], [Display(closed(c)) for c in claim.given])
+        yield Sentence(["Suppose that"], [Display(closed(c)) for c in claim.given])
     match claim:
         case kinds.Holds():
-            yield Passage(["Then"], [Display(closed(claim.condition))])
+            yield Sentence(["Then"], [Display(closed(claim.condition))])
         case kinds.EquivalentSystems():
             leads = "Take the first system", "It has the same solutions as the second system"
             for words, system in zip(leads, (claim.left, claim.right), strict=True):
                 rows = [*system.named, *(("provided", c) for c in system.side_conditions)]
-                yield Passage([words], [Display(closed(c), [n]) for n, c in rows])
+                yield Sentence([words], [Display(closed(c), [n]) for n, c in rows])
         case kinds.EquivalentProblems():
             both: Phrase = ["Then ", claim.left, " and ", claim.right]
-            yield Passage([*both, " have the same feasible set, and the same objective on it"])
+            yield Sentence([*both, " have the same feasible set, and the same objective on it"])
         case kinds.DualValue():
             dual: Phrase = [" has the value of the Lagrange dual of ", claim.primal]
-            yield Passage(["Then ", claim.right, *dual])
+            yield Sentence(["Then ", claim.right, *dual])
         case kinds.SameValue():
-            yield Passage(["Then ", claim.left, " and ", claim.right, " have the same value"])
+            yield Sentence(["Then ", claim.left, " and ", claim.right, " have the same value"])
         case kinds.Convex():
-            yield Passage(["Then ", claim.program, " is convex"])
+            yield Sentence(["Then ", claim.program, " is convex"])
         case kinds.Transfer():
             if claim.data:
                 data = [Display(assignment(*pair)) for pair in claim.data.items()]
-                yield Passage(["In ", claim.target, ", take"], [*data])
+                yield Sentence(["In ", claim.target, ", take"], [*data])
             point, prices = (
                 listed(assignment(*pair) for pair in values.items())
                 for values in (claim.point, claim.multipliers)
             )
             rest = [", and the multipliers ", *prices] if prices else []
-            yield Passage(["Then ", claim.target, " has an optimum with ", *point, *rest])
+            yield Sentence(["Then ", claim.target, " has an optimum with ", *point, *rest])

@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,9 +10,11 @@ from rsvm_sym.cli import BAD_INPUT
 from rsvm_sym.errors import DataError
 from rsvm_sym.files import Contents, write_together
 from rsvm_sym.report.formats import (
+    LATEX_HEADING,
     earlier_smt_files,
     json_report,
     junit_report,
+    latex_report,
     proof_files,
     smt_files,
 )
@@ -33,6 +36,7 @@ MISSED = 1
 _DOCUMENT_WORKER = "rsvm_sym.documents.worker"
 # The folder of the built-in checks that is no paper's.
 _GALLERY = "classics"
+_FILE_OPTIONS, _FOLDER_OPTIONS = ("json", "junit", "latex"), ("html", "export", "proofs")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -63,10 +67,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--jobs", type=int, metavar="N", help="processes, or -1 for one a core (default: by load)")
     add("--reference", action="store_true", help="solve through cvxpy alone, with no fast path")
-    add("--explain", action="store_true", help="print each statement and proof, step by step")
+    add("--explain", action="store_true", help="print each statement and proof")
     add("--json", type=Path, metavar="FILE", help="write the verdicts as JSON")
     add("--junit", type=Path, metavar="FILE", help="write them as JUnit XML")
     add("--html", type=Path, metavar="DIR", help="write a report that works offline")
+    add("--latex", type=Path, metavar="FILE", help="write each proof as a lemma in LaTeX")
     add("--export", type=Path, metavar="DIR", help="write the proofs' obligations as SMT-LIB")
     add("--proofs", type=Path, metavar="DIR", help="write ID.proof.json, and reuse those there")
     parser.epilog = (
@@ -80,19 +85,27 @@ def _check_usage(arguments: argparse.Namespace) -> None:
     """Refuse now what would otherwise fail, or do harm, after the whole run."""
     if arguments.jobs is not None and arguments.jobs < 1 and arguments.jobs != -1:
         raise DataError(f"--jobs is {arguments.jobs}. Use at least 1, or -1 for one a core.")
-    for option in ("json", "junit", "html", "export", "proofs"):
-        path, wants_folder = getattr(arguments, option), option not in ("json", "junit")
+    written: dict[Path, str] = {}
+    for option in (*_FILE_OPTIONS, *_FOLDER_OPTIONS):
+        path, wants_folder = getattr(arguments, option), option in _FOLDER_OPTIONS
         if path is None:
             continue
         if path.suffix == ".py":
             raise DataError(f"--{option} names where to write, and {path} is Python. Name another.")
-        if is_document(path) and path.exists():
-            raise DataError(f"--{option} would overwrite the document {path}. Name another file.")
         if path.exists() and path.is_dir() != wants_folder:
             kind = "folder" if wants_folder else "file"
             raise DataError(f"--{option} needs a {kind}, and {path} is not one. Name a {kind}.")
-    if arguments.json and arguments.junit and arguments.json.resolve() == arguments.junit.resolve():
-        raise DataError(f"--json and --junit both name {arguments.json}. Give each its own file.")
+        if is_document(path) and path.is_file() and not _is_an_earlier_report(path, arguments):
+            raise DataError(f"--{option} would overwrite the document {path}. Name another file.")
+        if not wants_folder and (other := written.setdefault(path.resolve(), option)) != option:
+            raise DataError(f"--{other} and --{option} both name {path}. Give each its own file.")
+
+
+def _is_an_earlier_report(path: Path, arguments: argparse.Namespace) -> bool:
+    is_checked = any(path.samefile(other) for other in arguments.paths if other.exists())
+    with suppress(OSError), path.open(errors="replace") as file:
+        return path == arguments.latex and not is_checked and file.readline(200) == LATEX_HEADING
+    return False
 
 
 def _write_reports(result: Run, arguments: argparse.Namespace) -> list[DataError]:
@@ -102,6 +115,8 @@ def _write_reports(result: Run, arguments: argparse.Namespace) -> list[DataError
         reports.append({arguments.json: json_report(result)})
     if arguments.junit:
         reports.append({arguments.junit: junit_report(result)})
+    if arguments.latex:
+        reports.append({arguments.latex: latex_report(result)})
     if arguments.html:
         reports.append({arguments.html / "index.html": html_report(result)})
     if arguments.export:
@@ -131,6 +146,7 @@ def run(arguments: argparse.Namespace) -> int:
         timeout if arguments.timeout is None else arguments.timeout,
         arguments.reference,
         proofs,
+        latex=arguments.latex is not None,
     )
     _check_usage(arguments)
     with progress_bar() as progress:

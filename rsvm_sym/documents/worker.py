@@ -78,7 +78,7 @@ def _grading(finding: ClaimResult, settings: Settings) -> Iterator[ClaimResult]:
             )
             code = re.sub(r"# Set `claim`.*", lambda _: loading, verdict.refutation.replay)
             verdict = replace(verdict, refutation=replace(verdict.refutation, replay=code))
-        result = graded(finding, found.reading.claim, replace(verdict, reason=reason))
+        result = graded(finding, found.reading.claim, replace(verdict, reason=reason), settings)
         is_excused = result.status == "unknown" and not assertion.is_commented
         yield replace(result, ok=result.ok or is_excused, assumed=tuple(assumed), comment=comment)
     except Exception as error:

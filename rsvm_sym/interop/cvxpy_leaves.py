@@ -44,7 +44,7 @@ class LeafNames:
         return name
 
     def for_all(self, wishes: Sequence[tuple[str | None, Sequence[str]]]) -> list[str]:
-        """A name for each pair of a given name and defaults. LeafNames that can stay come first."""
+        """A name for each pair of a given name and defaults. Names that can stay come first."""
         names: dict[int, str] = {}
         for k, (given, _) in enumerate(wishes):
             if given and given.isidentifier() and given not in self.taken:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from flint import fmpq_mat
 
+from rsvm_sym.deadline import check_time
 from rsvm_sym.language.conditions import Condition
 from rsvm_sym.language.expression import Expression
 from rsvm_sym.language.symbols import Symbol
@@ -101,6 +102,7 @@ class Equations:
         unknowns = Unknowns(self.unknowns, point.in_floats())
         at, stalls = unknowns.start, 0
         for _ in range(_ITERATIONS if self._parts else 0):
+            check_time()
             misses, jacobian = self._linearised(unknowns, at, margin)
             if not (np.isfinite(misses).all() and np.isfinite(jacobian).all()):
                 return None

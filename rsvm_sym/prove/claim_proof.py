@@ -20,7 +20,7 @@ from rsvm_sym.language.symbols import Index
 from rsvm_sym.language.system import System
 from rsvm_sym.prove.checks.lemmas import Lemmas
 from rsvm_sym.prove.cited_claims import cited
-from rsvm_sym.prove.facts import Carried, Conjecture, Duality, Entailments, Fact, Slater
+from rsvm_sym.prove.facts import Carried, Conjecture, Duality, Entailments, Fact, InteriorPoint
 from rsvm_sym.prove.optima import OptimaLines, Point, require_convex
 from rsvm_sym.prove.statement.claims import StatedClaim, SystemSide
 from rsvm_sym.prove.statement.formulas import sizes_of
@@ -87,7 +87,7 @@ class ClaimProof(OptimaLines):
         return self._attained
 
     def slater(self, program: Program, point: Point, effort: int = FULL_EFFORT) -> Fact:
-        return replace(super().slater(program, point, effort), about=Slater(program, point))
+        return replace(super().slater(program, point, effort), about=InteriorPoint(program, point))
 
     def optimal(
         self, program: Program, data: Point, point: Point, effort: int = FULL_EFFORT

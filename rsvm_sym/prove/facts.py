@@ -41,7 +41,7 @@ from rsvm_sym.prove.tactics.smt import FULL_EFFORT
 ADDITIVE = (">=", "<=", "==", ">", "<")
 
 
-class Slater(NamedTuple):
+class InteriorPoint(NamedTuple):
     """The point meets Slater's condition."""
 
     program: Program
@@ -88,7 +88,7 @@ class Fact:
     theorem: Theorem
     uses: tuple[Fact, ...] = ()
     scripts: tuple[str, ...] = ()
-    about: Slater | Conjecture | Carried | Duality | Entailments | Expression | None = None
+    about: InteriorPoint | Conjecture | Carried | Duality | Entailments | Expression | None = None
 
 
 class ProofLines(Context):

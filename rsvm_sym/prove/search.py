@@ -23,7 +23,7 @@ from rsvm_sym.claims.claim import (
 )
 from rsvm_sym.claims.hints import Attains, Compare, Hint, Interior, Show, Try, Use
 from rsvm_sym.claims.verdict import Verdict
-from rsvm_sym.deadline import OutOfTime, until
+from rsvm_sym.deadline import OutOfTime, seconds_left, unless, until
 from rsvm_sym.derive.counterpart import counterpart
 from rsvm_sym.errors import DerivationError, Error, ModelError, ShapeError
 from rsvm_sym.kernel.theorems import Theorem
@@ -258,7 +258,12 @@ class _ProofSearch:
             itertools.takewhile(lambda _: not self._has_stalled, quick), further, slow
         )
         try:
-            return first_success(partial(self._unless_stalled, route) for route in routes)
+            with unless(session.is_spent):
+                return first_success(partial(self._unless_stalled, route) for route in routes)
+        except OutOfTime:
+            if seconds_left() < 0 or session.seems_false():
+                raise
+            raise Stuck(open_goal(plain, self.obstacles)) from None
         except Stuck as stuck:
             if not str(stuck).startswith(("the claim:", "z3 stalled")) or session.seems_false():
                 raise

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 
-from rsvm_sym.claims.argument import Argument, Part, Passage
+from rsvm_sym.claims.argument import Argument, Part, Sentence
 from rsvm_sym.claims.verdict import Obligation, Proof, Step, Verdict
 from rsvm_sym.claims.verdict_text import counted
 from rsvm_sym.deadline import seconds_left, until
@@ -23,7 +23,7 @@ from rsvm_sym.language.atoms import Application, Law
 from rsvm_sym.language.node import distinct
 from rsvm_sym.language.printing.marks import current_marks
 from rsvm_sym.prove.claim_proof import Established
-from rsvm_sym.prove.explanation.outline import Outline
+from rsvm_sym.prove.explanation.outline import ProofOutline
 from rsvm_sym.prove.explanation.plain_steps import plain_steps
 from rsvm_sym.prove.facts import Fact
 from rsvm_sym.prove.statement.claims import StatedClaim
@@ -56,20 +56,20 @@ def proved(statement: StatedClaim, found: Established, derivations: Sequence[The
     )
 
 
-def _passages(found: Established, steps: Sequence[Step]) -> tuple[Passage, ...]:
+def _passages(found: Established, steps: Sequence[Step]) -> tuple[Sentence, ...]:
     """The proof is checked by now, and neither a fault nor the deadline may cost the verdict."""
     is_hurried = seconds_left() < SECONDS_FOR_CASES
 
-    def written() -> tuple[Passage, ...]:
+    def written() -> tuple[Sentence, ...]:
         with suppress(Exception), until(time.monotonic() + SECONDS_TO_EXPLAIN):
-            return Outline(found, is_hurried).written()
+            return ProofOutline(found, is_hurried).written()
         return plain_steps(steps)
 
     # A new context has no deadline.
     return contextvars.Context().run(written)
 
 
-def _part(statement: StatedClaim, passages: tuple[Passage, ...]) -> Part:
+def _part(statement: StatedClaim, passages: tuple[Sentence, ...]) -> Part:
     return replace(statement.claim, hints=()), passages
 
 
@@ -89,7 +89,7 @@ def proved_before(statement: StatedClaim, theorem: Theorem) -> Verdict:
     laws = [h.subject for h in statement.hypotheses if isinstance(h.subject, Law)]
     verdict = _verdict(theorem, (_STORED,), (), _declared(statement, laws), _notes(statement))
     words = "A stored proof of this statement was replayed. To read an argument, prove it afresh"
-    return _argued(verdict, [_part(statement, (Passage([words]),))], _cited(theorem, laws))
+    return _argued(verdict, [_part(statement, (Sentence([words]),))], _cited(theorem, laws))
 
 
 def theorem_of(verdict: Verdict) -> Theorem:

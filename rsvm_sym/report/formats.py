@@ -1,4 +1,4 @@
-"""Reports for other programs: JSON, JUnit XML, SMT-LIB and proofs. None holds a time or a date."""
+"""Reports for other programs: JSON, JUnit XML, LaTeX, SMT-LIB and proofs. None holds a date."""
 
 import json
 import re
@@ -14,6 +14,7 @@ from rsvm_sym.runner.results import ClaimResult, Fault, Remark, Run
 from rsvm_sym.runner.stored_proofs import proof_name, stems
 
 JSON_FORMAT = 1
+LATEX_HEADING = "% Written by rsvm check --latex, which overwrites it. Copy what you need.\n"
 # Readers of JUnit parse a time unguarded, and a true one would make each report differ.
 _NO_TIME = "0"
 
@@ -37,7 +38,8 @@ def _record(finding: ClaimResult) -> dict[str, Any]:
         "conditions": [],
         "lemmas": dict(finding.lemmas),
         "oracles": list(finding.oracles),
-        "steps": finding.steps.text.splitlines(),
+        "steps": finding.steps.splitlines(),
+        "argument": finding.argument.text or None,
         "sampling": None,
         "refutation": None,
         "stuck": None,
@@ -108,6 +110,15 @@ def junit_report(run: Run) -> str:
         add(case, "error", fault.message, message=fault.message, type="collection")
     ElementTree.indent(root)
     return f'<?xml version="1.0" encoding="utf-8"?>\n{ElementTree.tostring(root, "unicode")}\n'
+
+
+def latex_report(run: Run) -> str:
+    """A lemma and its proof for each proved claim, and a line for each other."""
+    # Imported here, since it loads the whole language.
+    from rsvm_sym.claims.argument_text import latex_document, no_proof_latex
+
+    lemmas = (f.latex or no_proof_latex(f.id, f.status) for f in run.findings)
+    return LATEX_HEADING + latex_document(lemmas)
 
 
 def _named(run: Run) -> Iterator[tuple[str, ClaimResult]]:

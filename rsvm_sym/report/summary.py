@@ -43,8 +43,8 @@ def expectation(finding: ClaimResult) -> str:
 
 
 def explanation(finding: ClaimResult) -> str:
-    """The statement, the verdict with its evidence, and the steps of the proof."""
-    proof = f"proof:\n{finding.steps.text}" if finding.steps.text else ""
+    """The statement, the verdict with its evidence, and the proof."""
+    proof = f"proof:\n{finding.argument.text}" if finding.argument.text else ""
     return "\n\n".join(filter(None, [finding.statement.text, finding.verdict_text, proof]))
 
 

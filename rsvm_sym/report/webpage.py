@@ -96,7 +96,7 @@ def _claim(number: int, finding: ClaimResult, anchors: Mapping[str, str]) -> str
         f'<a href="#{anchors[name]}">{escape(name)}</a>: {escape(statement)}'
         for name, statement in finding.foundations.items()
     )
-    steps = _scrolling(finding.steps.html)
+    proof = _scrolling(finding.argument.html)
     return "".join(
         [
             f'<article id="claim-{number}">',
@@ -106,7 +106,7 @@ def _claim(number: int, finding: ClaimResult, anchors: Mapping[str, str]) -> str
             _section("Verdict", f"<p>{escape(finding.reason)}</p>{_evidence(finding)}", 4),
             _section("Side conditions", _scrolling(finding.conditions.html), 4),
             _section("Rests on", lemmas, 4),
-            f"<details><summary>Steps of the proof</summary>{steps}</details>" if steps else "",
+            f"<details><summary>Proof</summary>{proof}</details>" if proof else "",
             "</article>\n",
         ]
     )

@@ -6,6 +6,7 @@ from dataclasses import asdict, replace
 from fractions import Fraction
 from typing import Any
 
+from rsvm_sym.claims.argument_text import argument_html, argument_text, lemma_latex
 from rsvm_sym.claims.claim import Claim
 from rsvm_sym.claims.statement import Statement
 from rsvm_sym.claims.verdict import Verdict
@@ -14,7 +15,7 @@ from rsvm_sym.language.printing import to_text
 from rsvm_sym.language.printing.marks import marked_as
 from rsvm_sym.language.printing.mathml import MATHML
 from rsvm_sym.language.printing.notation import TEXT, Notation
-from rsvm_sym.runner.results import ClaimResult, Typeset
+from rsvm_sym.runner.results import ClaimResult, Settings, Typeset
 
 
 def as_json(value: Any) -> Any:
@@ -31,12 +32,13 @@ def as_json(value: Any) -> Any:
 
 
 def _tables(claim: Claim, verdict: Verdict | None, notation: Notation) -> list[str]:
-    """The statement, side conditions and proof, on one page so that their names agree."""
+    """The statement, side conditions and steps, on one page so that their names agree."""
     statement = Statement(claim, notation, verdict)
     page, tables = statement.page, [statement.rows(), [], []]
     if verdict is not None:
         tables[1] = page.rows("provided", verdict.conditions) + page.legend()
-        tables[2] = step_rows(verdict.proof, page) + page.legend() if verdict.proof else []
+        if verdict.proof and notation is TEXT:
+            tables[2] = step_rows(verdict.proof, page) + page.legend()
     return [notation.table(rows) if rows else "" for rows in tables]
 
 
@@ -45,10 +47,10 @@ def stated(finding: ClaimResult, claim: Claim, verdict: Verdict | None = None) -
     statement, conditions, steps = map(
         Typeset, _tables(claim, verdict, TEXT), _tables(claim, verdict, MATHML)
     )
-    return replace(finding, statement=statement, conditions=conditions, steps=steps)
+    return replace(finding, statement=statement, conditions=conditions, steps=steps.text)
 
 
-def graded(finding: ClaimResult, claim: Claim, verdict: Verdict) -> ClaimResult:
+def graded(finding: ClaimResult, claim: Claim, verdict: Verdict, settings: Settings) -> ClaimResult:
     """The finding with its verdict."""
     proof, statement = verdict.proof, Statement(claim, TEXT, verdict)
     with marked_as(statement.marks):
@@ -74,4 +76,6 @@ def graded(finding: ClaimResult, claim: Claim, verdict: Verdict) -> ClaimResult:
         data=as_json(data),
         oracles=dict(proof.oracles) if proof else {},
         proof=proof.document if proof else "",
+        argument=Typeset(argument_text(proof), argument_html(proof)) if proof else Typeset(),
+        latex=lemma_latex(verdict, finding.id) if proof and settings.latex else "",
     )

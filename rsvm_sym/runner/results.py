@@ -19,7 +19,7 @@ LONGEST_TIMEOUT = 1e6
 class Settings:
     """How each claim is graded. `timeout` is in seconds, for one claim.
 
-    `proofs` is a folder of proof files from earlier runs.
+    `proofs` is a folder of proof files from earlier runs. With `latex`, each proof is typeset.
     """
 
     seed: int = 0
@@ -27,6 +27,7 @@ class Settings:
     timeout: float = DEFAULT_TIMEOUT
     reference: bool = False
     proofs: Path | None = None
+    latex: bool = False
 
     def __post_init__(self) -> None:
         if self.examples < 1:
@@ -60,8 +61,9 @@ class ClaimResult:
 
     `error` says that grading raised an error, whose message is the `reason`. `data` is the verdict
     as JSON, `evidence` is the same in labelled lines, and `details` is the verdict as printed.
-    `proof` is the text of its proof file. A claim of a document has a `line` in a `file`, which
-    may be an included one, a `key` that is its id within the document, what was `assumed` in
+    `proof` is the text of its proof file, `argument` is that proof for people, and `latex` is the
+    same as a lemma, if the settings ask for it. A claim of a document has a `line` in a `file`,
+    which may be an included one, a `key` that is its id within the document, what was `assumed` in
     reading it, and perhaps a `comment` that would settle it.
     """
 
@@ -77,7 +79,9 @@ class ClaimResult:
     bad_input: bool = False
     statement: Typeset = Typeset()
     conditions: Typeset = Typeset()
-    steps: Typeset = Typeset()
+    steps: str = ""
+    argument: Typeset = Typeset()
+    latex: str = ""
     details: str = ""
     evidence: Mapping[str, list[str]] = field(default_factory=dict)
     lemmas: Mapping[str, str] = field(default_factory=dict)

@@ -61,7 +61,7 @@ def grading(finding: ClaimResult, settings: Settings) -> Iterator[ClaimResult]:
                 reference=settings.reference,
                 stored=stored_theorems(settings.proofs, finding.id),
             )
-        yield graded(finding, claim, verdict)
+        yield graded(finding, claim, verdict, settings)
     except Exception as error:
         yield failed(finding, error)
 

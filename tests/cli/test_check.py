@@ -10,6 +10,7 @@ from xml.etree import ElementTree
 import pytest
 
 from rsvm_sym.cli import main
+from rsvm_sym.report.formats import LATEX_HEADING
 
 RSVM = [sys.executable, "-c", "import sys; from rsvm_sym.cli import main; sys.exit(main())"]
 HEAD = "import rsvm_sym as rs\ns, t = rs.data('s'), rs.data('t')\n"
@@ -54,6 +55,7 @@ def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("claims")
     (folder / "good.py").write_text(HEAD + CLAIMS)
     (folder / "broken.py").write_text(HEAD + "rs.norm(t)")
+    (folder / "proofs.tex").write_text(LATEX_HEADING + "An earlier report.")
     (folder / "dies.py").write_text("import os\nos._exit(7)")
     (folder / "twin.py").write_text(HEAD + "true = rs.holds(t >= t)")
     return folder
@@ -62,6 +64,7 @@ def folder(tmp_path_factory):
 @pytest.fixture(scope="module")
 def whole_run(folder):
     outputs = ["--json", "a.json", "--junit", "a.xml", "--html", "site", "--export", "smt"]
+    outputs += ["--latex", "proofs.tex"]
     return rsvm_check(folder, ".", "--jobs", "2", "--explain", *outputs)
 
 
@@ -80,7 +83,13 @@ def test_broken_files_hide_no_verdict(folder, whole_run):
 
 
 def test_the_terminal_shows_words_evidence_and_proofs(whole_run):
-    for expected in ("[bold]AM-GM", "p. 3", "witness", "MISSED: expected tested", "proof:\n(1)"):
+    for expected in (
+        "[bold]AM-GM",
+        "p. 3",
+        "witness",
+        "MISSED: expected tested",
+        "The kernel checked",
+    ):
         assert expected in whole_run.stdout
     assert "noise" not in whole_run.stdout
 
@@ -96,6 +105,9 @@ def test_every_report_is_written(folder, whole_run):
     suite = ElementTree.parse(folder / "a.xml").find("testsuite")
     assert [suite.get(count) for count in ("tests", "failures", "errors")] == ["6", "1", "3"]
     assert "AM-GM" in (folder / "site/index.html").read_text(encoding="utf-8")
+    lemmas = (folder / "proofs.tex").read_text()
+    assert lemmas.count(r"\begin{lemma}") == lemmas.count(r"\begin{proof}") == 1
+    assert "slip is refuted" in lemmas and "An earlier report" not in lemmas
     scripts = sorted((folder / "smt").glob("true.*.smt2"))
     assert scripts
     for script in scripts:
@@ -162,12 +174,15 @@ def test_an_interrupt_leaves_no_process(tmp_path, stop, jobs):
         (["--json", "a.py"], "is Python"),
         (["--json", "empty"], "needs a file"),
         (["--html", "notes.txt"], "needs a folder"),
+        (["--latex", "paper.tex"], "would overwrite the document"),
+        (["--latex", "out", "--json", "out"], "--json and --latex both name"),
     ],
 )
 def test_bad_usage_is_explained(tmp_path, monkeypatch, capsys, arguments, message):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "empty").mkdir()
     (tmp_path / "notes.txt").touch()
+    (tmp_path / "paper.tex").write_text("My paper.")
     (tmp_path / "a.py").write_text(HEAD + "claim = rs.holds(t >= t)")
     assert main(["check", *arguments]) == 2
     assert message in capsys.readouterr().err

@@ -4,7 +4,9 @@ from pathlib import Path
 import pytest
 
 import rsvm_sym as rs
+from rsvm_sym.claims.argument import Argument, Display, Sentence
 from rsvm_sym.claims.verdict import Obligation, Proof, Refutation, Step, Verdict
+from rsvm_sym.language.printing.marks import Marks
 from rsvm_sym.runner.plain_verdict import graded
 from rsvm_sym.runner.results import ClaimResult, ClaimSource, Fault, Run, Settings
 
@@ -19,7 +21,9 @@ def run():
     claim = rs.equivalent({markup: long_side >= 0}, [v >= 0])
     steps = Step(v[k] ** 2 >= 0, markup), Step(markup, "adding up", (1,))
     obligations = (Obligation("two\n(assert true) lines", "(assert false)\n(check-sat)"),)
-    proof = Proof(steps, {markup: markup, "sums": "sums are linear"}, (), obligations)
+    argument = Argument(((claim, (Sentence([markup], [Display([long_side >= 0])]),)),), Marks(), {})
+    lemmas = {markup: markup, "sums": "sums are linear"}
+    proof = Proof(steps, lemmas, (), obligations, argument=argument)
     values = {"left side": float("inf"), "right side": 0.5}
     verdicts = {
         markup: Verdict("proved", markup, conditions=(rs.ne(v, 0),), proof=proof),
@@ -33,7 +37,12 @@ def run():
         "open": Verdict("unknown", "time ran out", stuck=markup),
     }
     findings = tuple(
-        graded(ClaimResult(name, source, "tested", markup, markup), claim, verdict)
+        graded(
+            ClaimResult(name, source, "tested", markup, markup),
+            claim,
+            verdict,
+            Settings(latex=True),
+        )
         for name, verdict in verdicts.items()
     )
     return Run(Settings(), findings, (Fault(markup, markup),))

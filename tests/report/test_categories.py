@@ -34,7 +34,7 @@ def test_a_category_is_text_and_changes_no_verdict():
 
 def test_a_claim_takes_its_category_into_the_report(run):
     claim = rs.holds(rs.data("t") >= 0, category="typo")
-    finding = graded(run.findings[0], claim, rs.check(claim, examples=5))
+    finding = graded(run.findings[0], claim, rs.check(claim, examples=5), run.settings)
     (record,) = json.loads(json_report(replace(run, findings=(finding,))))["claims"]
     assert record["category"] == "typo"
 

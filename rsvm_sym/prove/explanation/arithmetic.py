@@ -28,7 +28,7 @@ MAX_SUMMANDS, MAX_CASES, MAX_KINKS, MAX_ENTRIES = 7, 4, 4, 8
 _COMPARISONS = ("le", "lt", "eq")
 
 
-class Summand(NamedTuple):
+class WeightedProduct(NamedTuple):
     """`weight` times a product of comparisons, each with its premise. None denies the goal."""
 
     weight: Term
@@ -61,7 +61,7 @@ class Decided:
         lemmas = (p for p in self._checked.premises[1:] if p.rule == "arithmetic")
         return [p for p in lemmas if not any(t.op == "not" for t in p.parameters[0])]
 
-    def summands(self) -> list[Summand] | None:
+    def summands(self) -> list[WeightedProduct] | None:
         """Their sum is the goal or, if its negation is among them, a contradiction."""
         lemmas, is_equation = self._lemmas(), self.goal.op == "eq"
         if self.is_trusted or self.goal.op not in _COMPARISONS or len(lemmas) != 1 + is_equation:
@@ -84,7 +84,9 @@ class Decided:
             terms.remove(denials[0])
         if is_equation and not all(term[2] and None not in term[1] for term in terms):
             return None
-        return [Summand(product_term(w * scale), factors, is_eq) for w, factors, is_eq in terms]
+        return [
+            WeightedProduct(product_term(w * scale), factors, is_eq) for w, factors, is_eq in terms
+        ]
 
     def _source(self, literal: Term) -> Any:
         """The premise that a literal restates, and by what factor it has scaled that premise."""

@@ -10,7 +10,7 @@ from rsvm_sym.calculus.gradient import grad
 from rsvm_sym.calculus.terms import unbroadcast
 from rsvm_sym.calculus.tidy import simplified
 from rsvm_sym.claims.abbreviations import is_long, named_if_long
-from rsvm_sym.claims.argument import Display, Nabla, Passage
+from rsvm_sym.claims.argument import Display, Nabla, Sentence
 from rsvm_sym.language.annotations import Named, Provided
 from rsvm_sym.language.arithmetic import Plus, Power, Times, add, multiply
 from rsvm_sym.language.atoms import Application
@@ -94,7 +94,7 @@ def link_of_chain(
     return add(*(t for t in terms if unbroadcast(t) != ZERO)), [part for _, part in inner.values()]
 
 
-def chain_rule(gradient: Gradient) -> Iterator[Passage]:
+def chain_rule(gradient: Gradient) -> Iterator[Sentence]:
     """Each link from the outside in, and then the gradient that the kernel checked."""
     function, at = gradient.function, gradient.at
     if clash := [i for i in at.free_indices if any(p.bound_index == i for p in function.walk())]:
@@ -113,7 +113,7 @@ def chain_rule(gradient: Gradient) -> Iterator[Passage]:
         rows.append(Display([Nabla.make((part, at)), " = ", formula]))
     whole = Display([Nabla.make((function, at)), " = ", _bare(gradient.formula)])
     if len(rows) == 1:
-        yield Passage(["Differentiating term by term gives"], [whole], opens_paragraph=True)
+        yield Sentence(["Differentiating term by term gives"], [whole], opens_paragraph=True)
     else:
-        yield Passage(["By the chain rule,"], rows, opens_paragraph=True)
-        yield Passage(["Putting each into the one before gives"], [whole])
+        yield Sentence(["By the chain rule,"], rows, opens_paragraph=True)
+        yield Sentence(["Putting each into the one before gives"], [whole])

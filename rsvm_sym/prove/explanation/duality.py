@@ -11,7 +11,7 @@ from rsvm_sym.calculus.chain_rule import ChainRule
 from rsvm_sym.calculus.gradient import grad
 from rsvm_sym.calculus.terms import is_affine, unused_name
 from rsvm_sym.calculus.tidy import simplified
-from rsvm_sym.claims.argument import Display, Passage, Phrase, assignment, listed
+from rsvm_sym.claims.argument import Display, Phrase, Sentence, assignment, listed
 from rsvm_sym.derive.counterpart import counterpart
 from rsvm_sym.derive.dual import _linearised, _variable_names, dual
 from rsvm_sym.derive.dual_draft import Draft, eliminate
@@ -34,7 +34,7 @@ def _closed(condition: Node) -> Phrase:
     return [forall(condition, *condition.free_indices)]
 
 
-def lagrangian_passage(primal: Program) -> Passage:
+def lagrangian_passage(primal: Program) -> Sentence:
     certain = counterpart(primal)
     prices = {c: symbol(c.name, c.multiplier.shape, "variable") for c in certain.constraints}
     whole = add(certain.cost, *(penalty(c, price) for c, price in prices.items()))
@@ -58,13 +58,13 @@ def lagrangian_passage(primal: Program) -> Passage:
             turned,
             " is",
         ]
-    return Passage(words, [Display([_L, " = ", whole])], opens_paragraph=True)
+    return Sentence(words, [Display([_L, " = ", whole])], opens_paragraph=True)
 
 
 _L = symbol("L", (), "variable")
 
 
-def infimum_passages(primal: Program) -> Iterator[Passage]:
+def infimum_passages(primal: Program) -> Iterator[Sentence]:
     """The steps of `dual`, up to its last: a minimiser where there is one, and else conjugates."""
     certain = counterpart(primal)
     if any(v.declaration.is_symmetric for v in certain.variables):
@@ -85,7 +85,7 @@ def infimum_passages(primal: Program) -> Iterator[Passage]:
             *listed([v] for v in least),
             " is 0 at",
         ]
-        yield Passage(words, [*point])
+        yield Sentence(words, [*point])
     if (
         {*least, *level} == {*certain.variables}
         and is_affine(whole, level)
@@ -116,15 +116,15 @@ def _minimisers(whole: Expression, variables: Sequence[Symbol]) -> Iterator[Any]
                 yield v, value if vector is None else vector
 
 
-def _finite_infimum(subject: Phrase, affine: Expression, variables: Sequence[Symbol]) -> Passage:
+def _finite_infimum(subject: Phrase, affine: Expression, variables: Sequence[Symbol]) -> Sentence:
     rows = [Display(_closed(eq(simplified(e), 0))) for e in _gradients(affine, variables).values()]
     words = [*subject, " is affine in ", *listed([v] for v in variables)]
-    return Passage([*words, ", so its infimum is finite only if"], [*rows])
+    return Sentence([*words, ", so its infimum is finite only if"], [*rows])
 
 
 def _through_conjugates(
     primal: Program, prices: Sequence[Symbol], plain: dict[Symbol, Symbol]
-) -> Iterator[Passage]:
+) -> Iterator[Sentence]:
     certain = counterpart(primal)
     linear = _linearised(certain, prices)
     if linear.minimised or not linear.slopes:
@@ -160,13 +160,13 @@ def _through_conjugates(
     ]
     words += [_L, " is the supremum, over ", *listed([plain[s]] for s in new)]
     words += [" with ", *bounds, ", of"] if bounds else [", of"]
-    yield Passage(words, [Display([(affine - cost).subs(plain)])])
+    yield Sentence(words, [Display([(affine - cost).subs(plain)])])
     opening = "By Fenchel's theorem, that supremum and the infimum commute. This expression"
     yield _finite_infimum([opening], affine.subs(plain), certain.variables)
 
 
-def dual_passage(primal: Program) -> Passage:
+def dual_passage(primal: Program) -> Sentence:
     derived = dual(primal)
     turned = ", with its sign changed back" * (primal.sense == "maximize")
     words = "Putting this in, and eliminating the variables that it fixes, gives the dual problem"
-    return Passage([words + turned], [derived], link=":")
+    return Sentence([words + turned], [derived], link=":")

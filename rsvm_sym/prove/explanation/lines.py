@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from rsvm_sym.calculus.tidy import simplified
-from rsvm_sym.claims.argument import Display, Passage, Phrase, listed
+from rsvm_sym.claims.argument import Display, Phrase, Sentence, listed
 from rsvm_sym.errors import Error
 from rsvm_sym.kernel.terms import FALSE, Term, implies, make
 from rsvm_sym.kernel.theorems import Theorem
@@ -17,7 +17,7 @@ from rsvm_sym.language.node import Node, distinct
 from rsvm_sym.prove.explanation.arithmetic import (
     MAX_KINKS,
     Decided,
-    Summand,
+    WeightedProduct,
     WorkedCase,
     consequence,
 )
@@ -77,7 +77,7 @@ class Lines:
         self, session: Session, reader: TermReader, whole: Theorem, is_hurried: bool
     ) -> None:
         self.session, self.reader, self._is_hurried = session, reader, is_hurried
-        self.passages: list[Passage] = []
+        self.passages: list[Sentence] = []
         self.facts: dict[Theorem, Fact] = {}
         # The hypotheses of the fact that is being explained. Any other is a case or a choice.
         self.standing: frozenset[Term] = frozenset()
@@ -203,10 +203,10 @@ class Lines:
             if formula.op == "call" and formula.label.name == "subgradient":
                 f, point, _ = formula.args
                 value = self.reader.read(f(point))
-                self.passages.append(Passage(["Let ", *names, " be a subgradient for ", value]))
+                self.passages.append(Sentence(["Let ", *names, " be a subgradient for ", value]))
                 return []
             shown = Display([self.reader.closed(formula)])
-            self.passages.append(Passage(["Choose ", *names, " such that"], [shown]))
+            self.passages.append(Sentence(["Choose ", *names, " such that"], [shown]))
             return [[shown]]
         return [["the choice of a witness"]]
 
@@ -238,7 +238,7 @@ class Lines:
         ]
         shown = self._shown[statement, self.standing] = Display([statement])
         link = ", we get" if reason else ":"
-        self.passages.append(Passage(capitalised(words), [shown], link, sequel))
+        self.passages.append(Sentence(capitalised(words), [shown], link, sequel))
         return shown
 
     def _arithmetic(self, step: Decided, statement: Any) -> tuple[Phrase, Phrase]:
@@ -267,7 +267,7 @@ class Lines:
             ], ()
         return plain or ["by arithmetic"], ()
 
-    def _sum(self, summands: Sequence[Summand], is_turned: bool) -> Phrase:
+    def _sum(self, summands: Sequence[WeightedProduct], is_turned: bool) -> Phrase:
         terms: list[Phrase] = []
         for weight, factors, is_an_equation in summands:
             scale = simplified(

@@ -9,7 +9,15 @@ from rsvm_sym.atoms.norm import Norm
 from rsvm_sym.calculus.subgradient import explicit
 from rsvm_sym.calculus.terms import unbroadcast
 from rsvm_sym.calculus.tidy import simplified
-from rsvm_sym.claims.argument import Display, Nabla, Passage, Phrase, assignment, by_entries, listed
+from rsvm_sym.claims.argument import (
+    Display,
+    Nabla,
+    Phrase,
+    Sentence,
+    assignment,
+    by_entries,
+    listed,
+)
 from rsvm_sym.claims.claim import DualValue, Holds, Transfer
 from rsvm_sym.derive.counterpart import counterpart, uncertain_symbols
 from rsvm_sym.derive.dual import dual
@@ -27,7 +35,7 @@ from rsvm_sym.prove.explanation.chain_rule import chain_rule
 from rsvm_sym.prove.explanation.duality import dual_passage, infimum_passages, lagrangian_passage
 from rsvm_sym.prove.explanation.lines import Grounds, Lines, capitalised, inside_quantifiers
 from rsvm_sym.prove.explanation.reader import TermReader
-from rsvm_sym.prove.facts import Carried, Conjecture, Duality, Entailments, Fact, Slater
+from rsvm_sym.prove.facts import Carried, Conjecture, Duality, Entailments, Fact, InteriorPoint
 from rsvm_sym.prove.statement.claims import optimum_of
 
 _GROWTH = (
@@ -65,7 +73,7 @@ def _reachable(facts: Iterable[Fact], found: dict[Fact, None]) -> dict[Fact, Non
     return found
 
 
-class Outline(Lines):
+class ProofOutline(Lines):
     def __init__(self, found: Established, is_hurried: bool = False) -> None:
         context, self._conclusions = found.context, found.lines
         self._statement, self._claim = context.statement, context.claim
@@ -83,8 +91,8 @@ class Outline(Lines):
         self._is_maximised = False
         self._done: dict[Fact, list[Phrase]] = {}
         # The passages that display, once a step cites it, a hypothesis or a fact about an optimum.
-        self._homes: dict[Any, Passage] = {}
-        self._housed: dict[tuple[Condition, Passage], Display] = {}
+        self._homes: dict[Any, Sentence] = {}
+        self._housed: dict[tuple[Condition, Sentence], Display] = {}
         self._unfixed = {fixed: index for index, fixed in self._statement.fixed.items()}
         if any(
             i in h.subject.free_indices
@@ -96,14 +104,14 @@ class Outline(Lines):
             self._say(["Fix ", *listed([index] for index in self._unfixed)])
             self._unfixed = {}
 
-    def written(self) -> tuple[Passage, ...]:
+    def written(self) -> tuple[Sentence, ...]:
         self._derivations()
         for fact in self._conclusions[::-1]:
             self.cite_fact(fact)
         return tuple(p for p in self.passages if p.words or p.displays)
 
-    def _say(self, words: Phrase, *shown: Any, **options: Any) -> Passage:
-        self.passages.append(Passage(capitalised(words) if words else [], [*shown], **options))
+    def _say(self, words: Phrase, *shown: Any, **options: Any) -> Sentence:
+        self.passages.append(Sentence(capitalised(words) if words else [], [*shown], **options))
         return self.passages[-1]
 
     def _derivations(self) -> None:
@@ -112,7 +120,7 @@ class Outline(Lines):
         stated_nodes = statement.nodes if isinstance(self._claim, Holds) else ()
         for gradient in distinct(g for node in stated_nodes for g in node.gradients):
             plain = Display([Nabla.make((gradient.function, gradient.at)), " = ", gradient.formula])
-            self._attempt(chain_rule(gradient), Passage(["Differentiating gives"], [plain]))
+            self._attempt(chain_rule(gradient), Sentence(["Differentiating gives"], [plain]))
         for program in filter(uncertain_symbols, stated):
             words: Phrase = [
                 "With each worst case worked out, ",
@@ -132,14 +140,16 @@ class Outline(Lines):
         for primal in primals:
             self._dual(primal)
 
-    def _attempt(self, passages: Iterator[Passage], otherwise: Passage) -> None:
+    def _attempt(self, passages: Iterator[Sentence], otherwise: Sentence) -> None:
         self.passages += self.spelt(lambda: list(passages), [otherwise])
 
     def _dual(self, primal: Program) -> None:
         if primal not in self._duals:
             self._duals.add(primal)
             self.passages.append(lagrangian_passage(primal))
-            plain = Passage(["Its infimum is worked out through the conjugate of each convex part"])
+            plain = Sentence(
+                ["Its infimum is worked out through the conjugate of each convex part"]
+            )
             self._attempt(infimum_passages(primal), plain)
             self.passages.append(dual_passage(primal))
 
@@ -169,7 +179,7 @@ class Outline(Lines):
 
     def _fact(self, fact: Fact) -> list[Phrase]:
         match fact.about:
-            case Slater(program, point):
+            case InteriorPoint(program, point):
                 self._slater(fact, program, point)
             case Conjecture():
                 self._candidate(fact, fact.about)

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from rsvm_sym.claims.argument import Display, Passage, listed
+from rsvm_sym.claims.argument import Display, Sentence, listed
 from rsvm_sym.claims.verdict import Step
 from rsvm_sym.language.conditions import forall
 from rsvm_sym.prove.explanation.lines import capitalised
 
 
-def plain_steps(steps: Sequence[Step]) -> tuple[Passage, ...]:
+def plain_steps(steps: Sequence[Step]) -> tuple[Sentence, ...]:
     """The numbered steps as they are, for a proof whose argument could not be made."""
     shown, passages = list[Display](), []
     for step in steps:
@@ -20,5 +20,5 @@ def plain_steps(steps: Sequence[Step]) -> tuple[Passage, ...]:
         )
         shown.append(Display([said]))
         sources = [", from ", *listed([shown[n - 1]] for n in step.uses)] * bool(step.uses)
-        passages.append(Passage(capitalised([step.reason, *sources]), [shown[-1]], ":"))
+        passages.append(Sentence(capitalised([step.reason, *sources]), [shown[-1]], ":"))
     return tuple(passages)

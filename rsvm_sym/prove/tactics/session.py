@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from rsvm_sym.deadline import OutOfTime, seconds_left, until
+from rsvm_sym.deadline import OutOfTime, seconds_left, unless, until
 from rsvm_sym.errors import CertificateError, DerivationError, LimitError
 from rsvm_sym.kernel.normal_form import normaliser_under
 from rsvm_sym.kernel.terms import Term, Type, name_of, variable
@@ -22,6 +22,7 @@ MAX_SECONDS_TO_CONFIRM = 120
 
 # The slow tactics stop after so many questions to z3, or at this CPU time of the whole search.
 MAX_QUESTIONS, MAX_SECONDS_TO_SEARCH = 150, 8
+_SECONDS_TO_END, _SECONDS_IF_IT_SEEMS_FALSE = 1, 3
 FAILURES = (Stuck, CertificateError, DerivationError, LimitError)
 
 
@@ -64,9 +65,20 @@ class Session:
     @property
     def may_search(self) -> bool:
         """Whether the slow tactics have some of their share left, and are worth it."""
-        seconds = time.process_time() - self._start + self.smt.seconds
-        has_time = self._questions <= MAX_QUESTIONS and seconds <= self.seconds_to_search
+        has_time = self._questions <= MAX_QUESTIONS and self._seconds <= self.seconds_to_search
         return has_time and not self.seems_false()
+
+    @property
+    def _seconds(self) -> float:
+        return time.process_time() - self._start + self.smt.seconds
+
+    def is_spent(self) -> bool:
+        """Whether even the step that is under way must stop."""
+        seconds = self._seconds
+        if seconds > _SECONDS_IF_IT_SEEMS_FALSE:
+            with unless(bool):
+                return seconds > self.seconds_to_search + _SECONDS_TO_END or self.seems_false()
+        return False
 
     def spend(self, questions: int = 1) -> None:
         """Count a question of a slow tactic."""
