@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import astuple, dataclass, field
+from dataclasses import astuple, dataclass, field, replace
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 from rsvm_sym.api.problem import Problem
-from rsvm_sym.documents.finding.assertions import Assertion, NoClaimError, doubt
+from rsvm_sym.documents.finding.assertions import Assertion, NoClaimError, doubt, each_side
 from rsvm_sym.documents.finding.comparisons import comparison
 from rsvm_sym.documents.finding.formulas import gradient, holding, minimiser
 from rsvm_sym.documents.finding.lagrangians import lagrangian
@@ -72,7 +73,7 @@ class _Reader:
         for number, site in enumerate(outline.sites):
             with self.reporting(site.at, _CLAIM, self.is_ordered(site.at)):
                 self.pair(number)
-            self.attempt(site.at, "its solution", partial(minimiser, outline, site, site.at, None))
+            self.attempt(site.at, "its solution", partial(minimiser, outline, site, site.at))
         for site in outline.sites:
             with self.reporting(site.at, "this problem", "over" in outline.orders.get(site.at, ())):
                 self.single(site)
@@ -118,10 +119,12 @@ class _Reader:
                     self.remark(at, f"{subject} is not read: {reason}", is_required)
                 )
 
-    def attempt(self, at: int, subject: str, find: Callable[[], Assertion | None]) -> None:
+    def attempt(
+        self, at: int, subject: str, find: Callable[[], Assertion | None], side: str = ""
+    ) -> None:
         with self.reporting(at, subject):
             if "holds" not in self.outline.orders.get(at, ()) and (assertion := find()):
-                self.add(assertion)
+                self.add(replace(assertion, says=assertion.says + side))
 
     def add(self, assertion: Assertion) -> None:
         self.found.append(assertion)
@@ -189,15 +192,14 @@ class _Reader:
             while sites and sites[-1].at < at:
                 site, since = sites.pop(), set()
             since.add(at)
-            self.attempt(at, "this gradient", partial(gradient, outline, at, chain))
+            finders = {"this gradient": partial(gradient, outline, at, chain)}
             if (
                 site
                 and site in self.read_sites
                 and len(since) <= _MOST_DISPLAYS_BETWEEN
                 and "§" not in outline.words(site.at, at)
             ):
-                for subject, find in (
-                    ("this Lagrangian", lagrangian),
-                    ("this solution", minimiser),
-                ):
-                    self.attempt(at, subject, partial(find, outline, site, at, chain))
+                finders["this Lagrangian"] = partial(lagrangian, outline, site, at, chain)
+                finders["this solution"] = partial(minimiser, outline, site, at, chain)
+            for (subject, find), (side, words) in product(finders.items(), each_side(chain.args)):
+                self.attempt(at, subject, partial(find, side), words)

@@ -119,6 +119,7 @@ def _diagnostics(run: Run) -> list[str]:
         name = "" if finding.id == finding.place else f"{finding.id}: "
         advice = " ".join(finding.evidence.get("correction", ())) or finding.comment
         line = f"{finding.place}: {finding.status}: {name}{finding.says}"
+        line += f", assuming that {' and that '.join(finding.assumed)}" * bool(finding.assumed)
         lines.append(line + f". Try: {advice}" * bool(advice))
     return lines + remark_lines(run.warnings, run.unread)
 

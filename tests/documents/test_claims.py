@@ -2,6 +2,8 @@
 
 import pytest
 
+import rsvm_sym as rs
+
 LP = r"\[ \min_x c^T x \text{ s.t. } Ax = b,\ x \ge 0 \label{lp} \]"
 SVM = r"""\[ \min_{w, b, \xi} \tfrac12 \|w\|^2 + C \sum_{i=1}^n \xi_i \\
 \text{s.t. } y_i (w^T x_i + b) \ge 1 - \xi_i, \ \xi_i \ge 0, \quad i = 1, \dots, n \]"""
@@ -164,3 +166,58 @@ def test_letters_may_be_used_again_in_a_later_section(read):
     text = r"Let $B \in \R^{m \times n}$, $g \in \R^n$. \section{Next} \[ \min_z \|Bz - g\|^2 \]"
     document = read(text)
     assert (len(document.problems), document.warnings) == (1, [])
+
+
+SAMPLES = r"\[ J(\theta) = \frac12 \sum_{i=1}^m (\theta^T x^{(i)} - y^{(i)})^2 \] Then "
+SLOPE = r"\[ \frac{\partial J}{\partial \theta_j} = \sum_{i=1}^m (\theta^T x^{(i)} - y^{(i)}) %s \]"
+FORM = r"\[ f(x) = x^T A x \] Then \[ \nabla f(x) = 2 A x \]"
+QUADRATIC = r"\[ \min_x \frac12 x^T Q x - b^T x \] The solution is \[ x^* = Q^{-1} b \]"
+
+
+def test_a_superscript_index_comes_before_the_subscripts(rule):
+    assert rule(SAMPLES + SLOPE % "x_j^{(i)}").verdict.meets("tested")
+    assert not rule(SAMPLES + SLOPE % "x_i^{(j)}").verdict.meets("tested")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Let $A$ be a non-symmetric matrix." + FORM,
+        r"Let $A \in \R^{n \times n}$." + FORM,
+        "Let $Q$ be negative definite." + QUADRATIC,
+        "Let $Q$ be symmetric but not positive semidefinite." + QUADRATIC,
+        r"For $a \in \R$, positive or negative, \[ \arg\min_x \frac{a}{2} x^2 - b x = b / a \]",
+        "Let $a$ be a non-positive scalar.\n% rsvm: holds\n" + r"\[ a \ge 0 \]",
+    ],
+)
+def test_nothing_is_assumed_against_the_text_or_for_a_gradient(rule, text):
+    assert not rule(text).verdict.meets("tested")
+
+
+def test_a_declared_property_still_counts(rule):
+    assert rule("Let $A$ be any symmetric matrix." + FORM).verdict.status == "proved"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"\[ f(x) = \frac12 \|Ax - b\|^2 \] \[ \nabla f(x) = A^T (Ax - b) = A^T A x + A^T b \]",
+        r"\[ \min_x c^T x \text{ s.t. } Ax = b \] The Lagrangian is"
+        r"\[ L(x, \nu) = c^T x + \nu^T (Ax - b) = (c + A^T \nu)^T x + b^T \nu \]",
+    ],
+)
+def test_each_side_of_a_chain_is_a_claim(read, text):
+    claims = [assertion.readings[0].claim for assertion in read(text).assertions.values()]
+    assert [rs.check(claim, examples=6).status for claim in claims] == ["refuted", "proved"]
+
+
+@pytest.mark.parametrize("qualifier", ["unconstrained", "initial", "relaxed"])
+def test_a_qualified_solution_is_not_refuted(rule, qualifier):
+    problem = r"\[ \min_x \|x - v\|^2 \text{ s.t. } a^T x = b \]"
+    assert rule(problem + rf"The {qualifier} solution is \[ x^* = v \]").verdict.status == "unknown"
+
+
+def test_subject_to_may_have_a_display_of_its_own(read):
+    text = r"\[ \min_x c^T x \] \[ \text{subject to:} \] \[ Ax = b \wedge x \ge 0 \]"
+    (found,) = read(text).problems.values()
+    assert len(found.problem.program.constraints) == 2

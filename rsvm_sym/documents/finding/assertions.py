@@ -9,15 +9,27 @@ from typing import Any
 from rsvm_sym.claims.claim import Claim
 from rsvm_sym.documents.meaning.interpretation import Meaning, Request, meanings
 from rsvm_sym.documents.meaning.recipes import Call, call, carried_out
-from rsvm_sym.documents.parsing.syntax import UnreadError
+from rsvm_sym.documents.parsing.syntax import Syntax, UnreadError
 from rsvm_sym.errors import Error
 
 NEGATED = "up to its sign"
 _MOST_READINGS = 4
 _CONDITIONAL = re.compile(
     r"\b(if|when|whenever|case|suppos\w+|assum\w+|without|instead|modif\w+|replac\w+|add(ing)?"
-    r"|approximat\w+|wrong|incorrect|not|ignor\w+|drop\w*|setting|rescal\w+|scaled)\b",
+    r"|approximat\w+|wrong|incorrect|not|ignor\w+|drop\w*|setting|rescal\w+|scaled"
+    r"|substitut\w+|plug\w*|eliminat\w+|single)\b",
     re.IGNORECASE,
+)
+_QUALIFIED = re.compile(
+    r"\b(?:the|its|an?|this|their|whose|our) ((?:(?!the |an? |its )[\w-]+ ){1,2})"
+    r"(?:gradient|solution|minimi[sz]er|maximi[sz]er|lagrangian|dual)\b"
+)
+# Words before "gradient" or "solution" that leave it what it is.
+_PLAIN = re.compile(
+    r"optim\w+|unique|closed|form|exact|full|analytic\w*|explicit|global|corresponding|associated"
+    r"|lagrang\w+|wolfe|fenchel|following|resulting|known|well|standard|usual|classical|primal"
+    r"|lasso|ridge|svm|lp|qp|sdp|least|squares?|regression|logistic|problem|program|s|has|have"
+    r"|with|and|is|of|whose|function|objective|loss|cost|convex|concave|so|called|same|above"
 )
 
 
@@ -78,7 +90,7 @@ def asserted(
     def others() -> Iterator[tuple[Meaning, str]]:
         yield from ((meaning, "") for meaning in found if meaning not in best)
         unsure = [name for roles in found[0].roles for name in roles.unsure]
-        variants = [(replace(request, narrow=True), "")] * request.assumes
+        variants = [(replace(request, narrow=True), "")] * (not request.is_literal)
         for names in [unsure] * (len(unsure) > 1) + [[name] for name in unsure]:
             listed = ", ".join(found[0].spellings.get(name, name) for name in names)
             variants.append((replace(request, swapped=names), f"with another role for {listed}"))
@@ -104,8 +116,17 @@ def doubt(assertion: Assertion, reason: str, applies: object = True) -> None:
 
 def doubt_conditions(assertion: Assertion, words: str) -> None:
     """The sentence that leads to a formula may restrict it in words."""
-    if (word := _CONDITIONAL.search(words)) and not assertion.is_commented:
-        doubt(assertion, f"its sentence has the word `{word[0]}`, and may state a condition")
+    qualifiers = re.findall(r"\w+", " ".join(_QUALIFIED.findall(words.lower())))
+    found = [*_CONDITIONAL.finditer(words)][:1]
+    unusual = [word[0] for word in found] + [w for w in qualifiers if not _PLAIN.fullmatch(w)]
+    if unusual and not assertion.is_commented:
+        doubt(assertion, f"its sentence has the word `{unusual[0]}`, and may state a condition")
+
+
+def each_side(sides: Sequence[Syntax]) -> Iterator[tuple[Syntax, str]]:
+    """The sides of a chain after its first, from the last one back, and the words for each."""
+    for number in range(len(sides), 1, -1):
+        yield sides[number - 1], f", by side {number} of {len(sides)}" * (len(sides) > 2)
 
 
 class NoClaimError(UnreadError):

@@ -38,7 +38,9 @@ def holding(outline: Outline, at: int) -> Assertion:
     if not any(tree.op == "chain" for tree in stated):
         raise UnreadError("it states no relation")
     around = outline.around(outline.start_of(at), outline.tail_of(at))
-    request = Request([node("clauses", *stated)], around, lambda _: [Roles()], assumes=False)
+    request = Request(
+        [node("clauses", *stated)], around, lambda _: [Roles()], assumes=False, is_literal=True
+    )
 
     def read(meaning: Meaning) -> Reading:
         if not meaning.recipes[0].args:
@@ -51,7 +53,7 @@ def holding(outline: Outline, at: int) -> Assertion:
     return replace(asserted("it holds", [at], request, read), is_commented=True)
 
 
-def gradient(outline: Outline, at: int, chain: Syntax) -> Assertion | None:
+def gradient(outline: Outline, at: int, chain: Syntax, claimed: Syntax) -> Assertion | None:
     """∇f(x) = …, for an f that the document defines. An equation ∇f(x) = 0 claims nothing."""
     sides = [side for side in chain.args if rational(side) != 0]
     if set(chain.text.split()) - {"=", ":="} or len(sides) < 2 or sides[0].op != "gradient":
@@ -61,9 +63,10 @@ def gradient(outline: Outline, at: int, chain: Syntax) -> Assertion | None:
     applied = call_form(subject) or (bare and (bare[0], None))
     around = outline.around(outline.start_of(at), tail)
     fact = applied and around.latest("function", applied[0].text)
-    claimed = next((side for side in sides[1:] if not side.names("gradient")), None)
-    if not applied or not fact or fact.value[1] is None or claimed is None:
+    if not applied or not fact or claimed not in sides or claimed.names("gradient"):
         return None
+    if fact.value[1] is None:
+        raise UnreadError(f"the definition of {applied[0].written} is not read")
     parameters, body = fact.value
     if applied[1] is not None and [p[:3] for p in parameters] != [a[:3] for a in applied[1]]:
         return None
@@ -99,7 +102,7 @@ def gradient(outline: Outline, at: int, chain: Syntax) -> Assertion | None:
             )
         return reading
 
-    request = Request([node("derivative", body, point, claimed)], around, roles)
+    request = Request([node("derivative", body, point, claimed)], around, roles, assumes=False)
     assertion = asserted(f"it is the gradient of {applied[0].written}", [at], request, read)
     doubt_conditions(assertion, outline.lead(at))
     doubt(
@@ -108,7 +111,7 @@ def gradient(outline: Outline, at: int, chain: Syntax) -> Assertion | None:
     lacks_point = not set(point.names()[:1]) & set(claimed.names())
     says_so = re.search(r"optimal|stationar|condition|KKT|satisf", outline.lead(at))
     is_condition = says_so and len(sides) == len(chain.args)
-    is_fixed = lacks_point and len(parameters) == 1
+    is_fixed = lacks_point and (len(parameters) == 1 or claimed is not sides[1])
     doubt(assertion, "it may be a condition on the point", is_condition or is_fixed)
     return assertion
 
@@ -120,7 +123,9 @@ def _same_entry(entry: Call, variable: Call, array: Call) -> Call:
     return entry._replace(args=(_same_entry(entry.args[0], variable, array), *entry.args[1:]))
 
 
-def minimiser(outline: Outline, site: Posed, at: int, chain: Syntax | None) -> Assertion | None:
+def minimiser(
+    outline: Outline, site: Posed, at: int, chain: Syntax | None = None, value: Syntax = NOTHING
+) -> Assertion | None:
     """argmin f(x) = …, or x* = … after a problem, where the words call it the solution."""
     problem = site.problem
     if problem is None:
@@ -138,7 +143,7 @@ def minimiser(outline: Outline, site: Posed, at: int, chain: Syntax | None) -> A
             or not _SOLVES.search(outline.lead(at))
         ):
             return None
-        point, value = Syntax("sym", (), stem(symbol[0].text), symbol[0].written), chain.args[-1]
+        point = Syntax("sym", (), stem(symbol[0].text), symbol[0].written)
         known = {name for tree in (problem.objective, *problem.clauses) for name in tree.names()}
         if point.text not in known or re.search(r"_\d", symbol[0].text):
             return None

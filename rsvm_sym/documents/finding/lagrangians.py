@@ -32,14 +32,17 @@ from rsvm_sym.documents.parsing.syntax import Syntax, UnreadError, node, stem
 from rsvm_sym.errors import Error
 from rsvm_sym.language.expression import Expression
 from rsvm_sym.language.symbols import Symbol, sizes_in
+from rsvm_sym.numbers.instance import Instance
 
 _SIZE = 3
 _FACTORS = tuple(Fraction(sign * k, 2) for k in (2, 4, 1) for sign in (1, -1))
 
 
-def lagrangian(outline: Outline, site: Posed, at: int, chain: Syntax) -> Assertion | None:
+def lagrangian(
+    outline: Outline, site: Posed, at: int, chain: Syntax, claimed: Syntax
+) -> Assertion | None:
     function, lead = call_form(chain.args[0]), outline.lead(at, 2).lower()
-    if site.problem is None or not function or chain.text.split()[0] not in ("=", ":="):
+    if site.problem is None or not function or not _is_equated(chain, claimed):
         return None
     if stem(function[0].text) not in ("L", "Lambda") or len(function[1]) < 2 or "augment" in lead:
         return None
@@ -58,6 +61,8 @@ def lagrangian(outline: Outline, site: Posed, at: int, chain: Syntax) -> Asserti
         }
         if not (problem.rows and multipliers and is_of_it):
             raise NoClaimError("its symbols are not the problem's and some multipliers")
+        if claimed is not chain.args[1] and not set(own.variables) <= set(formula.names):
+            raise NoClaimError("some variables have been eliminated")
         return [own, Roles(multipliers)]
 
     def read(meaning: Meaning) -> Reading:
@@ -71,7 +76,7 @@ def lagrangian(outline: Outline, site: Posed, at: int, chain: Syntax) -> Asserti
         except (Error, np.linalg.LinAlgError) as error:
             raise UnreadError(f"its multipliers could not be matched: {error}") from None
 
-    subjects: list[Any] = [site.problem, node("scalar", chain.args[1], text="the Lagrangian")]
+    subjects: list[Any] = [site.problem, node("scalar", claimed, text="the Lagrangian")]
     request = Request(subjects, around, roles, [site.tail, range(0)])
     assertion = asserted(
         f"it is the Lagrangian of {name_of(outline, site.at)}", [site.at, at], request, read
@@ -82,6 +87,10 @@ def lagrangian(outline: Outline, site: Posed, at: int, chain: Syntax) -> Asserti
     return assertion
 
 
+def _is_equated(chain: Syntax, side: Syntax) -> bool:
+    return set(chain.text.split()[: chain.args.index(side, 1)]) <= {"=", ":="}
+
+
 class _Probe:
     """The values of expressions at one fixed point that meets the declarations."""
 
@@ -89,15 +98,7 @@ class _Probe:
         self._random, self._values = np.random.default_rng(0), dict[str, Any]()
 
     def _draw(self, symbol: Symbol) -> Any:
-        sizes = {size.name: _SIZE for size in sizes_in(symbol)}
-        shape = [
-            s
-            if isinstance(s, int)
-            else s.at(dict.fromkeys(sizes_in(symbol), _SIZE))
-            if hasattr(s, "at")
-            else sizes[s.name]
-            for s in symbol.shape
-        ]
+        shape = Instance(dict.fromkeys(sizes_in(symbol), _SIZE), {}).shape(symbol.shape)
         known, value = symbol.declaration, self._random.uniform(0.2, 0.8, shape)
         if known.values:
             return self._random.choice([float(v) for v in known.values], shape)

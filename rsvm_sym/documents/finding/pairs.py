@@ -15,6 +15,7 @@ _DUAL = re.compile(
     r"|[对對]偶|双対|쌍대|двойствен|\( ?D ?\)",
     re.IGNORECASE,
 )
+_DUAL_HEADING = re.compile(r"§[^¶.§]{0,30}\bdual\b[^§]*$", re.IGNORECASE)
 _INTRODUCES = re.compile(
     r"\b(of|for|to) the following\b(?! dual)|\b(consider|recall|given)\b(?! by)(?!.*\bdual)"
     r"|dual of an? (?!.*\b(is|as)\b)|dual of the dual"
@@ -152,7 +153,8 @@ def _dual(
     is_said = _DUAL.search(words) or (is_opposite and _DUAL.search(outline.lead(site.at, 2)))
     is_sure = bool(is_said) and (first.at == site.at or not _INTRODUCES.search(sentence))
     is_mentioned = re.search("dual", outline.words(first.start, site.tail.stop), re.IGNORECASE)
-    if not is_sure and not (is_opposite and (is_said or is_mentioned)):
+    is_headed = _DUAL_HEADING.search(outline.words(first.at, site.at)) and first is earlier[0]
+    if not (is_sure or is_headed) and not (is_opposite and (is_said or is_mentioned)):
         return None
     between = earlier[: earlier.index(first)]
     doubt = "" if is_sure else "the text does not plainly call it a dual"

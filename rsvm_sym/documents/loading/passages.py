@@ -15,6 +15,7 @@ _DISPLAYS = re.compile(
 _HEADINGS = {r"\chapter", r"\section", r"\subsection", r"\subsubsection"}
 _REFERENCES = {r"\ref", r"\eqref", r"\cref", r"\Cref", r"\autoref", r"\equationref"}
 _LABEL = re.compile(r"\\(label|tag) ?\*?\s*\{([^{}]*)\}")
+_SUBJECT_TO = re.compile(r"\W*(?:text\w*|mbox|mathrm)\W*(?:subject to|s\. ?t)\W*", re.IGNORECASE)
 _COMMENT = re.compile(r"%+\s*rsvm:(.*)", re.DOTALL)
 
 
@@ -46,8 +47,12 @@ def passages(tokens: Iterator[Lexeme]) -> list[Passage]:
             break
         if text in ("$", r"\(", r"\[") or _DISPLAYS.match(text):
             closing = {"$": "$", r"\(": r"\)", r"\[": r"\]"}.get(text, text.replace("begin", "end"))
-            end_prose()
-            found += _formula(token, closing, tokens, outer_labels)
+            formula = _formula(token, closing, tokens, outer_labels)
+            if len(formula) == 1 and _SUBJECT_TO.fullmatch(formula[0].text):
+                prose.append(token._replace(text=" subject to "))
+            else:
+                end_prose()
+                found += formula
         elif comment := _comment(token):
             end_prose()
             found.append(comment)

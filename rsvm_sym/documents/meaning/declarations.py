@@ -150,7 +150,8 @@ class Declarer:
     def _assumed(self, name: str, stated: Mapping[str, Any], is_symmetric: bool) -> dict[str, Any]:
         builder, narrow = self.builder, self.request.narrow
         rank, written = len(builder.shapes[name]), self.uses[name][0].written
-        is_of_a_form = name in builder.quadratic and self.request.assumes
+        assumes = narrow or (self.request.assumes and not self.around.near("general", name))
+        is_of_a_form = name in builder.quadratic and assumes
         is_inverted = name in builder.inverted and ("psd" in stated or "symmetric" not in stated)
         if is_of_a_form and "pd" not in stated and (narrow or is_inverted):
             builder.assumed.append(f"{written} is positive definite")
@@ -171,7 +172,7 @@ class Declarer:
         ):
             builder.assumed.append(f"{written} \\in \\{{-1, 1\\}}")
             return {"values": call("tuple", -1, 1)}
-        needs_sign = self.request.assumes and not rank and not stated and self._is_a_factor(name)
+        needs_sign = assumes and not rank and not stated and self._is_a_factor(name)
         if needs_sign or (narrow and rank < 2 and stated in ({}, {"at_least": 0})):
             builder.assumed.append(f"{written} > 0")
             return {"above": Fraction(0)}
@@ -184,5 +185,6 @@ class Declarer:
             arg.op == "ref" and arg.text == name
             for parent in nodes
             if parent.op not in ("add", "neg", "scalar", "row", "transpose", "inner", "norm")
+            if (parent.op, parent.text) != ("chain", "=")
             for arg in parent.args
         )

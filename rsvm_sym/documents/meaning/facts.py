@@ -21,6 +21,12 @@ _PROPERTIES = [
     (r"non-?negative(?![ -]+(semi|def))", "nonneg"),
     (r"positive(?![ -]+(semi|def))", "positive"),
 ]
+# Words that rule out a property, or that stress its absence.
+_DENIAL = re.compile(
+    r"\bnon-? ?(?:symmetric|positive|psd|definite)|\basymmetric|\bindefinite|\bnot\b|n't"
+    r"|(?<!non-)(?<!non )\bnegative|\bpossibly\b|(?:any|either) sign|unsymmetric"
+)
+_GENERALITY = re.compile(r"\b(?:any|arbitrary|general)\b")
 # Words for what no declaration can say.
 _STRUCTURE = re.compile(
     r"orthogonal|orthonormal|unitary|cent(e|r|er)r?ed|normali[sz]ed|standardi[sz]ed|stochastic"
@@ -43,6 +49,7 @@ class TextFact:
     abstract    None: it is some convex function
     variable    None: it is called a variable
     ones        None: it is called the vector of ones
+    general     None: no sign or symmetry is to be assumed of it
     relation    any other relation in which it stands, or a word for a property
     """
 
@@ -134,8 +141,13 @@ def facts_in_words(before: str, after: str) -> Iterator[tuple[str, Any]]:
         else ""
     )
     words = f"{lead} . {tail}".lower()
-    if re.search(r"\bnot\b|n't|\bpossibly\b|\bindefinite\b", words):
+    aside = re.match(r"\W*,([^,.;¶]*)", after.lower())
+    if _DENIAL.search(words) or (aside and _DENIAL.search(aside[1])):
+        yield "general", None
+        yield "relation", "a word that denies a property"
         return
+    if _GENERALITY.search(words):
+        yield "general", None
     for pattern, option in _PROPERTIES:
         if re.search(pattern, words):
             bound = {"nonneg": "at_least", "positive": "above"}.get(option)

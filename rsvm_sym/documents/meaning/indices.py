@@ -37,7 +37,7 @@ def ranges_under(big: Syntax) -> tuple[list[Syntax], list[Syntax]]:
             and (last != NOTHING or part.args[1].text == "1")
         ):
             ranges += [node("range", i, part.args[1], last) for i in (*waiting, part.args[0])]
-        elif given := index_range(part, waiting, True):
+        elif part.text != "<=" and (given := index_range(part, waiting, True)):
             ranges += given
         else:
             raise UnreadError(f"the range of a {big.text} is not one such as i = 1, …, n")

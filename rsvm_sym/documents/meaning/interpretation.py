@@ -31,7 +31,7 @@ class Request:
 
     `tails` gives, for each, the passages of the sentence that goes on after it. With `assumes`, a
     sign that convexity needs is assumed. With `narrow`, so is all that the author might take for
-    granted. The symbols in `swapped` take the other role.
+    granted, which is never tried if it `is_literal`. The symbols in `swapped` take the other role.
     """
 
     subjects: Sequence[Written | Syntax]
@@ -40,6 +40,7 @@ class Request:
     tails: Sequence[range] = ()
     assumes: bool = True
     narrow: bool = False
+    is_literal: bool = False
     swapped: Collection[str] = ()
 
 

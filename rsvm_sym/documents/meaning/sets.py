@@ -76,7 +76,8 @@ def named(tree: Syntax, indices: Collection[str]) -> tuple[Syntax, tuple[Syntax,
     (symbol, subscripts), script = inner, tree.args[1]
     if tree.op == "sup":
         if script.op == "group" and set(script.names()) & set(indices):
-            return symbol, (*subscripts, *script.args)
+            # x_j^{(i)} is entry j of the vector x^{(i)}.
+            return symbol, (*script.args, *subscripts)
         if script.text not in _NAMING_MARKS or script.op != "mark":
             return None
         mark = {"star": "*", "plus": "+", "minus": "-"}[script.text]

@@ -255,6 +255,8 @@ def index_range(chain: Syntax, others: Sequence[Syntax], is_quantified: bool) ->
             return [node("range", i, UNIT, listed[0]) for i in (*others, index)]
         if len(listed) > 2 and listed[-2].op == "dots":
             return [node("range", i, listed[0], listed[-1]) for i in (*others, index)]
+    if signs == "<=" and is_quantified and index.text in INDEX_LETTERS and sides[1].op == "sym":
+        return [node("range", i, UNIT, sides[1]) for i in (*others, index)]
     if signs in ("<= <=", "<= <") and sides[0].op == "num" and not others:
         terms = sides[2].args if sides[2].op == "add" else sides[2:]
         last = sides[2] if signs == "<= <=" else node("add", *terms, node("neg", UNIT))

@@ -81,6 +81,7 @@ _SAME = _table(
         "⇔": "iff Leftrightarrow Longleftrightarrow",
         "⇒": "implies Rightarrow Longrightarrow",
         "@for": "forall",
+        "@and": "wedge land",
         ROW: "\\ cr newline",
         WIDE: "quad qquad hfill",
         THIN: ", ; : > enspace thinspace space",
@@ -99,7 +100,7 @@ _SHOWS_ITS_ARGUMENT = _table(
 )
 _TEXT = _table(x="text textrm textnormal textup textsf texttt textit textbf mbox hbox intertext")
 _UPRIGHT = _table(x="mathrm mathsf mathit mathtt operatorname operatornamewithlimits")
-_BOLD = _table(x="mathbf boldsymbol bm pmb vec bold mathbfit")
+_BOLD = _table(x="mathbf boldsymbol bm pmb vec overrightarrow bold mathbfit")
 _DECORATIONS = _table(
     hat="hat widehat",
     tilde="tilde widetilde",
