@@ -6,8 +6,9 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from rsvm_sym.documents.meaning.facts import facts_in_words, facts_of
+from rsvm_sym.documents.meaning.facts import facts_of
 from rsvm_sym.documents.meaning.sets import call_form, named
+from rsvm_sym.documents.meaning.words import facts_in_words
 from rsvm_sym.documents.parsing.clauses import clauses, flattened, pieces, shown
 from rsvm_sym.documents.parsing.parser import parse, split
 from rsvm_sym.documents.parsing.syntax import Syntax, UnreadError

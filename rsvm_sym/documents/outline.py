@@ -38,6 +38,7 @@ _SENTENCE_END = re.compile(
     r"(?<!\bi\.e)(?<!\be\.g)(?<!\bs\.t)(?<!\bEq)(?<!\beq)(?<!\.)[.!?。](?:\s|$)"
 )
 _FULL_STOP = re.compile(r"(?<!right)(?<!right )\.(?:[\s}]|\\(?:end\{\w+\*?\}|nonumber)?)*$")
+_SUPPOSES = re.compile(r"\b(case|if|when|whenever|unless)\b", re.IGNORECASE)
 _LONGEST_TAIL = 40
 
 
@@ -148,8 +149,12 @@ def outline_of(passages: list[Passage]) -> Outline:
             premises = (c for p in parts for c in p.clauses if c.op == "quantified")
             stated[at] += (fact for clause in premises for fact in facts_of(clause, indices))
             continue
-        stated[at] += facts_in(parts, before[-200:], after[:200], indices)
+        is_an_aside = passages[at].kind == "inline" and _is_in_a_case_apart(outline, at)
+        for kind, name, value in facts_in(parts, before[-200:], after[:200], indices):
+            is_supposed = is_an_aside and kind == "option"
+            stated[at].append(("relation", name, "a case") if is_supposed else (kind, name, value))
         if passages[at].kind == "display":
+            outline.equations += _continued(outline, at)
             outline.equations += [(at, c) for p in parts for c in p.clauses if c.op == "chain"]
     for site in outline.sites:
         stated[site.at] += shapes_in(site.problem) if site.problem else ()
@@ -158,6 +163,29 @@ def outline_of(passages: list[Passage]) -> Outline:
             is_ordered = passages[at].kind == "comment" or "holds" in outline.orders.get(at, ())
             outline.facts.add(TextFact(kind, name, value, at, is_ordered))
     return outline
+
+
+def _is_in_a_case_apart(outline: Outline, at: int) -> bool:
+    """Whether its sentence is about some case, and has no display."""
+    if not _SUPPOSES.search(_SENTENCE_END.split(outline.words(max(0, at - 8), at))[-1]):
+        return False
+    for passage in outline.passages[at + 1 : at + _LONGEST_TAIL]:
+        if passage.kind != "inline" and (
+            passage.kind != "prose" or _SENTENCE_END.search(passage.text)
+        ):
+            return passage.kind == "prose"
+    return False
+
+
+def _continued(outline: Outline, at: int) -> list[tuple[int, Syntax]]:
+    """A display that starts with =, as an equation with the first side of the one just above."""
+    if not outline.equations or shown(_tokens(outline.passages[at]))[:1] != ["="]:
+        return []
+    above, chain = outline.equations[-1]
+    if outline.words(above + 1, at).strip("¶ "):
+        return []
+    found = (c for p in phrases("z" + outline.passages[at].text)[:1] for c in p.clauses[:1])
+    return [(at, c._replace(args=(chain.args[0], *c.args[1:]))) for c in found]
 
 
 def shapes_in(problem: Written) -> list[tuple[str, str, Any]]:

@@ -8,7 +8,13 @@ from itertools import product
 from pathlib import Path
 
 from rsvm_sym.api.problem import Problem
-from rsvm_sym.documents.finding.assertions import Assertion, NoClaimError, doubt, each_side
+from rsvm_sym.documents.finding.assertions import (
+    Assertion,
+    NoClaimError,
+    doubt,
+    doubt_surroundings,
+    each_side,
+)
 from rsvm_sym.documents.finding.comparisons import comparison
 from rsvm_sym.documents.finding.formulas import gradient, holding, minimiser
 from rsvm_sym.documents.finding.lagrangians import lagrangian
@@ -127,6 +133,7 @@ class _Reader:
                 self.add(replace(assertion, says=assertion.says + side))
 
     def add(self, assertion: Assertion) -> None:
+        doubt_surroundings(assertion, self.outline)
         self.found.append(assertion)
         warnings = assertion.readings[0].meaning.warnings
         self.document.warnings += (self.remark(assertion.places[k], text) for k, text in warnings)

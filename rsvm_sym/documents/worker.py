@@ -78,6 +78,8 @@ def _grading(finding: ClaimResult, settings: Settings) -> Iterator[ClaimResult]:
             )
             code = re.sub(r"# Set `claim`.*", lambda _: loading, verdict.refutation.replay)
             verdict = replace(verdict, refutation=replace(verdict.refutation, replay=code))
+        gloss = found.reading.gloss if verdict.meets("tested") else ""
+        finding = replace(finding, says=f"{finding.says}{gloss and ', '}{gloss}")
         result = graded(finding, found.reading.claim, replace(verdict, reason=reason), settings)
         is_excused = result.status == "unknown" and not assertion.is_commented
         yield replace(result, ok=result.ok or is_excused, assumed=tuple(assumed), comment=comment)

@@ -184,6 +184,13 @@ def test_a_superscript_index_comes_before_the_subscripts(rule):
     [
         "Let $A$ be a non-symmetric matrix." + FORM,
         r"Let $A \in \R^{n \times n}$." + FORM,
+        "Let $A$ be skew-symmetric." + FORM,
+        "Here $B$ is symmetric but $A$ need not be." + FORM,
+        "It is simpler when $A$ is symmetric. Now let" + FORM,
+        r"Let $A$ be symmetric. \section{More} Let $A$ be an arbitrary matrix." + FORM,
+        "Let $x > 0$. Now let $x < 0$.\n% rsvm: holds\n" + r"\[ |x| = x \]",
+        r"\[ \min_x \|Ax - b\|^2 = \min_x \|Ax - b\|^2 + 1 \]",
+        RIDGE + r"\[ \nabla f(w) = 2 X^T (Xw - t) + 2 \lambda w \] \[ = 2 X^T X w \]",
         "Let $Q$ be negative definite." + QUADRATIC,
         "Let $Q$ be symmetric but not positive semidefinite." + QUADRATIC,
         r"For $a \in \R$, positive or negative, \[ \arg\min_x \frac{a}{2} x^2 - b x = b / a \]",
@@ -221,3 +228,18 @@ def test_subject_to_may_have_a_display_of_its_own(read):
     text = r"\[ \min_x c^T x \] \[ \text{subject to:} \] \[ Ax = b \wedge x \ge 0 \]"
     (found,) = read(text).problems.values()
     assert len(found.problem.program.constraints) == 2
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"Let $S$ be a permutation matrix. Then \[ \arg\min_x \|Sx - b\|_2^2 = S^T b \]",
+        r"Let $f(w) = (1/2n) \|Xw - y\|_2^2$. Then \[ \nabla f(w) = (1/n) X^T (Xw - y) \]",
+        r"Logarithms are to base two. Let $f(t) = \log t$. \[ \nabla f(t) = \frac{1}{t \ln 2} \]",
+        r"All variables are nonnegative. \[ \max_x c^T x \text{ s.t. } Ax \le b \]"
+        + dual(r"\min_y b^T y \text{ s.t. } A^T y \ge c"),
+        RIDGE + r"\[ \nabla f(w) = 2 X^T (Xw - t) \] \[ + 2 \lambda w \]",
+    ],
+)
+def test_what_the_text_may_make_right_is_not_refuted(rule, text):
+    assert rule(text).verdict.status == "unknown"

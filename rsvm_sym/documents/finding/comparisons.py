@@ -1,9 +1,11 @@
 """The claims that one problem is the dual of another, or is equivalent to it."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 
 from rsvm_sym.api.claims import transfer
 from rsvm_sym.api.problem import Problem
@@ -31,6 +33,14 @@ from rsvm_sym.errors import Error
 from rsvm_sym.language.printing import to_text
 from rsvm_sym.language.program import Program
 
+_EQUAL_VALUES = re.compile(
+    r"\b(same|equal) (optimal )?value|values (are (equal|the same)|coincide)"
+)
+
+
+def _both(*sources: Callable[[], Iterable[Reading]]) -> Iterator[Reading]:
+    return (reading for source in sources for reading in source())
+
 
 def name_of(outline: Outline, at: int) -> str:
     """A display's label, or else its line."""
@@ -45,7 +55,16 @@ def comparison(outline: Outline, pairing: ProblemPair) -> Assertion:
     assertion.is_commented, assertion.remedy = pairing.is_commented, f"{order} {label}"
     doubt(assertion, pairing.doubt, pairing.doubt)
     doubt_conditions(assertion, outline.lead(pairing.second.at))
-    own = assertion.excuses
+    own, second = assertion.excuses, pairing.second
+    is_equation = second.draft.link == "=" and not second.draft.tokens[0].startswith("@arg")
+    words = outline.lead(second.at) + outline.words(second.tail.start, second.tail.stop + 1)[:100]
+    if is_equation or _EQUAL_VALUES.search(words):
+        # What is right only up to a constant then does not pass.
+        for reading in assertion.readings:
+            reading.excuses = partial(_both, reading.adjusted, reading.excuses)
+            reading.adjusted = tuple
+            if reading.gloss == NEGATED:
+                reading.obstacle = "a minimum is said to equal a maximum, perhaps up to its sign"
 
     def excuses() -> Iterator[Reading]:
         yield from own()

@@ -80,7 +80,7 @@ def gradient(outline: Outline, at: int, chain: Syntax, claimed: Syntax) -> Asser
         if variable.op != "ref" or variable.text not in function.names("ref"):
             raise NoClaimError("it is not a gradient in a symbol of the function")
         if set(value.names("ref")) - set(function.names("ref")):
-            raise NoClaimError("it has symbols that the function lacks")
+            raise UnreadError("it has symbols that the function lacks")
         return [Roles([variable.text])]
 
     def read(meaning: Meaning) -> Reading:

@@ -76,7 +76,16 @@ class Declarer:
         found: dict[Syntax, None] = {}
         known = {*self.uses, *self.builder.lengths.named, *resolver.indices, "I", "T"}
         tails = [at for tail in self.request.tails for at in tail]
+        # A dual or an equivalence is mostly stated for all data, whatever they are called.
+        is_a_pair = sum(bool(part.sense) for part in self.parts) > 1
         for name in self.uses:
+            if any(map(self.around.is_near, self.around.withdrawn(name))):
+                self.builder.doubts.append(f"what the text first says of {name} may still hold")
+            if not is_a_pair and name not in self.variables:
+                self.builder.doubts += (
+                    f"the text describes {name} with the word `{fact.value}`, which was not used"
+                    for fact in self.around.near("description", name)
+                )
             for fact in self.around.near("relation", name):
                 if isinstance(fact.value, str):
                     if name not in self.variables or fact.at in tails:

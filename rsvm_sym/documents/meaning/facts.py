@@ -1,7 +1,7 @@
 """What the formulas and words around a display say of its symbols."""
 
 import bisect
-import re
+import itertools
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
@@ -14,26 +14,6 @@ from rsvm_sym.documents.parsing.syntax import Syntax, UnreadError
 
 MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "<<": ">>", ">>": "<<", "≺": "≻", "≻": "≺"}
 _OPTIONS = {">": "above", ">=": "at_least", "<": "below", "<=": "at_most"}
-_PROPERTIES = [
-    (r"positive[ -]+semi[ -]*definite|\bpsd\b|nonnegative[ -]definite|covariance matrix", "psd"),
-    (r"positive[ -]+definite|\bspd\b", "pd"),
-    (r"symmetric", "symmetric"),
-    (r"non-?negative(?![ -]+(semi|def))", "nonneg"),
-    (r"positive(?![ -]+(semi|def))", "positive"),
-]
-# Words that rule out a property, or that stress its absence.
-_DENIAL = re.compile(
-    r"\bnon-? ?(?:symmetric|positive|psd|definite)|\basymmetric|\bindefinite|\bnot\b|n't"
-    r"|(?<!non-)(?<!non )\bnegative|\bpossibly\b|(?:any|either) sign|unsymmetric"
-)
-_GENERALITY = re.compile(r"\b(?:any|arbitrary|general)\b")
-# Words for what no declaration can say.
-_STRUCTURE = re.compile(
-    r"orthogonal|orthonormal|unitary|cent(e|r|er)r?ed|normali[sz]ed|standardi[sz]ed|stochastic"
-    r"|diagonal|probabilit|distribution|simplex|unit\b|skew|idempotent|projection|identity"
-    r"|negative[ -]+(semi|def)|laplacian|adjacency|incidence|binary|complex|hermitian|zero mean",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True)
@@ -50,6 +30,7 @@ class TextFact:
     variable    None: it is called a variable
     ones        None: it is called the vector of ones
     general     None: no sign or symmetry is to be assumed of it
+    description a word for it that the reader does not know, and that may state a property
     relation    any other relation in which it stands, or a word for a property
     """
 
@@ -131,35 +112,6 @@ def _of_membership(
         yield "option", name, option
 
 
-def facts_in_words(before: str, after: str) -> Iterator[tuple[str, Any]]:
-    """The kind and value of what the words on each side of a symbol say of it."""
-    lead = " ".join(re.split(r"[.,;:¶(]|\b(?:and|is|are|be|of|to|with)\b", before)[-1].split()[-5:])
-    says = re.match(r"\W*(?:is|are|be|being|denotes?|:|an?)\b([^.;¶]*)", after)
-    tail = (
-        re.split(r"\b(?:of|with|that|which|where|if|for|so|then|when)\b", says[1])[0]
-        if says
-        else ""
-    )
-    words = f"{lead} . {tail}".lower()
-    aside = re.match(r"\W*,([^,.;¶]*)", after.lower())
-    if _DENIAL.search(words) or (aside and _DENIAL.search(aside[1])):
-        yield "general", None
-        yield "relation", "a word that denies a property"
-        return
-    if _GENERALITY.search(words):
-        yield "general", None
-    for pattern, option in _PROPERTIES:
-        if re.search(pattern, words):
-            bound = {"nonneg": "at_least", "positive": "above"}.get(option)
-            yield "option", (bound, Fraction(0)) if bound else (option, True)
-    if re.search(r"\bvariables?\b|\bmultipliers?\b|\bover\b", words) and "random" not in words:
-        yield "variable", None
-    if re.search(r"\bones\b|all[ -]one|all 1", f"{lead} {says[1] if says else ''}"):
-        yield "ones", None
-    elif structure := _STRUCTURE.search(f"{lead} {says[1] if says else ''}"):
-        yield "relation", structure[0]
-
-
 class Facts:
     """All facts of a document, by kind and name."""
 
@@ -198,9 +150,19 @@ class Surroundings:
             return near[0]
         return next(reversed(self.facts.until(kind, name, self.end)), None)
 
+    def withdrawn(self, name: str) -> list[TextFact]:
+        """The signs and symmetries that a later "arbitrary", or an opposite sign, takes back."""
+        known = self.facts.until("option", name, self.end)
+        fresh = [fact.at for fact in self.facts.until("general", name, self.end)[-1:]]
+        fresh += [
+            b.at for a, b in itertools.pairwise(known) if _exclude_each_other(a.value, b.value)
+        ]
+        return [fact for fact in known if not fact.is_comment and fact.at < max(fresh, default=0)]
+
     def options(self, name: str) -> Sequence[TextFact]:
         """What is said of a sign or a symmetry, since the name was last given a new shape."""
-        known = self.facts.until("option", name, self.end)
+        withdrawn = set(map(id, self.withdrawn(name)))
+        known = [f for f in self.facts.until("option", name, self.end) if id(f) not in withdrawn]
         near = [fact for fact in known if self.is_near(fact)]
         if near or not known:
             return [fact for fact in near if fact.is_comment] or near
@@ -212,3 +174,9 @@ class Surroundings:
 
 def _differ(first: TextFact, second: TextFact) -> bool:
     return bool(first.value != second.value)
+
+
+def _exclude_each_other(*options: tuple[str, Any]) -> bool:
+    lower = [value for key, value in options if key in ("above", "at_least")]
+    upper = [value for key, value in options if key in ("below", "at_most")]
+    return bool(lower and upper and lower[0] >= upper[0])

@@ -221,6 +221,8 @@ class Resolver:
                 found = [node("div", above, below)]
                 if factors and factors[0].op != "slash" and not is_numeric:
                     return node("solidus", above, below, self._product(factors))
+                if factors and factors[0].op == "sym":
+                    self.doubts.append(f"{factors[0].written} may stand below the slash before it")
             elif factor.text == "1" and found and not factors and found[-1].op != "num":
                 found.append(node("ones"))
             else:
