@@ -190,7 +190,7 @@ def test_a_superscript_index_comes_before_the_subscripts(rule):
         r"Let $A$ be symmetric. \section{More} Let $A$ be an arbitrary matrix." + FORM,
         "Let $x > 0$. Now let $x < 0$.\n% rsvm: holds\n" + r"\[ |x| = x \]",
         r"\[ \min_x \|Ax - b\|^2 = \min_x \|Ax - b\|^2 + 1 \]",
-        RIDGE + r"\[ \nabla f(w) = 2 X^T (Xw - t) + 2 \lambda w \] \[ = 2 X^T X w \]",
+        RIDGE + r"\[ \nabla f(w) = 2 X^T (Xw - t) + 2 \lambda w \] \[ = 2 X^T X w - 2 X^T t \]",
         "Let $Q$ be negative definite." + QUADRATIC,
         "Let $Q$ be symmetric but not positive semidefinite." + QUADRATIC,
         r"For $a \in \R$, positive or negative, \[ \arg\min_x \frac{a}{2} x^2 - b x = b / a \]",

@@ -29,6 +29,7 @@ from rsvm_sym.claims.claim import Claim, Holds, Unique, symbols_of
 from rsvm_sym.claims.statement import formulas_of
 from rsvm_sym.claims.verdict import Repair
 from rsvm_sym.deadline import check_time, seconds_left
+from rsvm_sym.language.arithmetic import Plus
 from rsvm_sym.language.conditions import Or, Relation, negation
 from rsvm_sym.language.expression import ZERO, Constant
 from rsvm_sym.language.likeness import likeness
@@ -86,6 +87,10 @@ def _is_trivial(candidate: Claim, claim: Claim) -> bool:
     return False
 
 
+def _is_a_side_of_one_term(site: Site) -> bool:
+    return isinstance(site.parent, Relation) and not isinstance(site.node, Plus)
+
+
 def _of_other_names(claim: Unique) -> Iterator[Amendment]:
     """Where an optimum is not unique, a part of it may be."""
     program = claim.program
@@ -106,7 +111,7 @@ class _RepairSearch:
     def _edits(
         self, parts: Parts, kinds: Sequence[slips.Slip], *, whole_sides: bool = False
     ) -> Iterator[Amendment]:
-        sites = [g for g in groups(parts) if isinstance(g[0].parent, Relation) or not whole_sides]
+        sites = [g for g in groups(parts) if not whole_sides or _is_a_side_of_one_term(g[0])]
         for slip, group in product(kinds, sites):
             with suppress(*_UNFIT):
                 for kind, new in slip(group[0], self._words):
