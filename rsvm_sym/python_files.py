@@ -128,6 +128,13 @@ def load(path: Path) -> ModuleType:
     return loaded_files[file]
 
 
+def source_files(path: Path) -> list[Path]:
+    """A file that has been loaded, and the modules of its folder that were imported with it."""
+    file = path.resolve()
+    others = (getattr(module, "__file__", None) for module in _shelved[file.parent].values())
+    return [file, *sorted({Path(other) for other in others if other} - {file})]
+
+
 class Member(NamedTuple):
     """A value, the module-level variable that holds it, and the way to it: `claims[0]`."""
 

@@ -156,6 +156,9 @@ class Problem:
             return Problem(replace(program, name=self.program.name))
         return Problem(replace(program, name=name))
 
+    def __deepcopy__(self, memo: object) -> Problem:
+        return self  # It never changes.
+
     def __repr__(self) -> str:
         return to_text(self.program)
 

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 METHODS = ("c-svm", "bmsvm", "cssvm", "rcssvm-l2", "rcssvm-linf", "variance-margin")
 _PACKAGES = {
     "arff": "liac-arff",
+    "cloudpickle": "cloudpickle",
     "highspy": "highspy",
     "matplotlib": "matplotlib",
     "pandas": "pandas",
@@ -95,6 +96,14 @@ def load_table(arguments: argparse.Namespace) -> "Table":
         print(f"note: {note}", file=sys.stderr)
     print(table.describe(), end="\n\n", flush=True)
     return table
+
+
+def add_model_argument(parser: argparse.ArgumentParser) -> None:
+    """Add the option that brings in a user's own classifiers."""
+    meaning = "a Python file, each of whose classifiers becomes a method (can be repeated)"
+    parser.add_argument(
+        "--model", action="append", default=[], type=Path, metavar="FILE", help=meaning
+    )
 
 
 def add_runner_arguments(parser: argparse.ArgumentParser) -> None:

@@ -39,6 +39,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             add("--seeds", type=whole(1, 1000), default=3, metavar="N", help="fold seeds (3)")
         else:
             add("--repeats", type=whole(2, 10_000), metavar="N", help="samples for each condition")
+        if name == "table4":
+            learning.add_model_argument(experiment)
         add(
             "--out",
             type=Path,
@@ -53,6 +55,7 @@ def run(arguments: argparse.Namespace) -> int:
     """Run the experiment, print its report, and save it with its scores and figure."""
     learning.start("reproduce")
     from rsvm_sym.experiments.datasets import load_datasets
+    from rsvm_sym.experiments.model_files import methods_in
     from rsvm_sym.experiments.validation import Design
 
     module, _ = (ON_DATA_SETS | SIMULATED)[arguments.experiment]
@@ -61,10 +64,11 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.experiment in SIMULATED:
         report = experiment.run(arguments.repeats or experiment.REPEATS, runner)
     else:
+        own = {"own": methods_in(arguments.model, learning.METHODS)} if "model" in arguments else {}
         if arguments.data is None:
             print("no --data folder, so the data sets come from OpenML", file=sys.stderr)
         tables = load_datasets(arguments.data, arguments.datasets)
-        report = experiment.run(tables, Design(tuple(range(arguments.seeds))), runner)
+        report = experiment.run(tables, Design(tuple(range(arguments.seeds))), runner, **own)
     report.design["cpu_seconds"] = round(runner.cpu_seconds)
     print(report.text, flush=True)
     report.save(arguments.out)

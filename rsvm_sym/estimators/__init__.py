@@ -14,7 +14,15 @@ for _module, _package in (("sklearn", "scikit-learn"), ("highspy", "highspy")):
 
 from rsvm_sym.estimators.classifier import CollapseWarning  # noqa: E402
 from rsvm_sym.estimators.path import fit_path  # noqa: E402
+from rsvm_sym.estimators.problem import ProblemClassifier  # noqa: E402
 from rsvm_sym.estimators.robust import RegularizedModel, RobustSVC  # noqa: E402
 from rsvm_sym.estimators.variance_margin import VarianceMarginSVC  # noqa: E402
 
-__all__ = ["CollapseWarning", "RegularizedModel", "RobustSVC", "VarianceMarginSVC", "fit_path"]
+__all__ = [
+    "CollapseWarning",
+    "ProblemClassifier",
+    "RegularizedModel",
+    "RobustSVC",
+    "VarianceMarginSVC",
+    "fit_path",
+]

@@ -1,5 +1,6 @@
 """What the binary classifiers share: checks of their input, class weights and predictions."""
 
+import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from numbers import Real
@@ -16,7 +17,7 @@ from rsvm_sym.estimators.hinge.problem import Matrix, Vector
 
 
 class CollapseWarning(UserWarning):
-    """The fit has no margin to speak of: its normal vector is 0, or shrinks towards 0."""
+    """The fit gives every sample the same label, or its normal vector shrinks towards 0."""
 
 
 @contextmanager
@@ -88,6 +89,11 @@ class BinaryClassifier(ClassifierMixin, BaseEstimator):
 
     def _scores(self, X: Matrix) -> Vector:
         return X @ self.coef_[0] + self.intercept_[0]
+
+    def _warn_of_one_label(self, scores: Vector, remedy: str) -> None:
+        if (scores > 0).all() or not (scores > 0).any():
+            message = f"The fit gives every training sample the same label. {remedy}"
+            warnings.warn(message, CollapseWarning, stacklevel=3)
 
     def _training_data(self, X: Any, y: Any, sample_weight: Any) -> tuple[Matrix, Vector, Vector]:
         """Check the input, record its columns and classes, and return X, labels ±1 and weights."""

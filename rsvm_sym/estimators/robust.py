@@ -148,6 +148,9 @@ class RobustSVC(BinaryClassifier):
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
         if not found.w.any():
             warnings.warn(_collapse_message(problem), CollapseWarning, stacklevel=3)
+        else:
+            remedy = "Lower l2 or l1, or set class_weight='balanced'."
+            self._warn_of_one_label(problem.X @ found.w + found.b, remedy)
         intercept = found.b - float(found.w @ samples.origin)
         self.coef_ = found.w[None].copy()
         self.intercept_ = np.array([intercept])

@@ -1,22 +1,28 @@
 """The methods side by side on one table, by nested cross-validation."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 
 import pandas as pd
 
 from rsvm_sym.experiments.jobs import Runner
 from rsvm_sym.experiments.measures import measures
-from rsvm_sym.experiments.methods import standard_methods
+from rsvm_sym.experiments.methods import NO_METHODS, Method, standard_methods
 from rsvm_sym.experiments.reports import Report, markdown_table, with_spread
 from rsvm_sym.experiments.tables import Table
 from rsvm_sym.experiments.validation import Design, cross_validate
 
 
-def compare(table: Table, names: Sequence[str], design: Design, runner: Runner) -> Report:
+def compare(
+    table: Table,
+    names: Sequence[str],
+    design: Design,
+    runner: Runner,
+    own: Mapping[str, Method] = NO_METHODS,
+) -> Report:
     """Tune each method for GM inside each fold, and report how it does on the fold."""
     y = table.y
-    methods = {name: standard for name, standard in standard_methods(y).items() if name in names}
+    methods = {name: m for name, m in {**standard_methods(y), **own}.items() if name in names}
     scores = cross_validate({"table": table}, {"table": methods}, design, runner)
     scores = scores.query("protocol == 'nested' and reading == 'specificity'")
     found, false = scores.true_positives, scores.false_positives

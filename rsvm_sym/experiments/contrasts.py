@@ -40,13 +40,13 @@ def draw_contrasts(
     scores: pd.DataFrame, pairs: Sequence[tuple[str, str]], printed: pd.DataFrame | None = None
 ) -> Figure:
     """Draw the gap in GM for each pair and data set, beside the `printed` gap if there is one."""
-    figure = Figure(figsize=(11, 5), layout="constrained")
+    figure = Figure(figsize=(max(11, 3.5 * len(pairs)), 5), layout="constrained")
     panels = figure.subplots(1, len(pairs), sharey=True, squeeze=False)[0]
     names = scores.dataset.unique()
     places = np.arange(len(names))
     for axes, (first, second) in zip(panels, pairs, strict=True):
         axes.axvline(0, color="grey", linewidth=0.8)
-        if printed is not None:
+        if printed is not None and first in printed:
             axes.plot((printed[first] - printed[second])[names], places, "kx", label="printed")
         for protocol, offset, marker in zip(PROTOCOLS, (-0.2, 0.2), "so", strict=True):
             view = scores[scores.protocol == protocol]

@@ -2,41 +2,33 @@
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from types import MappingProxyType
 
 import numpy as np
 
-# Steps of 0.15 margins. They miss ±1 on purpose: a collapsed SVM scores every sample ±1, and a
-# threshold there would classify by rounding error.
-THRESHOLDS = tuple(0.15 * step for step in sorted(range(-13, 14), key=abs))
+from rsvm_sym.experiments.fitting import Candidates, Grid
+
 PAPER_METHODS = ("c-svm", "bmsvm", "cssvm", "rcssvm-l2", "rcssvm-linf")
-
-
-@dataclass(frozen=True)
-class Grid:
-    """Settings of one estimator, "robust" or "variance", most regularised first.
-
-    A setting is plain JSON: a pair stands for the values of the negative and positive classes.
-    """
-
-    estimator: str
-    settings: Sequence[dict[str, Any]]
 
 
 @dataclass(frozen=True)
 class Method:
     """What is tuned: the settings of a grid, all or the `chosen`, and perhaps the threshold."""
 
-    grid: Grid
+    grid: Candidates
     shifts_threshold: bool = False
     chosen: Sequence[int] | None = None
 
     def with_cost(self, cost: float) -> "Method":
         """Return the method with only those settings in which the minority has this cost."""
+        assert isinstance(self.grid, Grid)
         costs = [max(setting["class_weight"]) for setting in self.grid.settings]
         return replace(self, chosen=[n for n, other in enumerate(costs) if other == cost])
+
+
+NO_METHODS: Mapping[str, Method] = MappingProxyType({})
 
 
 def imbalance_ratio(y: np.ndarray) -> float:

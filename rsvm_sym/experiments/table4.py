@@ -6,10 +6,10 @@ from dataclasses import asdict
 
 import pandas as pd
 
-from rsvm_sym.experiments.contrasts import draw_contrasts
+from rsvm_sym.experiments.contrasts import describe_contrasts, draw_contrasts
 from rsvm_sym.experiments.jobs import Runner
 from rsvm_sym.experiments.measures import READINGS
-from rsvm_sym.experiments.methods import PAPER_METHODS, standard_methods
+from rsvm_sym.experiments.methods import NO_METHODS, PAPER_METHODS, Method, standard_methods
 from rsvm_sym.experiments.published import printed
 from rsvm_sym.experiments.reports import (
     Report,
@@ -26,16 +26,28 @@ BASELINES, ROBUST = list(PAPER_METHODS[:3]), list(PAPER_METHODS[3:])
 SIGNIFICANCE = 0.05
 
 
-def run(tables: Mapping[str, Table], design: Design, runner: Runner) -> Report:
-    """Cross-validate the five methods on the tables, and set the result beside the paper's."""
+def run(
+    tables: Mapping[str, Table],
+    design: Design,
+    runner: Runner,
+    own: Mapping[str, Method] = NO_METHODS,
+) -> Report:
+    """Cross-validate the five methods and a user's `own`, and set the result beside the paper's."""
     methods = {
-        name: {label: m for label, m in standard_methods(table.y).items() if label in PAPER_METHODS}
+        name: {k: m for k, m in standard_methods(table.y).items() if k in PAPER_METHODS} | dict(own)
         for name, table in tables.items()
     }
     scores = cross_validate(tables, methods, design, runner)
-    pairs = [(name, "cssvm") for name in ROBUST]
-    figure = draw_contrasts(scores[scores.reading == "specificity"], pairs, printed("gm"))
-    return Report("table4", describe(scores), scores, asdict(design), figure)
+    plain, parts = (
+        scores[scores.reading == "specificity"],
+        [describe(scores[~scores.method.isin(own)])],
+    )
+    if own:
+        # A family of tests of their own, so that those of the paper's claims stay as they are.
+        pairs = list(itertools.product(own, PAPER_METHODS))
+        parts += ["## Your own methods", describe_contrasts(plain, pairs)]
+    figure = draw_contrasts(plain, [(name, "cssvm") for name in (*ROBUST, *own)], printed("gm"))
+    return Report("table4", "\n\n".join(parts), scores, asdict(design), figure)
 
 
 def describe(scores: pd.DataFrame) -> str:

@@ -11,7 +11,7 @@ from sklearn.pipeline import Pipeline, make_pipeline
 
 from rsvm_sym import estimators
 from rsvm_sym.errors import DataError, ModelError
-from rsvm_sym.experiments.methods import THRESHOLDS
+from rsvm_sym.experiments.fitting import THRESHOLDS
 from rsvm_sym.experiments.preprocessing import make_preprocessor
 from rsvm_sym.experiments.tables import Table
 

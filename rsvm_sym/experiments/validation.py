@@ -12,7 +12,7 @@ blocks a and b validates on b for the folds of a, and on a for the folds of b, s
 import hashlib
 import itertools
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -20,10 +20,10 @@ import pandas as pd
 from sklearn.model_selection import StratifiedKFold
 
 from rsvm_sym.errors import DataError, SolverError
-from rsvm_sym.experiments.fitting import fit_grid, share_of_features_used
+from rsvm_sym.experiments.fitting import THRESHOLDS, Candidates, share_of_features_used
 from rsvm_sym.experiments.jobs import Job, Runner
 from rsvm_sym.experiments.measures import READINGS, measures
-from rsvm_sym.experiments.methods import THRESHOLDS, Grid, Method
+from rsvm_sym.experiments.methods import Method
 from rsvm_sym.experiments.preprocessing import make_preprocessor
 from rsvm_sym.experiments.tables import Table
 
@@ -81,26 +81,32 @@ def cross_validate(
     share, and `failed` the number of fits in the method's grid that raised an error.
     """
     jobs: list[Job] = []
-    places: dict[tuple[str, int, int], slice] = {}
+    places: dict[tuple[str, int, int], list[slice]] = {}
     # Seed by seed, so that a run that is cut short has whole seeds to show.
     for seed, (name, table) in itertools.product(design.seeds, tables.items()):
         y = table.y
         splits, fingerprint = design.held_out(y, seed), _fingerprint(table)
         for grid in {id(method.grid): method.grid for method in methods[name].values()}.values():
-            places[name, seed, id(grid)] = slice(len(jobs), len(jobs) + len(splits))
+            places[name, seed, id(grid)] = spans = []
             for held_out in splits:
-                rows = hashlib.sha256(np.array(held_out).tobytes()).hexdigest()
-                identity = [fingerprint, rows, asdict(grid), THRESHOLDS]
-                jobs.append(Job(count_predictions, (table.features, y, held_out, grid), identity))
+                rows, start = hashlib.sha256(np.array(held_out).tobytes()).hexdigest(), len(jobs)
+                for part, settings in grid.parts():
+                    identity = [fingerprint, rows, settings, THRESHOLDS]
+                    jobs.append(
+                        Job(count_predictions, (table.features, y, held_out, part), identity)
+                    )
+                spans.append(slice(start, len(jobs)))
     results = runner.run(jobs)
+
+    def outcomes(name: str, seed: int, method: Method) -> list[list[Any]]:
+        return [[*itertools.chain(*results[span])] for span in places[name, seed, id(method.grid)]]
+
     return pd.DataFrame(
         {"dataset": name, "seed": seed, "method": label, **row}
         for name, table in tables.items()
         for seed in design.seeds
         for label, method in methods[name].items()
-        for row in _select(
-            results[places[name, seed, id(method.grid)]], method, table.y, design, seed
-        )
+        for row in _select(outcomes(name, seed, method), label, method, table.y, design, seed)
     )
 
 
@@ -110,42 +116,48 @@ def _fingerprint(table: Table) -> str:
 
 
 def count_predictions(
-    features: pd.DataFrame, y: np.ndarray, held_out: list[np.ndarray], grid: Grid
-) -> list[dict[str, Any] | None]:
+    features: pd.DataFrame, y: np.ndarray, held_out: list[np.ndarray], grid: Candidates
+) -> list[dict[str, Any] | str | None]:
     """Fit preprocessing and grid on the other rows, and count positives in each held-out part.
 
-    For each setting, `counts[part][0 or 1][threshold]` are the true and the false positives.
+    For each setting, `counts[part][0 or 1][threshold]` are the true and the false positives. A
+    setting that failed has None or the reason in their place.
     """
     train = ~np.any(held_out, axis=0)
     if not (features[train].nunique() > 1).any():
-        return [None] * len(grid.settings)
+        return [None] * grid.size
     X = make_preprocessor(features).fit(features[train]).transform(features)
-    outcomes: list[dict[str, Any] | None] = []
-    for model in fit_grid(grid, X[train], y[train]):
-        if model is None:
-            outcomes.append(None)
+    outcomes: list[dict[str, Any] | str | None] = []
+    for model in grid.fitted(X[train], y[train]):
+        if model is None or isinstance(model, str):
+            outcomes.append(model)
             continue
         counts = []
         for rows in held_out:
-            above = model.decision_function(X[rows])[:, None] > np.array(THRESHOLDS)
+            above = grid.positives(model, X[rows])
             counts.append([above[y[rows]].sum(0).tolist(), above[~y[rows]].sum(0).tolist()])
-        used = share_of_features_used(model.coef_) if hasattr(model, "coef_") else 1.0
-        outcomes.append({"counts": counts, "used": used})
+        outcomes.append({"counts": counts, "used": share_of_features_used(model)})
     return outcomes
 
 
 def _select(
-    results: list[Any], method: Method, y: np.ndarray, design: Design, seed: int
+    results: list[Any], label: str, method: Method, y: np.ndarray, design: Design, seed: int
 ) -> list[dict[str, Any]]:
-    chosen = range(len(method.grid.settings)) if method.chosen is None else method.chosen
+    chosen = range(method.grid.size) if method.chosen is None else method.chosen
     results = [[outcomes[setting] for setting in chosen] for outcomes in results]
+    reasons = [o for outcomes in results for o in outcomes if isinstance(o, str)]
+    results = [[None if isinstance(o, str) else o for o in outcomes] for outcomes in results]
+    advice = "Check that the features vary within each class, or leave it out with --methods."
+    cause = f"The first failure was: {reasons[0]}" if reasons else advice
+    failure = SolverError(f"no setting of {label} could be fitted on every fold. {cause}")
     thresholds = len(THRESHOLDS) if method.shifts_threshold else 1
 
     def counts(outcomes: list[Any], part: int) -> np.ndarray:
         """True and false positives of each candidate; smaller shifts come first, to win ties."""
-        failure = np.full((2, len(THRESHOLDS)), np.nan)
-        table = np.array([o["counts"][part] if o else failure for o in outcomes], dtype=float)
-        return table[:, :, :thresholds].transpose(1, 2, 0).reshape(2, -1)
+        table = np.full((len(outcomes), 2, thresholds), np.nan)
+        for row, outcome in zip(table, outcomes, strict=True):
+            row[:] = np.array(outcome["counts"][part])[:, :thresholds] if outcome else np.nan
+        return table.transpose(1, 2, 0).reshape(2, -1)
 
     outer = np.array([counts(outcomes, 0) for outcomes in results[: design.folds]])
     inner = np.zeros((design.inner_folds + 1, *outer.shape[1:]))
@@ -158,11 +170,11 @@ def _select(
     rows = []
     for reading, protocol in itertools.product(READINGS, PROTOCOLS):
         if protocol == "optimistic":
-            picks = [_best(outer.sum(0), y, reading)] * design.folds
+            picks = [_best(outer.sum(0), y, reading, failure)] * design.folds
         else:
             # Adding 0 × the refit's counts rules out only the settings whose refit failed.
             picks = [
-                _best(inner[own] + 0 * outer[number], y[block != own], reading)
+                _best(inner[own] + 0 * outer[number], y[block != own], reading, failure)
                 for number, own in enumerate(block_of)
             ]
         found, false = outer[np.arange(design.folds), :, picks].sum(0)
@@ -184,11 +196,8 @@ def _select(
     return rows
 
 
-def _best(counts: np.ndarray, y: np.ndarray, reading: str) -> int:
+def _best(counts: np.ndarray, y: np.ndarray, reading: str, failure: SolverError) -> int:
     _, gm = measures(counts[0], counts[1], y, reading)
     if np.isnan(gm).all():
-        raise SolverError(
-            "no setting of a method could be fitted on every fold. Check that the features vary "
-            "within each class, or leave the method out with --methods."
-        )
+        raise failure
     return int(np.nanargmax(gm))

@@ -103,9 +103,8 @@ equal_radii_svm = hinge_problem(
     total_slack, margin(uncertain("delta", n, within=ball(q, radius)))
 ).named("(6)")
 norm_regularised_svm = hinge_problem(R * _dual_norm + total_slack, margin()).named("(7)")
-rounded_box_svm = hinge_problem(
-    total_slack, margin(uncertain("delta", n, within=ball(2, radius) + _box))
-).named("(10)")
+rounded_box = uncertain("delta", n, within=ball(2, radius) + _box)
+rounded_box_svm = hinge_problem(total_slack, margin(rounded_box)).named("(10)")
 box_robust_svm = hinge_problem(
     weight * norm(w) ** 2 + total_slack, margin(uncertain("delta", n, within=_box))
 ).named("(11)")

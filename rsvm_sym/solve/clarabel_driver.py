@@ -96,6 +96,21 @@ def settings(options: Mapping[str, Any]) -> Any:
     return chosen
 
 
+class KeptSolver:
+    """An attempt that keeps Clarabel's ordering and memory, for programs of one pattern."""
+
+    def __init__(self, chosen: Any) -> None:
+        self._settings, self._solver = chosen, None
+
+    def loaded(self, P: Any, q: list[float], A: Any, b: list[float], cones: list[Any]) -> Any:
+        solver: Any = self._solver
+        if solver is None:
+            solver = self._solver = clarabel.DefaultSolver(P, q, A, b, cones, self._settings)
+        else:
+            solver.update(P=np.asarray(P.data).tolist(), q=q, A=np.asarray(A.data).tolist(), b=b)
+        return solver
+
+
 def runs(program: SparseProgram, attempts: Iterable[Any]) -> Iterator[Any]:
     """Clarabel's solution under each of the settings with which it does not break down."""
     P, q, A, b, cones = program[:5]
@@ -106,7 +121,10 @@ def runs(program: SparseProgram, attempts: Iterable[Any]) -> Iterator[Any]:
         check_time()
         with suppress(SolverError):
             with panics_as_errors():
-                raw = clarabel.DefaultSolver(P, q, A, b, cones, attempt).solve()
+                if isinstance(attempt, KeptSolver):
+                    raw = attempt.loaded(P, q, A, b, cones).solve()
+                else:
+                    raw = clarabel.DefaultSolver(P, q, A, b, cones, attempt).solve()
             yield raw if scales is None else rescaled(raw, scales)
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rsvm_sym.errors import SolverError
 from rsvm_sym.solve.clarabel_driver import (
+    KeptSolver,
     SparseProgram,
     from_scipy,
     require_finite,
@@ -33,6 +34,16 @@ _CHANGES_OF_UNITS = 5
 
 # Refining each linear solve takes a third of the time, and convergence is tested without it.
 QUICK: Mapping[str, Any] = {"iterative_refinement_enable": False, "max_iter": 40}
+# For a solver that is kept. Scaling and presolve would carry the first data over to later ones.
+# Refining only roughly saves a fifth, where not refining stalls on a few hundred rows.
+_REUSABLE: Mapping[str, Any] = {
+    "equilibrate_enable": False,
+    "presolve_enable": False,
+    "chordal_decomposition_enable": False,
+    "iterative_refinement_reltol": 1e-8,
+    "iterative_refinement_abstol": 1e-9,
+    "max_iter": 60,
+}
 CAREFUL: tuple[Mapping[str, Any], ...] = (
     {},
     {"max_step_fraction": 0.9, "static_regularization_constant": 1e-11},
@@ -80,7 +91,7 @@ def _best_answer(program: SparseProgram, attempts: Sequence[Any]) -> Answer:
 
 def _unbounded_if_feasible(descent: Any, program: SparseProgram, attempts: Sequence[Any]) -> Answer:
     """A direction of endless descent shows unboundedness only if some point is feasible."""
-    for raw in runs(program.without_cost(), attempts):
+    for raw in runs(program.without_cost(), (a for a in attempts if not isinstance(a, KeptSolver))):
         if "PrimalInfeasible" in str(raw.status):
             if shows_infeasibility(program.matrices(), raw):
                 return Answer("infeasible", raw, 0.0)
@@ -97,14 +108,21 @@ def solve_conic(program: ConicProgram, *, accurate: bool = False) -> Answer:
     return solve_sparse(to_sparse(program), accurate=accurate)
 
 
-def solve_sparse(program: SparseProgram, *, accurate: bool = False, quick: bool = True) -> Answer:
+def solve_sparse(
+    program: SparseProgram,
+    *,
+    accurate: bool = False,
+    quick: bool = True,
+    kept: KeptSolver | None = None,
+) -> Answer:
     """The best answer, or a better one in other units if squares are far from 1.
 
-    Without `quick`, the first attempt is already a careful one.
+    Without `quick`, the first attempt is already a careful one. A `kept` solver comes first.
     """
     require_finite(program)
     try:
-        answer = _best_answer(program, _settings(accurate)[0 if quick else 1 :])
+        attempts = _settings(accurate)[0 if quick else 1 :]
+        answer = _best_answer(program, [kept, *attempts] if kept else attempts)
     except SolverError:
         if better := _in_other_units(program.matrices(), None, accurate):
             return better
@@ -159,3 +177,7 @@ def _settings(accurate: bool) -> list[Any]:
     tolerance = FINE_TOLERANCE if accurate else TOLERANCE
     shared = {"tol_gap_abs": tolerance, "tol_gap_rel": tolerance, "tol_feas": tolerance}
     return [settings({**shared, **options}) for options in (QUICK, *CAREFUL)]
+
+
+def kept_solver() -> KeptSolver:
+    return KeptSolver(settings(_REUSABLE))

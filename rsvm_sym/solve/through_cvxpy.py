@@ -26,14 +26,19 @@ _OPTIONS = {"SCS": _FIRST_ORDER, "OSQP": {**_FIRST_ORDER, "max_iter": 200_000}}
 def solve_through_cvxpy(
     source: DisciplinedProgram, instance: Instance, *, accurate: bool = False
 ) -> Outcome:
+    return solve_model(source, CvxpyModel(source, instance), accurate=accurate)
+
+
+def solve_model(
+    source: DisciplinedProgram, model: CvxpyModel, *, accurate: bool = False
+) -> Outcome:
     solver = _installed(source.program.solver)
-    model = CvxpyModel(source, instance)
-    status, accuracy = _solved(model.problem, solver, accurate)
+    status, accuracy = _solved(model, solver, accurate)
     if status == cp.OPTIMAL:
         return Outcome("optimal", float(model.problem.solution.opt_val), model.values(), accuracy)
     if solver != cp.CLARABEL:
         # Only Clarabel's rays are checked, so it has to bear the other solver out.
-        claimed, status = status, _solved(model.problem, cp.CLARABEL, accurate)[0]
+        claimed, status = status, _solved(model, cp.CLARABEL, accurate)[0]
         if status == cp.OPTIMAL:
             raise SolverError(
                 f"{solver} calls the problem {claimed.replace('_', ' ')}, but Clarabel finds an "
@@ -54,13 +59,14 @@ def _installed(name: Any) -> str:
     return str(name).upper()
 
 
-def _solved(problem: Any, solver: str, accurate: bool) -> tuple[str, float]:
+def _solved(model: CvxpyModel, solver: str, accurate: bool) -> tuple[str, float]:
+    problem = model.problem
     try:
         with warnings.catch_warnings(), np.errstate(all="ignore"), panics_as_errors():
             # cvxpy warns of inaccuracy, which is measured here, and of how it writes powers.
             warnings.simplefilter("ignore", UserWarning)
             if solver == cp.CLARABEL and problem.variables():
-                return _by_clarabel(problem, accurate)
+                return _by_clarabel(model, accurate)
             problem.solve(solver=solver, **_OPTIONS.get(solver, {}))
     except cp.SolverError as error:
         raise SolverError(
@@ -75,12 +81,12 @@ def _solved(problem: Any, solver: str, accurate: bool) -> tuple[str, float]:
     return problem.status, _ASSUMED_ACCURACY if problem.variables() else FINE_TOLERANCE
 
 
-def _by_clarabel(problem: Any, accurate: bool) -> tuple[str, float]:
-    data, chain, inverse = problem.get_problem_data(cp.CLARABEL, solver_opts={})
+def _by_clarabel(model: CvxpyModel, accurate: bool) -> tuple[str, float]:
+    data, chain, inverse = model.problem_data()
     program, for_cvxpy = from_cvxpy(data)
     # A user's atom may bring in a cone that only cvxpy can name.
     arguments = from_scipy(program, dims_to_solver_cones(data["dims"]))
-    answer = solve_sparse(arguments, accurate=accurate, quick=False)
+    answer = solve_sparse(arguments, accurate=accurate, quick=False, kept=model.kept_solver)
     if answer.status == "optimal":
-        problem.unpack_results(for_cvxpy(answer.raw), chain, inverse)
+        model.problem.unpack_results(for_cvxpy(answer.raw), chain, inverse)
     return answer.status, answer.accuracy

@@ -78,7 +78,7 @@ def test_a_deadline_in_the_search_leaves_the_refutation(monkeypatch):
     def late(*_):
         raise OutOfTime
 
-    monkeypatch.setattr(search._Search, "_looseness", late)
+    monkeypatch.setattr(search._RepairSearch, "_looseness", late)
     assert refutation(first_set()["third"]).repair is None
 
 

@@ -9,8 +9,9 @@ import pytest
 
 from rsvm_sym.errors import DataError, Error
 from rsvm_sym.experiments import jobs
+from rsvm_sym.experiments.fitting import Grid
 from rsvm_sym.experiments.jobs import Job, Runner
-from rsvm_sym.experiments.methods import Grid, Method
+from rsvm_sym.experiments.methods import Method
 from rsvm_sym.experiments.validation import Design, cross_validate
 
 KILLED_RUN = """

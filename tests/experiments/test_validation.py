@@ -8,9 +8,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
 from rsvm_sym.errors import DataError
+from rsvm_sym.experiments.fitting import THRESHOLDS, Grid
 from rsvm_sym.experiments.jobs import Runner
 from rsvm_sym.experiments.measures import measures
-from rsvm_sym.experiments.methods import THRESHOLDS, Grid, Method, standard_methods
+from rsvm_sym.experiments.methods import Method, standard_methods
 from rsvm_sym.experiments.preprocessing import make_preprocessor
 from rsvm_sym.experiments.reports import paired_tests
 from rsvm_sym.experiments.validation import Design, cross_validate

@@ -6,7 +6,6 @@ from pathlib import Path
 import pytest
 
 import rsvm_sym as rs
-from rsvm_sym.errors import ShapeError
 from rsvm_sym.kernel.theorems import Theorem
 from rsvm_sym.prove import search
 from rsvm_sym.prove.checks.lemmas import Lemmas
@@ -108,5 +107,5 @@ def test_a_left_out_variable_cannot_copy_the_rival():
 def test_a_vector_cannot_be_renamed_to_a_scalar():
     # The second problem is unbounded for n ≥ 2.
     flat, sloped = rs.minimize(0 * s), rs.minimize(n * w[0] - rs.sum(w))
-    with pytest.raises(ShapeError):
-        proof_of(rs.same_value(flat, sloped)).same_value({w: s})
+    with pytest.raises(Stuck, match="the objective"):
+        proof_of(rs.same_value(flat, sloped)).same_value(lambda *_: [lambda *_: {w: s, s: w[0]}])

@@ -23,7 +23,8 @@ def proof_of(condition, *hints, given=()):
     return attempt(rs.holds(condition, hints=list(hints), given=list(given))).verdict
 
 
-def test_a_lemma_at_other_values_proves_what_is_stuck_without_it():
+def test_a_lemma_at_other_values_proves_what_is_stuck_without_it(monkeypatch):
+    monkeypatch.setattr("rsvm_sym.prove.tactics.session.MAX_QUESTIONS", -1)  # no slow tactics
     bound = 2 * rs.dot(a, rs.exp(b) - b) <= rs.dot(a, a) + rs.norm(rs.exp(b) - b) ** 2
     assert proof_of(bound).status == "unknown"
     verdict = proof_of(bound, rs.hint.use(young, {u: a, v: rs.exp(b) - b}))
@@ -40,7 +41,8 @@ def test_a_lemma_in_the_claims_own_symbols_needs_no_values():
 
 
 def test_a_claim_that_is_only_tested_is_not_cited():
-    true = rs.holds(rs.exp(t) >= 1 + t + t**2 / 2 + t**3 / 6, name="taylor")
+    series = 1 + t + t**2 / 2 + t**3 / 6 + t**4 / 24 + t**5 / 120
+    true = rs.holds(rs.exp(t) >= series, name="taylor")
     assert rs.check(true, examples=20).status == "tested"
     verdict = proof_of(true.condition, rs.hint.use(true))
     assert verdict.status == "unknown"

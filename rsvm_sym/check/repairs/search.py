@@ -87,8 +87,9 @@ def _is_trivial(candidate: Claim, claim: Claim) -> bool:
     return False
 
 
-def _is_a_side_of_one_term(site: Site) -> bool:
-    return isinstance(site.parent, Relation) and not isinstance(site.node, Plus)
+def _compares_two_terms(site: Site) -> bool:
+    sides = site.parent.args if isinstance(site.parent, Relation) else ()
+    return bool(sides) and not any(isinstance(side, Plus) for side in sides)
 
 
 def _of_other_names(claim: Unique) -> Iterator[Amendment]:
@@ -111,7 +112,7 @@ class _RepairSearch:
     def _edits(
         self, parts: Parts, kinds: Sequence[slips.Slip], *, whole_sides: bool = False
     ) -> Iterator[Amendment]:
-        sites = [g for g in groups(parts) if not whole_sides or _is_a_side_of_one_term(g[0])]
+        sites = [g for g in groups(parts) if not whole_sides or _compares_two_terms(g[0])]
         for slip, group in product(kinds, sites):
             with suppress(*_UNFIT):
                 for kind, new in slip(group[0], self._words):

@@ -3,19 +3,23 @@
 import itertools
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
-import cvxpy as cp
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+from sklearn.base import clone
 
+from rsvm_sym.api.problem import minimize
+from rsvm_sym.atoms.norm import norm
 from rsvm_sym.errors import SolverError
-from rsvm_sym.estimators import CollapseWarning, RobustSVC, fit_path
+from rsvm_sym.estimators import CollapseWarning, ProblemClassifier, RobustSVC, fit_path
 from rsvm_sym.experiments.jobs import Job, Runner
 from rsvm_sym.experiments.reports import Report, half_width, markdown_table, with_interval
 from rsvm_sym.experiments.studies.gaussians import GaussianClasses, hyperplane, mistakes
-from rsvm_sym.solve.clarabel_driver import run_model
+from rsvm_sym.language.linear import dot
+from rsvm_sym.models import robust
 
 REPEATS = 30
 FEATURES, VALIDATION = 30, 500
@@ -28,34 +32,36 @@ BUDGETS = {"1": (2,), "4": (1, 4), "9": (0, 2, 4), "36": (0, 1, 2, 3, 4, 5)}
 ROUTES = ("radii", "penalties")
 
 
+_SCORE = dot(robust.w, robust.x[robust.i]) + robust.b
+ROUNDED_BOX = ProblemClassifier(robust.rounded_box_svm, robust.x, robust.y, _SCORE)
+# With no loss, every separating w is optimal. As in RobustSVC, the shortest breaks the tie.
+_SHORTEST = ProblemClassifier(
+    minimize(norm(robust.w), alpha=robust.margin(robust.rounded_box) >= 1),
+    robust.x,
+    robust.y,
+    _SCORE,
+)
+
+
 def rounded_box_path(
     X: np.ndarray, y: np.ndarray, radii: list[tuple[float, float]]
 ) -> Iterator[dict[str, Any]]:
-    """Minimise Σ max(0, 1 − y f + γ‖w‖₂ + γ′‖w‖₁) for each (γ, γ′), and map it to an elastic net.
+    """Fit the paper's (10) for each (γ, γ′), and map it to an elastic net.
 
     With A = Σα and s = 1/(1 + γ‖w‖₂ + γ′‖w‖₁), the point s(w, b) is optimal for λ₁ = Aγ′ and
     λ₂ = Aγ/(s‖w‖₂). `net` holds these, unless the loss or w is 0.
     """
-    w, b, reach = cp.Variable(X.shape[1]), cp.Variable(), cp.Variable()
-    slack, sizes = cp.Variable(len(y), nonneg=True), cp.Parameter(2, nonneg=True)
-    margin = cp.multiply(2 * y - 1, X @ w + b) - reach >= 1 - slack
-    norms = sizes[0] * cp.norm2(w) + sizes[1] * cp.norm1(w)
-    problem = cp.Problem(cp.Minimize(cp.sum(slack)), [margin, norms <= reach])
     for ball, box in radii:
-        sizes.value = np.array([ball, box])
-        run_model(problem)
-        if problem.status not in (cp.OPTIMAL, cp.OPTIMAL_INACCURATE):
-            raise SolverError(f"Clarabel ended as {problem.status} at the radii {ball}, {box}.")
-        length, total = float(np.linalg.norm(w.value)), float(margin.dual_value.sum())
-        scale = 1 / (1 + float(norms.value))
-        separable, collapsed = problem.value < 1e-6, length < 1e-6
-        plane = (0 * w.value if collapsed else scale * w.value, scale * float(b.value))
+        data = {"radius": ball, "box_radius": box}
+        fit = clone(ROUNDED_BOX).set_params(data=data).fit(X, y)
+        w, b = hyperplane(fit)
+        length, total = float(np.linalg.norm(w)), float(fit.solution_["alpha"].sum())
+        scale = 1 / (1 + ball * length + box * float(np.abs(w).sum()))
+        separable, collapsed = fit.objective_ < 1e-6, length < 1e-6
+        plane = (0 * w if collapsed else scale * w, scale * b)
         if separable:
-            # Every separating w is optimal. As in RobustSVC, the shortest breaks the tie.
-            clear = cp.multiply(2 * y - 1, X @ w + b) - reach >= 1
-            shortest = cp.Problem(cp.Minimize(cp.norm2(w)), [clear, norms <= reach])
-            run_model(shortest)
-            plane = plane if w.value is None else (w.value, float(b.value))
+            with suppress(SolverError):
+                plane = hyperplane(clone(_SHORTEST).set_params(data=data).fit(X, y))
         net = {"l1": total * box, "l2": total * ball / (scale * max(length, 1e-6))}
         yield {"plane": plane, "net": None if separable or collapsed else net, "flat": separable}
 
@@ -75,19 +81,18 @@ def tuning_trial(useful: int, size: int, repeat: int) -> dict[str, Any]:
     ]
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", CollapseWarning)
-        warnings.filterwarnings("ignore", "Solution may be inaccurate")
-        robust = list(rounded_box_path(X, y, [(a * ball_limit, b * box_limit) for a, b in grid]))
+        fits = list(rounded_box_path(X, y, [(a * ball_limit, b * box_limit) for a, b in grid]))
         planes = {
-            "radii": [fit["plane"] for fit in robust],
+            "radii": [fit["plane"] for fit in fits],
             "penalties": [hyperplane(model) for model in fit_path(X, y, settings)],
         }
-        gaps = [_map_gap(X, y, fit["plane"], **fit["net"]) for fit in robust if fit["net"]]
+        gaps = [_map_gap(X, y, fit["plane"], **fit["net"]) for fit in fits if fit["net"]]
     return {
         "mistakes": {route: [mistakes(p, *validation) for p in planes[route]] for route in ROUTES},
         "errors": {route: [classes.error(*p) for p in planes[route]] for route in ROUTES},
         "map_gap": max(gaps, default=0.0),
         "mapped": len(gaps),
-        "separable": sum(bool(fit["flat"]) for fit in robust),
+        "separable": sum(bool(fit["flat"]) for fit in fits),
     }
 
 

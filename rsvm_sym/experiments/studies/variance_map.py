@@ -7,9 +7,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from rsvm_sym.errors import SolverError
-from rsvm_sym.experiments.fitting import fit_grid
+from rsvm_sym.experiments.fitting import Grid
 from rsvm_sym.experiments.jobs import Job, Runner
-from rsvm_sym.experiments.methods import Grid
 from rsvm_sym.experiments.reports import Report, half_width, markdown_table
 from rsvm_sym.experiments.studies.gaussians import GaussianClasses, hyperplane, mistakes
 
@@ -51,7 +50,7 @@ def margin_trial(
     (X, y), validation = classes.sample(TRAINING, random), classes.sample(VALIDATION, random)
     errors = {}
     for name, grid in GRIDS.items():
-        planes = [hyperplane(model) for model in fit_grid(grid, X, y) if model is not None]
+        planes = [hyperplane(model) for model in grid.fitted(X, y) if model is not None]
         if len(planes) < len(COSTS):
             raise SolverError(
                 f"a fit of {name!r} failed in repeat {repeat}, in {dimension} dimensions."

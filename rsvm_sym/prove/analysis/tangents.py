@@ -59,7 +59,7 @@ def logarithms(algebra: Algebra, side: Polynomial) -> Iterator[tuple[Product, Po
 
 def _quotient(term: Product, weight: Product) -> Product | None:
     """The term over the weight, if the factors of the weight that vary or may be 0 divide it."""
-    for atom, exponent in weight.factors.items():
+    for atom, exponent in ((a, e) for a, e in weight.factors.items() if e):
         is_divisor = atom.known.is_nonzero and not any(slot.is_index for slot in atom.slots)
         if not is_divisor and term.factors.get(atom, 0) / exponent < 1:
             return None

@@ -3,19 +3,20 @@
 import math
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import cvxpy as cp
 import numpy as np
 from scipy import sparse
 
 from rsvm_sym.atoms.norm import NORM
-from rsvm_sym.calculus.disciplined.forms import Form, Function, Unknown, WeightedOperand
+from rsvm_sym.calculus.disciplined.forms import Form, Function, Summand, Unknown, WeightedOperand
 from rsvm_sym.calculus.disciplined.problems import DisciplinedProgram, Family
 from rsvm_sym.errors import DataError, ModelError, NotConvexError
 from rsvm_sym.language.arithmetic import as_ratio
 from rsvm_sym.language.symbols import Symbol
 from rsvm_sym.numbers.instance import Instance
+from rsvm_sym.solve.clarabel_driver import KeptSolver
 from rsvm_sym.solve.lowering.cones import MAX_TREE_DENOMINATOR
 from rsvm_sym.solve.lowering.places import packed_places
 from rsvm_sym.solve.lowering.weights import Axes, Needed, Weights, require_some_weight
@@ -24,8 +25,24 @@ from rsvm_sym.solve.lowering.weights import Axes, Needed, Weights, require_some_
 _PLAIN_BOUND = 1000.0
 
 
+class Scatter(NamedTuple):
+    """The entries of a matrix with `height` rows, and their places: three arrays of one shape."""
+
+    height: int
+    entries: np.ndarray
+    rows: np.ndarray
+    columns: np.ndarray
+
+    def matrix(self, width: int) -> Any:
+        entries, rows, columns = map(np.ravel, (self.entries, self.rows, self.columns))
+        kept = entries != 0
+        return sparse.csr_array((entries[kept], (rows[kept], columns[kept])), (self.height, width))
+
+
 class CvxpyModel:
     """`problem` has the variables by their names, and first the constraints in their order."""
+
+    kept_solver: KeptSolver | None = None
 
     def __init__(self, source: DisciplinedProgram, instance: Instance) -> None:
         self._instance, self._weights = instance, Weights(instance)
@@ -43,6 +60,10 @@ class CvxpyModel:
         stated = [each for constraints in self._families.values() for each in constraints]
         objective = cp.Minimize(cost) if source.program.sense == "minimize" else cp.Maximize(-cost)
         self.problem = cp.Problem(objective, [*stated, *self._auxiliary])
+
+    def problem_data(self) -> tuple[dict[str, Any], Any, Any]:
+        """What `get_problem_data` gives for Clarabel."""
+        return self.problem.get_problem_data(cp.CLARABEL, solver_opts={})
 
     def values(self) -> dict[Symbol, np.ndarray]:
         """The variables and multipliers after a solve. One that nothing depends on is 0."""
@@ -86,11 +107,9 @@ class CvxpyModel:
         weights, shape = self._weights, self._weights.lengths(axes)
         count, parts = math.prod(shape), []
         for term in (term for term in form.terms if not weights.is_void(term, axes)):
-            weight = weights.of_term(term, axes, needed)
-            if not np.isfinite(weight).all():
-                raise DataError(f"{term.weight} overflows for these data. Rescale them.")
+            weight = finite_weight(weights, term, axes, needed)
             if term.core is None:
-                parts.append(cp.Constant(np.broadcast_to(weight, shape).ravel()))
+                parts.append(self._constant(term, axes, needed, weight))
                 continue
             assert isinstance(term.core, Unknown | Function)
             columns = weights.places(term.core, axes + term.summed)
@@ -104,13 +123,17 @@ class CvxpyModel:
                 core = self._function(term.core, used, _unit(bound, weight))
                 columns = columns if used is None else (np.cumsum(used.ravel()) - 1)[columns]
             rows = np.arange(count).reshape(shape + (1,) * len(term.summed))
-            entries, rows, columns = (a.ravel() for a in np.broadcast_arrays(weight, rows, columns))
-            kept = entries != 0
-            matrix = sparse.csr_array(
-                (entries[kept], (rows[kept], columns[kept])), (count, core.size)
-            )
-            parts.append(cp.Constant(matrix) @ core)
+            scatter = Scatter(count, *np.broadcast_arrays(weight, rows, columns))
+            parts.append(self._product(term, axes, needed, scatter, core))
         return sum(parts[1:], parts[0]) if parts else cp.Constant(np.zeros(count))
+
+    def _constant(self, term: Summand, axes: Axes, needed: Needed, weight: np.ndarray) -> Any:
+        return cp.Constant(np.broadcast_to(weight, self._weights.lengths(axes)).ravel())
+
+    def _product(
+        self, term: Summand, axes: Axes, needed: Needed, scatter: Scatter, core: Any
+    ) -> Any:
+        return cp.Constant(scatter.matrix(core.size)) @ core
 
     def _function(self, function: Function, needed: Needed, unit: float) -> Any:
         """The function's needed entries, flattened. A square f² is written unit²·(f/unit)²."""
@@ -229,6 +252,12 @@ class CvxpyModel:
         bound = cp.Variable(convex.shape)
         self._auxiliary.append(convex <= bound)
         return bound
+
+
+def finite_weight(weights: Weights, term: Summand, axes: Axes, needed: Needed) -> np.ndarray:
+    if not np.isfinite(weight := weights.of_term(term, axes, needed)).all():
+        raise DataError(f"{term.weight} overflows for these data. Rescale them.")
+    return weight
 
 
 def _variable(symbol: Symbol, shape: tuple[int, ...]) -> Any:

@@ -52,7 +52,7 @@ class _Inputs(NamedTuple):
 
 
 @lru_cache(maxsize=512)
-def _inputs(problem: DisciplinedProgram) -> _Inputs:
+def inputs_of(problem: DisciplinedProgram) -> _Inputs:
     pieces = [piece for function in problem.functions for piece in function.pieces]
     bounds = [form for function in problem.functions for form in function.domain]
     forms = (*problem.forms, *(piece.operand for piece in pieces), *bounds)
@@ -94,7 +94,7 @@ class _Shelf:
     def template(self, problem: DisciplinedProgram, weights: Weights) -> _Template | None:
         if self.layout.extent > MAX_EXTENT:
             return None
-        inputs = _inputs(problem)
+        inputs = inputs_of(problem)
         structure = b"".join(
             [weights.value(node).astype(bool).tobytes() for node in inputs.switches]
             + [weights.value(node).tobytes() for node in inputs.settings]
@@ -189,7 +189,7 @@ class _SymbolicWeights(Weights):
 
 class _Template:
     def __init__(self, problem: DisciplinedProgram, instance: Instance, layout: Layout) -> None:
-        inputs = _inputs(problem)
+        inputs = inputs_of(problem)
         conic, self.reader = lower(problem, instance, layout, _SymbolicWeights(instance, inputs))
         self._weights, self._pattern = inputs.weights, to_sparse(conic)
         P, q, A, b, _, constant, *_ = self._pattern
