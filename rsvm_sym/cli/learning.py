@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 METHODS = ("c-svm", "bmsvm", "cssvm", "rcssvm-l2", "rcssvm-linf", "variance-margin")
 _PACKAGES = {
     "arff": "liac-arff",
+    "charset_normalizer": "charset-normalizer",
+    "clevercsv": "clevercsv",
     "cloudpickle": "cloudpickle",
     "highspy": "highspy",
     "matplotlib": "matplotlib",

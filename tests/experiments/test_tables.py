@@ -87,6 +87,18 @@ SAME = {
     "unlabelled row": CLEAN + "1,1,blue,?\n",
     "pandas index": f",{HEADER}\n" + "".join(f"{n},{r}\n" for n, r in enumerate(BODY.split())),
     "R row names": f"{HEADER}\n" + "".join(f"{n},{r}\n" for n, r in enumerate(BODY.split(), 1)),
+    "numpy header": "# " + CLEAN,
+    "numpy header and spaces": "# made today\n# " + CLEAN.replace(",,", ",nan,").replace(",", " "),
+    "R rows that were filtered": f"{HEADER}\n"
+    + "".join(f'"{n * n + 2}",{r}\n' for n, r in enumerate(BODY.split())),
+    "Weka's quotes": CLEAN.replace("blue", "'blue'").replace("rosé", "'rosé'"),
+    "summaries": CLEAN + "11.75,1222.75,,Total\n2.35,305.7,,Average\n",
+    "rule of dashes": f"{HEADER}\n---,---,---,---\n{BODY}",
+    "row commented out": CLEAN + "# 3,4,blue,yes\n",
+    "glued unit": HEADER + "\n" + "".join(r.replace(",", "kg/m2,", 1) + "\n" for r in BODY.split()),
+    "currency code": HEADER + "\n" + "".join(f"USD {row}\n" for row in BODY.split()),
+    "arff with weights": ARFF.replace("no\n", "no,{2} % checked\n").replace("yes\n", "yes,\n"),
+    "arff with spaces": ARFF.replace("4,17.5,blue,yes", "4 17.5\tblue yes"),
     "arff": ARFF,
     "arff from windows": ("\ufeff" + ARFF.replace("\n", "\r\n")),
 }
@@ -112,13 +124,17 @@ def test_target_by_position_with_or_without_a_header(read, content, target):
         (HEADER, "no data rows"),
         (BODY, "no column 'label'"),
         (b"PK\x03\x04rest", "Excel"),
-        (CLEAN.replace("rosé", "розовый").encode("cp1251"), "line 2.*--encoding"),
+        (
+            CLEAN.replace("label", "класс").encode("cp1251", "ignore"),
+            "no column 'label'.*--encoding",
+        ),
+        ("+1 1:0.5 3:2\n-1 2:1e-3\n", "libsvm"),
         (CLEAN.replace("17.5", "about 17"), "line 5, column 'mass': 'about 17'"),
         (CLEAN.replace("17.5", "#DIV/0!"), "line 5.*--missing"),
         (CLEAN.replace("17.5", "10²"), "line 5.*not a number"),
         (CLEAN.replace("17.5", "inf"), "line 5.*infinite"),
         (CLEAN.replace("17.5", "1e999"), "line 5.*infinite"),
-        (CLEAN.replace("17.5", "17.5%"), "different units"),
+        (CLEAN.replace("17.5", "17.5%"), "line 5.*has a unit"),
         (CLEAN.replace("17.5", "17,5"), "line 5 has 5 field"),
         (CLEAN.replace("17.5,", ""), "line 5 has 3 field"),
         (CLEAN.replace("3,blue", '3,"blue'), "line 3.*unclosed quote"),
@@ -204,3 +220,39 @@ def test_limits(read, monkeypatch):
     monkeypatch.setattr(text, "LARGEST_FILE", 50)
     with pytest.raises(LimitError, match="larger than the limit"):
         read(CLEAN)
+
+
+@pytest.mark.parametrize(("no", "yes"), [("None", "Severe"), ("-", "+"), ("", "x")])
+@pytest.mark.parametrize("nominal", [[], ["sign"]])
+def test_two_levels_are_not_taken_for_missing(read, no, yes, nominal):
+    table = read("x,sign,label\n" + f"1,{yes},yes\n3,{no},no\n" * 3, nominal=nominal)
+    assert (table.features.sign == yes).tolist() == table.y.tolist()
+    assert table.features.sign.notna().all()
+
+
+@pytest.mark.parametrize(
+    ("values", "note"),
+    [
+        (["5 Jan 2024", "17 Feb 2024", "1 Mar 2023"], "dates"),
+        (["2024/1/5", "2024/2/17", "2023/3/1"], "dates"),
+        (["5 kg", "12 lb", "7 kg"], "not numbers in one unit"),
+        (["AA", "Aa", "bb"], "--nominal keeps them apart"),
+        (["NA", "EU", "AS"], "'NA' means missing"),
+    ],
+)
+def test_no_guess_is_silent_and_an_option_wins(read, values, note):
+    rows = "".join(f"{k * k},{values[k % 3]},{['yes', 'no'][k % 2]}\n" for k in range(6))
+    assert any(note in text for text in read("x,v,label\n" + rows).notes)
+    assert read("x,v,label\n" + rows, nominal=["v"]).features.v.tolist() == values * 2
+
+
+def test_a_quoted_value_may_hold_separators_and_a_line_break(read):
+    table = read(CLEAN.replace("3,blue", '3,"a, b, c, d\ne, f, g, h"'))
+    assert table.features.colour.tolist()[1] == "a, b, c, d e, f, g, h"
+
+
+def test_a_header_of_numpy_or_r_is_found_with_no_name_to_look_for(read):
+    for top, name in (("# ", ""), ("", '"r{}" ')):
+        rows = "".join(f"{name.format(k)}{k * k} {k % 3} {k % 2}\n" for k in range(6))
+        table = read(f"{top}a b c\n{rows}", "last", "1")
+        assert table.features.a.tolist() == [k * k for k in range(6)]

@@ -11,6 +11,7 @@ from rsvm_sym.errors import DataError, LimitError
 from rsvm_sym.experiments.tables import attribute_relation, delimited
 from rsvm_sym.experiments.tables.columns import MISSING, categories, category_key, type_columns
 from rsvm_sym.experiments.tables.options import ReadOptions, find_column
+from rsvm_sym.experiments.tables.rows import without_summaries
 from rsvm_sym.experiments.tables.text import fold, listing, read_text
 
 __all__ = ["ReadOptions", "Table", "read_table"]
@@ -55,20 +56,22 @@ def read_table(
     path: str | os.PathLike[str], target: str, positive: str, options: ReadOptions | None = None
 ) -> Table:
     """Read the file, with `target` as its column of labels and `positive` against the rest."""
-    try:
-        return _read(Path(path), target, positive, options or ReadOptions())
-    except (DataError, LimitError) as error:
-        raise type(error)(f"{path}: {error}") from None
-
-
-def _read(path: Path, target: str, positive: str, options: ReadOptions) -> Table:
     notes: list[str] = []
+    try:
+        return _read(Path(path), target, positive, options or ReadOptions(), notes)
+    except (DataError, LimitError) as error:
+        guesses = "".join(f" Note: {note}." for note in notes[:5])
+        raise type(error)(f"{path}: {error}{guesses}") from None
+
+
+def _read(path: Path, target: str, positive: str, options: ReadOptions, notes: list[str]) -> Table:
     text = read_text(path, options.encoding, notes)
     declared: dict[int, bool] = {}
     if attribute_relation.is_arff(text):
-        cells, declared = attribute_relation.read_cells(text)
+        cells, declared = attribute_relation.read_cells(text, notes)
     else:
         cells = delimited.read_cells(text, target, options, notes)
+        cells = without_summaries(cells, find_column([*cells.columns], target), positive, notes)
     names = list(cells.columns)
     _check_width(len(names) - 1 - len(options.ignore))
     label_column = find_column(names, target)
@@ -79,17 +82,17 @@ def _read(path: Path, target: str, positive: str, options: ReadOptions) -> Table
         notes.append("left out the first column: it has no name, and numbers the rows")
         unused.add(0)
 
-    verbatim = bool(declared.get(label_column)) and "separator" not in cells.attrs
+    verbatim = bool(declared.get(label_column))
     missing = frozenset() if label_column in declared else MISSING
     missing = (missing | set(map(fold, options.missing))) - {fold(positive)}
     labels = categories(cells.iloc[:, label_column], missing, notes, verbatim=verbatim)
     if (unlabelled := labels.isna()).any():
-        notes.append(
-            f"skipped {unlabelled.sum()} row(s) with no label, "
-            f"the first on line {unlabelled.idxmax()}"
-        )
+        first = unlabelled.idxmax()
+        notes.append(f"skipped {unlabelled.sum()} row(s) with no label, the first on line {first}")
     labels = labels[~unlabelled]
     positive = _find_label(labels, positive)
+    if lone := [label for label, count in labels.value_counts().items() if count == 1]:
+        notes.append(f"labels that only one row has, which may be no sample: {listing(lone, 5)}")
 
     used = cells.iloc[~unlabelled.to_numpy(), [n for n in range(len(names)) if n not in unused]]
     kinds = {cells.columns[index]: is_nominal for index, is_nominal in declared.items()}
@@ -97,8 +100,7 @@ def _read(path: Path, target: str, positive: str, options: ReadOptions) -> Table
     if not (features.nunique() > 1).any():
         raise DataError(
             "no column besides the target varies, so there is nothing to learn from. "
-            + "".join(f"Note: {note}. " for note in notes[:5])
-            + "Check --separator, --ignore and --nominal."
+            "Check --separator, --ignore and --nominal."
         )
     nominal = features.select_dtypes(exclude="number")
     _check_width(features.shape[1] - nominal.shape[1] + int(nominal.nunique().sum()))

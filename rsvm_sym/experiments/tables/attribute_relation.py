@@ -8,6 +8,9 @@ import pandas as pd
 from rsvm_sym.errors import DataError
 from rsvm_sym.experiments.tables.text import tidy
 
+_QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
+_VALUE, _COMMENT = re.compile(rf"{_QUOTED}|[^\s,]+"), re.compile(rf"({_QUOTED})|\s%.*")
+_WEIGHT = re.compile(r"[,\s]\s?\{\s*[\d.eE+-]+\s*\}$")
 _ATTRIBUTE = re.compile(r"""@attribute\s+('(?:\\.|[^'\\])*'|"[^"]*"|[^\s{]+)\s*(.*)""", re.I)
 
 
@@ -16,7 +19,7 @@ def is_arff(text: str) -> bool:
     return re.search(r"^[ \t]*@attribute\s", text, re.IGNORECASE | re.MULTILINE) is not None
 
 
-def read_cells(text: str) -> tuple[pd.DataFrame, dict[int, bool]]:
+def read_cells(text: str, notes: list[str]) -> tuple[pd.DataFrame, dict[int, bool]]:
     """Return the cells as text, indexed by line, and whether each declared column is nominal."""
     lines = [line.strip() for line in text.split("\n")]
     start = next((n for n, line in enumerate(lines, 1) if line.lower().startswith("@data")), None)
@@ -25,6 +28,10 @@ def read_cells(text: str) -> tuple[pd.DataFrame, dict[int, bool]]:
             "it declares ARFF attributes but has no @data line. Add one above the rows."
         )
     lines[:start] = map(_standard_declaration, lines[:start])
+    width = sum(line.startswith("@attribute") for line in lines[:start])
+    if any(_WEIGHT.search(line) for line in lines[start:] if "{" in line[1:]):
+        notes.append("the weights of rows, such as {2}, are not used")
+    lines[start:] = (_standard_row(line, width) for line in lines[start:])
     try:
         content = arff.load(iter(lines))
     except arff.ArffException as error:
@@ -56,6 +63,15 @@ def _standard_declaration(line: str) -> str:
     elif "}" in kind:
         kind = kind[: kind.rindex("}") + 1]
     return f"@attribute {name} {kind}"
+
+
+def _standard_row(line: str, width: int) -> str:
+    """Weka also takes spaces between values, and a comma, a weight or a comment after them."""
+    if line[:1] in "%" or (line.count(",") == width - 1 and not {"%", "{"} & set(line)):
+        return line
+    line = _WEIGHT.sub("", _COMMENT.sub(lambda match: match[1] or "", line).rstrip())
+    values = _VALUE.findall(line)
+    return ",".join(values) if len(values) == width and line[0] != "{" else line
 
 
 def _describe(error: arff.ArffException, lines: list[str]) -> str:

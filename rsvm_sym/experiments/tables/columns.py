@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,12 @@ LARGEST_NUMBER = 1e100
 MISSING = frozenset({"", "?", "na", "n/a", "n.a", "nan", "null", "#n/a", "<na>", "\\n"})
 # These could be categories, so they mean "missing" only among numbers.
 _MISSING_NUMBER = MISSING | {"none", "missing", "-", "--", "–", "—", "."}
-_DATE = re.compile(r"(\d{4}-\d\d-\d\d|\d{1,4}([/.-])\d\d?\2\d{2,4})([ T]\d\d?:.*)?")
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DATE = re.compile(
+    rf"(\d{{4}}-[01]\d(-\d\d)?|\d{{1,4}}([/.-])(\d\d?|{_MONTH})\3\d{{1,4}}"
+    rf"|(\d\d? {_MONTH}|{_MONTH}( \d\d?)?),? \d{{4}})(,?[ T]\d\d?:.*)?",
+    re.IGNORECASE,
+)
 _PLAIN = re.compile(r"[0-9.eE+-]*")
 _FEW_LEVELS = 12
 _FEWEST_NAMES = 10
@@ -27,6 +32,12 @@ _FEWEST_NAMES = 10
 def is_missing_number(cell: str) -> bool:
     """Tell whether the cell is a usual mark for a missing number."""
     return fold(cell) in _MISSING_NUMBER
+
+
+def mostly_numbers(cells: Iterable[str]) -> bool:
+    """Tell whether most of the cells that are not missing are numbers."""
+    present = [cell for cell in cells if not is_missing_number(cell)]
+    return 2 * sum(parse_number(cell) is not None for cell in present) > len(present)
 
 
 def category_key(cell: str) -> str:
@@ -46,17 +57,14 @@ def categories(
         if cell and fold(cell) not in missing:
             spellings.setdefault(cell if verbatim else category_key(cell), []).append(cell)
     if merged := [group for group in spellings.values() if len(group) > 1]:
-        notes.append(
-            f"column {cells.name!r}: {listing(merged[0])} are read as one value"
-            + (f", and so are the spellings of {len(merged) - 1} more" if merged[1:] else "")
-        )
+        alike = " and likewise ".join(listing(group) for group in merged[:3])
+        notes.append(f"column {cells.name!r}: {alike} are one value; --nominal keeps them apart")
     usual = {cell: group[0] for group in spellings.values() for cell in group}
     return cells.map(usual).astype(object)
 
 
-@dataclass
-class _Numbers:
-    """A numeric column whose decimal mark is not settled yet."""
+class _Numbers(NamedTuple):
+    """A numeric column whose decimal mark is not settled yet. `plain` holds it if it is bare."""
 
     cells: pd.Series
     readings: dict[str, Number]
@@ -64,11 +72,7 @@ class _Numbers:
 
     def evidence(self) -> dict[str, str]:
         """Map each decimal mark to a cell that can be read with that mark alone."""
-        found: dict[str, str] = {}
-        for cell, number in self.readings.items():
-            if number.with_comma is None or number.with_point is None:
-                found.setdefault("." if number.with_comma is None else ",", cell)
-        return found
+        return {next(iter(n.values)): c for c, n in self.readings.items() if len(n.values) == 1}
 
 
 def type_columns(
@@ -81,57 +85,61 @@ def type_columns(
     """
     marks = frozenset(map(fold, options.missing))
     separator = cells.attrs.get("separator")
-    # ARFF has no separator to find, prescribes the decimal point, and declares its categories.
-    verbatim = separator is None
     columns: dict[str, pd.Series | _Numbers] = {}
     for name, column in cells.items():
         distinct = column.unique()
-        absent = {cell for cell in distinct if _is_absent(cell, marks)}
+        # Most cells end in a digit, and are then quickly known to be present.
+        doubtful = (cell for cell in distinct if marks or not cell[-1:].isdigit())
+        absent = {c for c in doubtful if is_missing_number(c) or marks & {fold(c), category_key(c)}}
         if nominal.get(name) and any(distinct):
-            missing = marks if verbatim else marks | {"?"}
-            columns[name] = _within_limit(categories(column, missing, notes, verbatim=verbatim))
+            # An ARFF file has no separator, and has its own mark for a missing value.
+            missing = marks | {"?"} if separator else marks
+            columns[name] = _nominal(column, missing, notes, is_declared=True)
         elif len(absent) == len(distinct):
             notes.append(f"left out column {name!r}: it has no values")
+        elif all(_DATE.fullmatch(cell) for cell in distinct if cell not in absent):
+            notes.append(f"left out column {name!r}: it holds dates; --nominal keeps them")
         elif numbers := _numbers(column.mask(column.isin(absent), ""), notes):
             columns[name] = numbers
-        elif reason := _why_no_feature(column[~column.isin(absent)]):
+        elif reason := _why_no_feature(column, absent):
             notes.append(f"left out column {name!r}: {reason}; --nominal keeps it as categories")
         else:
-            columns[name] = _within_limit(categories(column, marks | MISSING, notes))
+            columns[name] = _nominal(column, marks | MISSING, notes, is_declared=False)
     pending = [column for column in columns.values() if isinstance(column, _Numbers)]
     in_file = {mark for column in pending for mark in column.evidence()}
-    for name, column in columns.items():
-        if isinstance(column, _Numbers):
-            mark = (
-                (options.decimal or _decimal_mark(column, in_file, separator)) if separator else "."
-            )
-            columns[name] = _values(column, mark)
+    for column in pending:
+        mark = (options.decimal or _decimal_mark(column, in_file, separator)) if separator else "."
+        columns[column.cells.name] = _values(column, mark)
     return pd.DataFrame(columns, index=cells.index)
 
 
-def _is_absent(cell: str, marks: frozenset[str]) -> bool:
-    if cell[-1:].isdigit() and not marks:
-        return False
-    return is_missing_number(cell) or fold(cell) in marks or category_key(cell) in marks
-
-
-def _within_limit(column: pd.Series) -> pd.Series:
-    if column.nunique() > MOST_CATEGORIES:
+def _nominal(
+    cells: pd.Series, missing: frozenset[str], notes: list[str], *, is_declared: bool
+) -> pd.Series:
+    column = categories(cells, missing, notes, verbatim=is_declared)
+    levels, gaps = column.dropna().unique(), cells[column.isna()].unique()
+    said = f"column {cells.name!r}"
+    if len(levels) > MOST_CATEGORIES:
         raise LimitError(
-            f"column {column.name!r} has {column.nunique()} categories, and the limit is "
+            f"{said} has {len(levels)} categories, and the limit is "
             f"{MOST_CATEGORIES}. Group them, or leave the column out with --ignore."
         )
+    if len(levels) == 1 and len(gaps) and "separator" in cells.attrs:
+        notes.append(f"{said}: {levels[0][:40]!r} and its absence are read as two categories")
+        return column.fillna(gaps[0] or "blank")
+    if words := [cell for cell in gaps if cell.isalpha() and not is_declared]:
+        notes.append(f"{said}: {listing(words)} means missing; --nominal makes it a category")
+    if not is_declared and len(levels) > 2 and all(re.search(r"\d", level) for level in levels):
+        notes.append(f"{said} is nominal: {listing([*levels], 3)} are not numbers in one unit")
     return column
 
 
-def _why_no_feature(present: pd.Series) -> str | None:
-    distinct = present.unique()
-    if len(distinct) == 1:
-        return f"its only value is {distinct[0][:40]!r}"
-    if all(_DATE.fullmatch(cell) for cell in distinct):
-        return "it holds dates"
-    if len(distinct) >= max(_FEWEST_NAMES, 0.9 * len(present)):
-        return f"it holds names or free text, such as {distinct[0][:40]!r}"
+def _why_no_feature(cells: pd.Series, absent: set[str]) -> str | None:
+    if cells.nunique() == 1:
+        return f"its only value is {cells.iloc[0][:40]!r}"
+    present = cells[~cells.isin(absent)]
+    if present.nunique() >= max(_FEWEST_NAMES, 0.9 * len(present)):
+        return f"it holds names or free text, such as {present.iloc[0][:40]!r}"
     return None
 
 
@@ -141,9 +149,10 @@ def _numbers(cells: pd.Series, notes: list[str]) -> _Numbers | None:
         return plain
     counts = Counter(cells[cells != ""])
     parsed = {cell: parse_number(cell) for cell in counts}
-    readings = {cell: number for cell, number in parsed.items() if number}
-    words = [cell for cell in counts if cell not in readings]
-    if words:
+    units = Counter(number.unit for cell in counts.elements() if (number := parsed[cell]))
+    unit = max(units, key=lambda unit: (unit == "", units[unit]), default="")
+    readings = {cell: number for cell, number in parsed.items() if number and number.unit == unit}
+    if words := [cell for cell in counts if cell not in readings]:
         # Levels such as 2, 3, 4, 5more: a few whole numbers, and words that are no slips.
         levels = (
             len(counts) <= _FEW_LEVELS
@@ -151,22 +160,18 @@ def _numbers(cells: pd.Series, notes: list[str]) -> _Numbers | None:
             and all(counts[word] >= max(3, counts.total() / 20) for word in words)
         )
         few_numbers = 2 * sum(counts[cell] for cell in readings) < counts.total()
-        if levels or (few_numbers and len(readings) <= max(len(words), 2)):
+        if unit or levels or (few_numbers and len(readings) <= max(len(words), 2)):
             return None
+        cause = "has a unit" if parsed[words[0]] else "is not a number"
         raise DataError(
-            f"{_locate(cells, words[0])} is not a number, though other values there are. Correct "
-            "it, or use --missing if it marks a missing value, --nominal if the column holds "
-            "categories, or --ignore."
+            f"{_locate(cells, words[0])} {cause}, unlike other values there. Correct it, or use "
+            "--missing if it marks a missing value, --nominal if the column holds categories, or "
+            "--ignore."
         )
-    units = {number.unit: cell for cell, number in readings.items()}
-    if len(units) > 1:
-        first, second = list(units.values())[:2]
-        raise DataError(
-            f"{_locate(cells, second)} and {first!r} have different units. Write the column in "
-            "one unit, or use --nominal or --ignore."
+    if unit:
+        notes.append(
+            f"column {cells.name!r}: read as numbers in the unit {unit!r}, unless --nominal"
         )
-    if unit := next(iter(units)):
-        notes.append(f"column {cells.name!r}: read as numbers in the unit {unit!r}")
     return _Numbers(cells, readings)
 
 
@@ -180,7 +185,7 @@ def _plain_numbers(cells: pd.Series) -> _Numbers | None:
         return None
     dotted = [cell for cell in cells.tolist() if "." in cell]
     for cell in dotted:
-        if (number := parse_number(cell)) and number.with_comma is None:
+        if (number := parse_number(cell)) and "," not in number.values:
             return _Numbers(cells, {cell: number}, values)
     return None if dotted else _Numbers(cells, {}, values)
 
@@ -197,28 +202,26 @@ def _decimal_mark(column: _Numbers, in_file: set[str], separator: str) -> str:
         return next(iter(known))
     for cell, number in column.readings.items():
         # Semicolons between fields are the habit of countries that group thousands with points.
-        if number.with_point != number.with_comma and ("," in cell or separator == ";" or in_file):
+        if len(values := {*number.values.values()}) > 1 and (
+            "," in cell or separator == ";" or in_file
+        ):
             raise DataError(
-                f"{_locate(column.cells, cell)} could be {number.with_point:g} or "
-                f"{number.with_comma:g}. Name the decimal mark with --decimal . or --decimal ,"
+                f"{_locate(column.cells, cell)} could be {min(values):g} or {max(values):g}. "
+                "Name the decimal mark with --decimal . or --decimal ,"
             )
     return "."
 
 
 def _values(column: _Numbers, mark: str) -> pd.Series:
     cells = column.cells
-    read = {
-        cell: number.with_point if mark == "." else number.with_comma
-        for cell, number in column.readings.items()
-    }
-    for cell, value in read.items():
-        if value is None:
-            raise DataError(
-                f"{_locate(cells, cell)} is not a number with the decimal mark {mark!r}. "
-                "Correct it, or change --decimal."
-            )
+    read = {cell: number.values.get(mark) for cell, number in column.readings.items()}
+    if unread := [cell for cell, value in read.items() if value is None]:
+        raise DataError(
+            f"{_locate(cells, unread[0])} is not a number with the decimal mark {mark!r}. "
+            "Correct it, or change --decimal."
+        )
     values = pd.Series(
-        cells.map(read) if column.plain is None else column.plain, cells.index, dtype=float
+        cells.map(read) if column.plain is None else column.plain, cells.index, float
     )
     if (huge := values.abs() > LARGEST_NUMBER).any():
         raise DataError(

@@ -1,26 +1,26 @@
-"""Finding the table in delimited text: its separator, its header, and the lines around it."""
+"""Finding the table in delimited text: its separator, its header, and the lines above it."""
 
 import csv
 import io
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
+from functools import partial
 from typing import NamedTuple
 
 import pandas as pd
+from clevercsv import Detector
 
 from rsvm_sym.errors import DataError
-from rsvm_sym.experiments.tables.columns import is_missing_number
+from rsvm_sym.experiments.tables.columns import is_missing_number, mostly_numbers
 from rsvm_sym.experiments.tables.numbers import parse_number
-from rsvm_sym.experiments.tables.options import ReadOptions, find_column, is_position
+from rsvm_sym.experiments.tables.options import ReadOptions, is_position
 from rsvm_sym.experiments.tables.text import fold, listing, tidy
 
-# In order of preference. Commas also occur in numbers, and spaces in names, so they come last.
-_SEPARATORS = ("\t", ";", "|", ",", " ")
+_SEPARATORS = ["\t", ";", "|", ",", " "]
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
-_SAMPLED_ROWS = 300
-_SUMMARY = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt|average|mean):?")
+_SAMPLED_ROWS, _SAMPLED_CHARACTERS = 300, 30_000
+_LIBSVM = re.compile(r"(?:\s*#.*\n)*(?:[+-]?[\d.]+(?:[ \t]+\d+:[\d.eE+-]+)+\s*\n){2}")
 
 
 class _Row(NamedTuple):
@@ -35,187 +35,172 @@ class _Row(NamedTuple):
 def read_cells(text: str, target: str, options: ReadOptions, notes: list[str]) -> pd.DataFrame:
     """Return the table's cells as text, under its column names and indexed by line number."""
     separator = options.separator
+    if not separator and _LIBSVM.match(text[:_SAMPLED_CHARACTERS]):
+        raise DataError(
+            "it is in the libsvm format of index:value pairs, which is not read. Convert it with "
+            "sklearn.datasets.load_svmlight_file, and save it as CSV."
+        )
     if directive := re.match(r'"?sep=(.)"?[,;\t]*\n', text, re.IGNORECASE):
         separator, text = separator or directive[1], "\n" + text[directive.end() :]
-    separator = (
-        _SEPARATOR_NAMES.get(separator, separator) if separator else _separator(text, target)
-    )
-    if len(separator) != 1 or separator in '"\n\r':
-        raise DataError("--separator takes one character other than a quote, or 'tab' or 'space'.")
-    rows = list(_rows(text, separator))
-    if not rows:
+    separator, quote = _dialect(text, _SEPARATOR_NAMES.get(separator or "", separator))
+    if not (rows := list(_rows(text, separator, quote))):
         raise DataError("it has separators but no values. Export the table again.")
     width = _usual_width(rows)
-    start, has_header = _find_start(rows, width, target, options)
-    if start:
-        notes.append(f"skipped {start} line(s) above the table")
-    names, body = (list(rows[start].cells), rows[start + 1 :]) if has_header else ([], rows[start:])
-    body = _without_remarks(body, names, notes)
-    if not body:
+    start, names = _find_header(rows, width, target, options)
+    if start > bool(names):
+        notes.append(f"skipped {start - bool(names)} line(s) above the table")
+    if not (body := _without_remarks(rows[start:], names, notes)):
         raise DataError("it has a header but no data rows. Export the table again.")
-    if has_header and len(names) == width - 1 and _first_column_names_rows(body, width):
-        names.insert(0, "")
+    # Decimal commas can also make each row one field longer, but R quotes the names of its rows.
+    is_plain = separator == "," and text.split("\n")[body[0].line - 1][0] != '"'
+    if len(names) == width - 1 and _has_row_names(body, width, is_plain):
+        names = ["", *names]
     cells = _rectangle(body, names or [""] * width)
-    if not has_header:
+    if not names:
         notes.append(f"no header, so the columns are named 1 to {cells.shape[1]}")
         cells.columns = [str(number + 1) for number in range(cells.shape[1])]
     cells.attrs["separator"] = separator
-    return _without_units_and_totals(cells, find_column(list(cells.columns), target), notes)
+    return cells
 
 
-def _rows(text: str, separator: str, *, check_quotes: bool = True) -> Iterator[_Row]:
-    source = io.StringIO(text)
-    lines = (line.replace("\t", " ").strip() + "\n" for line in source)
-    reader = csv.reader(
-        lines if separator == " " else source, delimiter=separator, skipinitialspace=True
-    )
-    line = 1
+def _dialect(text: str, separator: str | None) -> tuple[str, str]:
+    """Return the separator and the quote, which is a single one in Weka's files."""
+    if separator and (len(separator) != 1 or separator in '"\n\r'):
+        raise DataError("--separator takes one character other than a quote, or 'tab' or 'space'.")
+    sample = re.sub(" +", " ", text[:_SAMPLED_CHARACTERS])
+    found = Detector().detect(sample, delimiters=[separator] if separator else _SEPARATORS)
+    if not (separator := separator or (found and found.delimiter)):
+        raise DataError(
+            "no comma, semicolon, tab, bar or space divides its lines evenly. Name the separator "
+            "with --separator."
+        )
+    return separator, "'" if found and found.quotechar == "'" and '"' not in text else '"'
+
+
+def _rows(text: str, separator: str, quote: str) -> Iterator[_Row]:
+    lines = list(io.StringIO(text))
+    if separator == " ":
+        lines = [line.replace("\t", " ").strip() + "\n" for line in lines]
+    split = partial(csv.reader, delimiter=separator, quotechar=quote, skipinitialspace=True)
+    reader, line = split(lines), 1
     try:
         for cells in reader:
-            # An unclosed quote swallows the rows after it, up to the next quote or the end.
-            if check_quotes and any(_holds_rows(cell, separator, len(cells)) for cell in cells):
-                raise csv.Error("a quoted value runs on over other rows")
-            row = _Row(line, [tidy(cell) for cell in cells])
-            if any(row.cells):
+            # An unclosed quote swallows the rows after it, and then breaks the strict rules.
+            if reader.line_num > line:
+                next(split(lines[line - 1 : reader.line_num], strict=True))
+            if any((row := _Row(line, [tidy(cell) for cell in cells])).cells):
                 yield row
             line = reader.line_num + 1
     except csv.Error as error:
-        if check_quotes:
-            raise DataError(f"line {line}: {error}. Look there for an unclosed quote.") from None
-
-
-def _holds_rows(cell: str, separator: str, width: int) -> bool:
-    return "\n" in cell and separator != " " and cell.count(separator) >= max(width - 1, 2)
+        raise DataError(f"line {line}: {error}. Look there for an unclosed quote.") from None
 
 
 def _usual_width(rows: list[_Row]) -> int:
     widths = Counter(len(row.cells) for row in rows)
-    return max(widths, key=lambda width: (width > 1, widths[width], width))
+    return max(widths, key=lambda width: (width > 1, widths[width], width), default=0)
 
 
-def _separator(text: str, target: str) -> str:
-    """Choose the separator that sets the target's name apart, and gives most rows one width."""
-    agreement = {}
-    for separator in _SEPARATORS:
-        rows = list(islice(_rows(text, separator, check_quotes=False), _SAMPLED_ROWS))
-        if rows and (width := _usual_width(rows)) > 1:
-            share = sum(len(row.cells) == width for row in rows) / len(rows)
-            named = not is_position(target) and any(
-                fold(target) in map(fold, row.cells) for row in rows[:20] if len(row.cells) == width
-            )
-            # Spaces also pad other separators and divide prose, so they must win clearly.
-            agreement[separator] = (share + named) * (0.6 if separator == " " else 1)
-    if not agreement:
-        raise DataError(
-            "it has one column only, as no comma, semicolon, tab, bar or space divides its "
-            "lines. Name the separator with --separator."
-        )
-    return max(agreement, key=agreement.__getitem__)
-
-
-def _find_start(
+def _find_header(
     rows: list[_Row], width: int, target: str, options: ReadOptions
-) -> tuple[int, bool]:
-    """Return the index of the table's first row, and whether that row is a header."""
+) -> tuple[int, list[str]]:
+    """Return the index of the first row of data, and the names of the columns if there are any."""
     head = rows[:_SAMPLED_ROWS]
-    if options.header is not False and not is_position(target):
-        wanted = fold(target)
-        named = [index for index, row in enumerate(head) if wanted in map(fold, row.cells)]
-        # Export details may mention the target too, so the fullest such row is the header.
-        index = max(named, key=lambda index: len(head[index].filled), default=None)
-        if index is not None and len(head[index].cells) > 1:
-            place = [fold(cell) for cell in head[index].cells].index(wanted)
-            others = (row for row in head[index + 1 :] if row.cells != head[index].cells)
-            repeats = sum(
-                row.cells[place : place + 1] == [head[index].cells[place]] for row in others
-            )
-            if not repeats or options.header:
-                return index, True
     start = next((index for index, row in enumerate(head) if not _is_title(row, width)), 0)
-    if options.header is not None:
-        return start, options.header
-    return start, _is_header(head[start], head[start + 1 :])
+    if options.header is False:
+        return start, []
+    # numpy writes its header as a comment.
+    names = [_uncommented(row.cells, width) for row in head]
+    named = [index for index, own in enumerate(names) if fold(target) in map(fold, own)]
+    if named and not is_position(target):
+        # Export details may mention the target too, so the fullest such row is the header.
+        index = max(named, key=lambda index: len(head[index].filled))
+        place = list(map(fold, names[index])).index(fold(target))
+        below = (own[place : place + 1] for own in names[index + 1 :] if own != names[index])
+        if names[index][1:] and (options.header or [names[index][place]] not in below):
+            return index + 1, names[index]
+    is_commented = start and head[start - 1].cells[0][:1] == "#" and len(names[start - 1]) == width
+    for index in (start, start - 1)[: 1 + bool(is_commented)]:
+        if _is_header(_Row(head[index].line, names[index]), head[index + 1 :], options.header):
+            return index + 1, names[index]
+    return (start + 1, names[start]) if options.header else (start, [])
+
+
+def _uncommented(cells: list[str], width: int) -> list[str]:
+    if cells[0] == "#" and len(cells) > width:
+        return cells[1:]
+    return [cells[0].removeprefix("# "), *cells[1:]]
 
 
 def _is_title(row: _Row, width: int) -> bool:
     if row.cells[0].startswith("#") and len(row.cells) != width:
         return True
-    if parse_number(row.filled[0]):
+    if _unit(row.filled[0]) == "":
         return False
     if len(row.cells) < width - 1:
-        return sum(parse_number(cell) is not None for cell in row.cells) <= 1
+        return sum(_unit(cell) == "" for cell in row.cells) <= 1
     return len(row.filled) == 1 or (len(row.filled) == 2 and width > 3 and not any(row.cells[2:]))
 
 
-def _is_header(first: _Row, below: list[_Row]) -> bool:
+def _unit(cell: str) -> str | None:
+    """Return the unit of a number, which may be empty, or None for a word."""
+    return number.unit if (number := parse_number(cell)) else None
+
+
+def _is_header(first: _Row, below: list[_Row], is_said: bool | None) -> bool:
     """A header has words above columns of numbers; with no such column, words of its own."""
     below = [row for row in below if row.cells != first.cells]
     if not below:
         return not any(map(parse_number, first.cells))
     width = _usual_width(below)
-    columns = zip(*(row.cells for row in below if len(row.cells) == width), strict=True)
-    pairs = list(zip(first.cells, columns, strict=False))
-    tops = [top for top, column in pairs if _mostly_numbers(list(column))]
-    words = [top for top in tops if not parse_number(top) and not is_missing_number(top)]
+    columns = list(zip(*(row.cells for row in below if len(row.cells) == width), strict=True))
+    # R's header is one field short, since the names of the rows have no heading.
+    pairs = list(zip(first.cells, columns[len(first.cells) == width - 1 :], strict=False))
+    tops = [(top, column) for top, column in pairs if mostly_numbers(column)]
+    words = [
+        t
+        for t, c in tops
+        if _unit(t) not in {"", *map(_unit, c)} - {None} and not is_missing_number(t)
+    ]
     recurring = [top for top, column in pairs if top and fold(top) in map(fold, column)]
-    if 2 * len(words) > len(tops):
+    if 2 * len(words) > len(tops) or not (tops or recurring):
         return True
     counting = first.filled == [str(number) for number in range(len(first.filled))]
     new_words = [top for top, _ in pairs if top not in recurring and not parse_number(top)]
-    if not words and not counting and (recurring or (tops and not new_words)):
+    if is_said or (not words and not counting and (recurring or not new_words)):
         return False
-    if not tops and not recurring:
-        return True
     raise DataError(
         f"line {first.line} ({listing(first.cells, 6)}) could be column names or data. "
         "Say which with --header or --no-header."
     )
 
 
-def _mostly_numbers(cells: list[str]) -> bool:
-    present = [cell for cell in cells if not is_missing_number(cell)]
-    return 2 * sum(parse_number(cell) is not None for cell in present) > len(present)
-
-
 def _without_remarks(body: list[_Row], names: list[str], notes: list[str]) -> list[_Row]:
-    """Drop comments, repeats of the header, and lines of prose below the table."""
-    if not body:
-        return body
-    width, end = _usual_width(body), len(body)
-    while end and len(body[end - 1].cells) == 1 and not parse_number(body[end - 1].cells[0]):
-        end -= 1
-    kept = [
-        row
-        for row in body[:end]
-        if row.cells != names and not (row.cells[0].startswith("#") and len(row.cells) != width)
-    ]
-    if len(kept) < len(body):
-        first = min({row.line for row in body} - {row.line for row in kept})
-        notes.append(
-            f"skipped {len(body) - len(kept)} line(s) of remarks or repeated headers, "
-            f"the first on line {first}"
-        )
+    """Drop comments, repeats of the header, and lines of prose."""
+    width, firsts = _usual_width(body), {row.cells[0] for row in body}
+
+    def is_a_remark(first: str, *others: str) -> bool:
+        """An identifier such as #12, or #N/A, starts no comment."""
+        is_apart = len(others) + 1 != width or first[1:2] == " " or first[1:] in firsts
+        return is_apart if first[:1] == "#" else not others and _unit(first) != ""
+
+    kept = [row for row in body if row.cells != names and not is_a_remark(*row.cells)]
+    if skipped := {row.line for row in body} - {row.line for row in kept}:
+        notes.append(f"skipped {len(skipped)} remark(s) or header(s), from line {min(skipped)} on")
     return kept
 
 
-def _first_column_names_rows(body: list[_Row], width: int) -> bool:
-    """R writes row names with no heading, so that the header is one field short."""
+def _has_row_names(body: list[_Row], width: int, is_plain: bool) -> bool:
     first = [row.cells[0] for row in body]
-    # Decimal commas in a comma-separated file also make every row one field longer.
     counting = first == [str(number + 1) for number in range(len(body))]
-    named = len(set(first)) == len(first) and not any(map(parse_number, first))
+    named = len(set(first)) == len(first) and not (is_plain and any(map(parse_number, first)))
     full = all(len(row.cells) == width for row in body) and any(row.cells[-1] for row in body)
     return full and (counting or named)
 
 
 def _rectangle(body: list[_Row], names: list[str]) -> pd.DataFrame:
-    width = len(names)
-    used = max(index + 1 for index in range(width) if names[index] or index == 0)
-    if not any(names):
-        used = width
-        while used > 1 and not any(any(row.cells[used - 1 :]) for row in body):
-            used -= 1
-    usual = _usual_width(body)
+    width, usual = len(names), _usual_width(body)
+    filled = [names] if any(names) else [row.cells[:width] for row in body]
+    used = max((k + 1 for cells in filled for k, cell in enumerate(cells) if cell), default=1)
     for row in body:
         # One field too many, the last of them empty, is a shifted row unless all rows are so.
         shifted = len(row.cells) > max(width, usual) and not row.cells[width - 1]
@@ -225,32 +210,6 @@ def _rectangle(body: list[_Row], names: list[str]) -> pd.DataFrame:
                 "Give every row a field for each column, and put quotes around a value that "
                 "contains the separator; --separator names another separator."
             )
-    cells = pd.DataFrame(
-        [row.cells[:width] + [""] * (width - len(row.cells)) for row in body],
-        index=[row.line for row in body],
-        columns=names,
-        dtype=object,
-    )
+    padded = [row.cells[:width] + [""] * (width - len(row.cells)) for row in body]
+    cells = pd.DataFrame(padded, [row.line for row in body], names, dtype=object)
     return cells.loc[:, (cells.columns != "") | (cells != "").any().to_numpy()]
-
-
-def _without_units_and_totals(cells: pd.DataFrame, target: int, notes: list[str]) -> pd.DataFrame:
-    """Drop a first row of units and a last row of totals. Neither has a label that recurs."""
-    labels = cells.iloc[:, target]
-
-    def stands_alone(row: int) -> bool:
-        label = labels.iloc[row]
-        return len(cells) > 2 and (not label or (labels == label).sum() == 1)
-
-    if stands_alone(0):
-        below = cells.iloc[1:_SAMPLED_ROWS].T.to_numpy().tolist()
-        tops = [
-            top for top, rest in zip(cells.iloc[0], below, strict=True) if _mostly_numbers(rest)
-        ]
-        if not all(map(is_missing_number, tops)) and not any(map(parse_number, tops)):
-            notes.append(f"skipped line {cells.index[0]}, which holds units and no numbers")
-            cells = cells.iloc[1:]
-    if stands_alone(-1) and any(_SUMMARY.fullmatch(fold(c)) for c in cells.iloc[-1, [0, target]]):
-        notes.append(f"skipped line {cells.index[-1]}, which holds totals")
-        cells = cells.iloc[:-1]
-    return cells

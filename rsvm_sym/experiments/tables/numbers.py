@@ -14,18 +14,18 @@ def _grammar(mark: str, group: str) -> re.Pattern[str]:
     )
 
 
-_WITH_POINT = _grammar(".", ",")
-_WITH_COMMA = _grammar(",", ".")
-_CURRENCY = re.compile(r"([+-]?)([$€£¥₹]) ?(.+)")
-_UNIT = re.compile(r"(.*\d)( ?[%$€£¥₹]| ?°[CF]?| [^\W\d_]{1,4}(?:/[^\W\d_]{1,3})?)")
+_GRAMMARS = {".": _grammar(".", ","), ",": _grammar(",", ".")}
+_PARTS = re.compile(
+    r"([+-]?)((?:[A-Z]{0,3}[$€£¥₹]|[A-Z]{3}(?= ))?) ?([\d.,+\-'’ ]*?[\d.](?:[eE][+-]?\d+)?)"
+    r"( ?(?:[%$€£¥₹°]|[^\W\d_²³¹⁰-⁹¼-¾⅐-⅞]).{0,15})?"
+)
 _LONGEST_NUMBER = 400
 
 
 class Number(NamedTuple):
-    """A cell's value under each decimal mark (None where it cannot be read so), and its unit."""
+    """A cell's value under each decimal mark with which it can be read, and its unit."""
 
-    with_point: float | None
-    with_comma: float | None
+    values: dict[str, float]
     unit: str
 
 
@@ -33,28 +33,18 @@ def parse_number(cell: str) -> Number | None:
     """Read a tidy cell as a number, or return None if it is not one under either mark."""
     if len(cell) > _LONGEST_NUMBER:
         return None
-    if not cell.isascii():
-        # Compatibility forms would turn 10² into 102.
-        if any(unicodedata.category(character) == "No" for character in cell):
-            return None
+    # Compatibility forms would turn 10² into 102.
+    if not (cell.isascii() or any(unicodedata.category(sign) == "No" for sign in cell)):
         cell = unicodedata.normalize("NFKC", cell).replace("−", "-").replace("–", "-")
     if cell.lower().lstrip("+-") in ("inf", "infinity", "∞"):
-        return Number(float("inf"), float("inf"), "")
+        return Number(dict.fromkeys(_GRAMMARS, float("inf")), "")
     if cell.startswith("(") and cell.endswith(")"):
         cell = "-" + cell[1:-1]
     elif cell.endswith("-"):
         cell = "-" + cell[:-1]
-    unit = ""
-    if match := _CURRENCY.fullmatch(cell):
-        cell, unit = match[1] + match[3], match[2]
-    elif match := _UNIT.fullmatch(cell):
-        cell, unit = match[1], match[2].strip()
-    digits = cell.replace(" ", "").replace("'", "").replace("’", "")
-    with_point = with_comma = None
-    if _WITH_POINT.fullmatch(cell):
-        with_point = float(digits.replace(",", ""))
-    if _WITH_COMMA.fullmatch(cell):
-        with_comma = float(digits.replace(".", "").replace(",", "."))
-    if with_point is None and with_comma is None:
+    if not (match := _PARTS.fullmatch(cell)):
         return None
-    return Number(with_point, with_comma, unit)
+    cell, unit = match[1] + match[3], match[2] + (match[4] or "").strip()
+    marks = (mark for mark, grammar in _GRAMMARS.items() if grammar.fullmatch(cell))
+    values = {m: float(re.sub(rf"[^\deE+{m}-]", "", cell).replace(m, ".")) for m in marks}
+    return Number(values, unit) if values else None

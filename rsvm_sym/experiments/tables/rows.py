@@ -1,0 +1,42 @@
+"""Rows of a table that are no samples: units, rules and summaries."""
+
+import re
+
+import pandas as pd
+
+from rsvm_sym.experiments.tables.columns import category_key, is_missing_number, mostly_numbers
+from rsvm_sym.experiments.tables.numbers import parse_number
+from rsvm_sym.experiments.tables.text import fold
+
+_SUMMARY = re.compile(
+    r"((grand |sub-?)?totals?|sum|summe|gesamt|average|avg|mean|median|min|max|std|sd|count):?"
+)
+_SAMPLED_ROWS, _LAST_ROWS = 300, 8
+
+
+def without_summaries(
+    cells: pd.DataFrame, target: int, positive: str, notes: list[str]
+) -> pd.DataFrame:
+    """Drop each row whose label does not recur, if it has no number or is called a summary.
+
+    A summary at the end goes whatever its label, since a total may equal one by chance.
+    """
+    labels, firsts = cells.iloc[:, target], cells.iloc[:, 0]
+    is_lone = ~labels.duplicated(keep=False) | labels.map(is_missing_number)
+    is_last = ~firsts.duplicated(keep=False) & cells.index.isin(cells.index[-_LAST_ROWS:])
+    numeric = [mostly_numbers(column) for column in cells.iloc[:_SAMPLED_ROWS].T.to_numpy()]
+
+    def is_no_sample(line: int) -> bool:
+        if any(
+            _SUMMARY.fullmatch(fold(c)) for c in (firsts[line], labels[line] * bool(is_lone[line]))
+        ):
+            return True
+        is_negative = is_lone[line] and category_key(labels[line]) != category_key(positive)
+        return is_negative and any(numeric) and not any(map(parse_number, cells.loc[line][numeric]))
+
+    lines = [*filter(is_no_sample, cells.index[is_lone | is_last])] if len(cells) > 2 else []
+    if lines:
+        notes.append(
+            f"skipped {len(lines)} row(s) of units or summaries, the first on line {lines[0]}"
+        )
+    return cells.drop(lines)
