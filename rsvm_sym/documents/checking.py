@@ -12,6 +12,7 @@ from rsvm_sym.check.grading import grade, replay
 from rsvm_sym.claims.claim import IsDual, SameValue, symbols_of
 from rsvm_sym.claims.verdict import Verdict
 from rsvm_sym.documents.finding.assertions import NEGATED, Assertion, Reading
+from rsvm_sym.documents.meaning.declarations import COMPARED_SIZES
 from rsvm_sym.documents.notation import repair_text
 from rsvm_sym.documents.parsing.syntax import UnreadError
 from rsvm_sym.errors import Error
@@ -52,6 +53,9 @@ def ruling(assertion: Assertion, identifier: str, source: str, settings: Setting
         if meaning.clashes:
             equal = ", ".join(dict.fromkeys(f"{a} = {b}" for a, b in meaning.clashes))
             return Ruling(Verdict("unknown", f"sizes clash, and it holds if {equal}"), first, equal)
+        if verdict.conditions and COMPARED_SIZES in meaning.doubts:
+            reason = f"it needs {verdict.conditions[0]}, which may never be so: {COMPARED_SIZES}"
+            return Ruling(Verdict("unknown", reason), first)
         return weakest
     if passing:
         return _disputed(weakest.reading, passing[0], assertion)

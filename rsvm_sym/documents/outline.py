@@ -87,6 +87,11 @@ class Outline:
         ]
         return ". ".join(parts[-sentences:])
 
+    def rest_of_sentence(self, at: int) -> str:
+        """The words after a formula, up to the full stop."""
+        words = self.words(at + 1, self.tail_of(at).stop + 1)
+        return "" if _FULL_STOP.search(self.passages[at].text) else _SENTENCE_END.split(words)[0]
+
     def start_of(self, at: int) -> int:
         """The first passage after the last heading, or after the sentence of the last problem."""
         ends = (

@@ -12,10 +12,10 @@ from rsvm_sym.documents.finding.assertions import (
     Assertion,
     NoClaimError,
     doubt,
-    doubt_surroundings,
     each_side,
 )
 from rsvm_sym.documents.finding.comparisons import comparison
+from rsvm_sym.documents.finding.doubts import doubt_surroundings
 from rsvm_sym.documents.finding.formulas import gradient, holding, minimiser
 from rsvm_sym.documents.finding.lagrangians import lagrangian
 from rsvm_sym.documents.finding.pairs import pairing_of

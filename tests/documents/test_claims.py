@@ -42,6 +42,12 @@ def dual(text, words="Its dual is"):
             + dual(r"\max -\frac12 x^T P x - b^T y \text{ s.t. } Px + A^T y + c = 0, y \ge 0"),
             "",
         ),
+        (
+            r"Let $0 < \tau < 1$. \[ \min_{w, u, v} \tau 1^T u + (1 - \tau) 1^T v"
+            r"\text{ s.t. } Xw + u - v = y, u \ge 0, v \ge 0 \]"
+            + dual(r"\max_a y^T a \text{ s.t. } X^T a = (1 - \tau) X^T 1, 0 \le a \le 1"),
+            "up to the constant",
+        ),
         (LP + r"Its Lagrangian is \[ L(x, s, y) = c^T x - s^T x + y^T (b - Ax) \]", ""),
         (RIDGE + r"\[ \nabla f(w) = 2 X^T (Xw - t) + 2 \lambda w \]", ""),
         (RIDGE + r"\[ \nabla f(w) = X^T (Xw - t) + \lambda w = 0 \]", "up to the factor 2"),
@@ -185,6 +191,10 @@ def test_a_superscript_index_comes_before_the_subscripts(rule):
         "Let $A$ be a non-symmetric matrix." + FORM,
         r"Let $A \in \R^{n \times n}$." + FORM,
         "Let $A$ be skew-symmetric." + FORM,
+        r"\[ \min_x \|x\|^2 \text{ s.t. } Ax \le b \] With $\lambda \le 0$, the Lagrangian is"
+        r"\[ L(x, \lambda) = \|x\|^2 + \lambda^T (Ax - b) \]",
+        r"Let $A \in \R^{m \times n}$ with $m < n$. \[ \min_x \|x\|^2 \text{ s.t. } Ax = b \]"
+        r"The solution is \[ x^* = (A^T A)^{-1} A^T b \]",
         "Here $B$ is symmetric but $A$ need not be." + FORM,
         "It is simpler when $A$ is symmetric. Now let" + FORM,
         r"Let $A$ be symmetric. \section{More} Let $A$ be an arbitrary matrix." + FORM,
@@ -238,6 +248,7 @@ def test_subject_to_may_have_a_display_of_its_own(read):
         r"Logarithms are to base two. Let $f(t) = \log t$. \[ \nabla f(t) = \frac{1}{t \ln 2} \]",
         r"All variables are nonnegative. \[ \max_x c^T x \text{ s.t. } Ax \le b \]"
         + dual(r"\min_y b^T y \text{ s.t. } A^T y \ge c"),
+        RIDGE + r"Absorbing the 2 into the step, \[ \nabla f(w) = X^T (Xw - t) + \lambda w \]",
         RIDGE + r"\[ \nabla f(w) = 2 X^T (Xw - t) \] \[ + 2 \lambda w \]",
     ],
 )

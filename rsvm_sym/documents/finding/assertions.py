@@ -1,43 +1,18 @@
 """A claim of a document, with each way to read it."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import islice
 from typing import Any
 
 from rsvm_sym.claims.claim import Claim
 from rsvm_sym.documents.meaning.interpretation import Meaning, Request, meanings
 from rsvm_sym.documents.meaning.recipes import Call, call, carried_out
-from rsvm_sym.documents.outline import Outline
 from rsvm_sym.documents.parsing.syntax import Syntax, UnreadError
 from rsvm_sym.errors import Error
 
 NEGATED = "up to its sign"
 _MOST_READINGS = 4
-_CONDITIONAL = re.compile(
-    r"\b(if|when|whenever|case|suppos\w+|assum\w+|without|instead|modif\w+|replac\w+|add(ing)?"
-    r"|approximat\w+|wrong|incorrect|not|ignor\w+|drop\w*|setting|rescal\w+|scaled"
-    r"|substitut\w+|plug\w*|eliminat\w+|single)\b",
-    re.IGNORECASE,
-)
-_CONVENTION = re.compile(
-    r"\bbase[- ](2|two|10|ten)\b|\bbits\b"
-    r"|\b(variables|multipliers)\b[^.$]{0,40}(negative|positive)",
-    re.IGNORECASE,
-)
-_QUALIFIED = re.compile(
-    r"\b(?:the|its|an?|this|their|whose|our) ((?:(?!the |an? |its )[\w-]+ ){1,2})"
-    r"(?:gradient|solution|minimi[sz]er|maximi[sz]er|lagrangian|dual)\b"
-)
-# Words before "gradient" or "solution" that leave it what it is.
-_PLAIN = re.compile(
-    r"optim\w+|unique|closed|form|exact|full|analytic\w*|explicit|global|corresponding|associated"
-    r"|lagrang\w+|wolfe|fenchel|following|resulting|known|well|standard|usual|classical|primal"
-    r"|lasso|ridge|svm|lp|qp|sdp|least|squares?|regression|logistic|problem|program|s|has|have"
-    r"|with|and|is|of|whose|function|objective|loss|cost|convex|concave|so|called|same|above"
-)
 
 
 @dataclass
@@ -119,28 +94,6 @@ def doubt(assertion: Assertion, reason: str, applies: object = True) -> None:
     """Forbid a refutation."""
     for reading in assertion.readings if applies else ():
         reading.doubts.append(reason)
-
-
-def doubt_conditions(assertion: Assertion, words: str) -> None:
-    """The sentence that leads to a formula may restrict it in words."""
-    qualifiers = re.findall(r"\w+", " ".join(_QUALIFIED.findall(words.lower())))
-    found = [*_CONDITIONAL.finditer(words)][:1]
-    unusual = [word[0] for word in found] + [w for w in qualifiers if not _PLAIN.fullmatch(w)]
-    if unusual and not assertion.is_commented:
-        doubt(assertion, f"its sentence has the word `{unusual[0]}`, and may state a condition")
-
-
-def doubt_surroundings(assertion: Assertion, outline: Outline) -> None:
-    """The text around a claim may change what its formulas mean."""
-    first, last = min(assertion.places), max(assertion.places)
-    words = outline.words(outline.start_of(first), outline.tail_of(last).stop + 1)
-    if (found := _CONVENTION.search(words)) and not assertion.is_commented:
-        doubt(assertion, f"the text has `{found[0]}`, which was not used")
-    following = (p for p in outline.passages[last + 1 : last + 3] if p.text.strip("¶ "))
-    goes_on = any(
-        p.kind == "display" and re.match(r"\s*[+-]", p.text) for p in islice(following, 1)
-    )
-    doubt(assertion, "its formula may go on in the next display", goes_on and first == last)
 
 
 def each_side(sides: Sequence[Syntax]) -> Iterator[tuple[Syntax, str]]:

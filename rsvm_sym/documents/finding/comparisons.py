@@ -18,10 +18,10 @@ from rsvm_sym.documents.finding.assertions import (
     Reading,
     asserted,
     doubt,
-    doubt_conditions,
     reading_of,
 )
 from rsvm_sym.documents.finding.constants import negated, shifted, with_objective
+from rsvm_sym.documents.finding.doubts import doubt_conditions
 from rsvm_sym.documents.finding.pairs import ProblemPair
 from rsvm_sym.documents.meaning.interpretation import Meaning, Request, names_for
 from rsvm_sym.documents.meaning.recipes import carried_out
@@ -57,7 +57,7 @@ def comparison(outline: Outline, pairing: ProblemPair) -> Assertion:
     doubt_conditions(assertion, outline.lead(pairing.second.at))
     own, second = assertion.excuses, pairing.second
     is_equation = second.draft.link == "=" and not second.draft.tokens[0].startswith("@arg")
-    words = outline.lead(second.at) + outline.words(second.tail.start, second.tail.stop + 1)[:100]
+    words = outline.lead(second.at) + outline.rest_of_sentence(second.tail.start - 1)
     if is_equation or _EQUAL_VALUES.search(words):
         # What is right only up to a constant then does not pass.
         for reading in assertion.readings:

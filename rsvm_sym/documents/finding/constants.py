@@ -4,16 +4,19 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from rsvm_sym.atoms.log import log
-from rsvm_sym.calculus.terms import factors_of, has_variables
+from rsvm_sym.calculus.terms import factors_of, has_variables, terms_of
 from rsvm_sym.calculus.tidy import tidy
 from rsvm_sym.documents.meaning.recipes import Call, call
 from rsvm_sym.documents.parsing.tokens import LOGARITHMS
 from rsvm_sym.errors import Error
-from rsvm_sym.language.arithmetic import Plus, Times, add, multiply
+from rsvm_sym.language.arithmetic import Plus, Times, add, multiply, split_coefficient
 from rsvm_sym.language.atoms import Application
+from rsvm_sym.language.domain import domain
 from rsvm_sym.language.expression import ONE, ZERO, Expression
+from rsvm_sym.language.indexing import root_and_positions
 from rsvm_sym.language.linear import Sum, sum_over
 from rsvm_sym.language.matrices import eye, ones, trace
+from rsvm_sym.language.node import distinct
 from rsvm_sym.language.program import Program, serial_of_statement
 
 
@@ -42,17 +45,37 @@ def _constant_terms(term: Expression, at_zero: bool) -> Expression:
         count = trace(eye(term.operand.shape[0])) if term.atom.takes_symmetric else ONE
         return count * log(abs(multiply(*fixed))) if fixed else ZERO
     variables = (symbol for symbol in term.symbols if symbol.role == "variable")
-    return (
-        term.subs({v: 0 * ones(*v.shape) if v.shape else 0 for v in variables}) if at_zero else ZERO
-    )
+    return term.subs({v: _filled(v, ZERO) for v in variables}) if at_zero else ZERO
+
+
+def _at_its_bounds(program: Program) -> Iterator[Expression]:
+    """The objective where a variable is at a bound, as it is when that bound is shifted to 0."""
+    for left, right in (c.relation.args for c in program.constraints if not c.is_equality):
+        terms = terms_of(left - right)
+        rest = add(*(term for term in terms if not has_variables(term)))
+        if len(moving := [*filter(has_variables, terms)]) == 1 and rest.symbols:
+            factor, entry = split_coefficient(moving[0])
+            if (variable := root_and_positions(entry)[0]) in program.variables:
+                yield program.objective.subs({variable: _filled(variable, -rest / factor)})
+
+
+def _filled(variable: Expression, value: Expression) -> Expression:
+    return value * ones(*variable.shape) if variable.shape and not value.shape else value
 
 
 def shifted(model: Program, written: Program) -> Iterator[tuple[Program, Expression]]:
     """The written problem plus each constant by which it may fall short of the model."""
-    seen = {ZERO}
+    gaps = []
     for at_zero in (False, True):
         with suppress(Error):
             ours, theirs = (_constant_terms(p.objective, at_zero) for p in (model, written))
-            if (constant := tidy(ours - theirs)) not in seen:
-                seen.add(constant)
-                yield with_objective(written, written.objective + constant), constant
+            gaps.append(tidy(ours - theirs))
+    with suppress(Error):
+        gaps += (
+            tidy(value)
+            for value in _at_its_bounds(model)
+            if not (has_variables(value) or value.free_indices)
+        )
+    for gap in distinct(gaps):
+        if gap.symbols or (gap != ZERO and not domain(gap)):
+            yield with_objective(written, written.objective + gap), gap

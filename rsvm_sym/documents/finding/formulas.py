@@ -12,10 +12,10 @@ from rsvm_sym.documents.finding.assertions import (
     Reading,
     asserted,
     doubt,
-    doubt_conditions,
     reading_of,
 )
 from rsvm_sym.documents.finding.comparisons import name_of
+from rsvm_sym.documents.finding.doubts import doubt_conditions, doubt_unusual_words
 from rsvm_sym.documents.meaning.facts import rational
 from rsvm_sym.documents.meaning.interpretation import Meaning, Request
 from rsvm_sym.documents.meaning.recipes import Call, call, carried_out
@@ -104,7 +104,7 @@ def gradient(outline: Outline, at: int, chain: Syntax, claimed: Syntax) -> Asser
 
     request = Request([node("derivative", body, point, claimed)], around, roles, assumes=False)
     assertion = asserted(f"it is the gradient of {applied[0].written}", [at], request, read)
-    doubt_conditions(assertion, outline.lead(at))
+    doubt_unusual_words(assertion, outline.lead(at))
     doubt(
         assertion, "the function is defined in another section", "§" in outline.words(fact.at, at)
     )
@@ -188,7 +188,6 @@ def minimiser(
         request,
         read,
     )
-    doubt_conditions(
-        assertion, outline.lead(at) + outline.words(at + 1, outline.tail_of(at).stop + 1)[:40]
-    )
+    doubt_unusual_words(assertion, outline.lead(at))
+    doubt_conditions(assertion, outline.rest_of_sentence(at)[:40])
     return assertion

@@ -5,7 +5,7 @@ multiplier is first matched with a constraint by its term's value at one point.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -17,10 +17,10 @@ from rsvm_sym.documents.finding.assertions import (
     NoClaimError,
     Reading,
     asserted,
-    doubt_conditions,
     reading_of,
 )
 from rsvm_sym.documents.finding.comparisons import name_of
+from rsvm_sym.documents.finding.doubts import doubt_unusual_words
 from rsvm_sym.documents.meaning.interpretation import Meaning, Request
 from rsvm_sym.documents.meaning.recipes import call, carried_out
 from rsvm_sym.documents.meaning.roles import Roles, roles_in
@@ -66,13 +66,14 @@ def lagrangian(
         return [own, Roles(multipliers)]
 
     def read(meaning: Meaning) -> Reading:
-        signed = {
-            n
-            for n in parameters
-            if any(f.value[0] in ("at_least", "above") for f in around.near("option", n))
+        signs = {
+            name: -1 if fact.value[0] in ("at_most", "below") else 1
+            for name in parameters
+            for fact in around.near("option", name)
+            if fact.value[1] == 0
         }
         try:
-            return _matched(meaning, signed)
+            return _matched(meaning, signs)
         except (Error, np.linalg.LinAlgError) as error:
             raise UnreadError(f"its multipliers could not be matched: {error}") from None
 
@@ -81,7 +82,7 @@ def lagrangian(
     assertion = asserted(
         f"it is the Lagrangian of {name_of(outline, site.at)}", [site.at, at], request, read
     )
-    doubt_conditions(assertion, outline.lead(at))
+    doubt_unusual_words(assertion, outline.lead(at))
     if "lagrang" not in lead:
         assertion.readings[0].doubts.append("the text does not call it a Lagrangian")
     return assertion
@@ -117,7 +118,7 @@ class _Probe:
         )
 
 
-def _matched(meaning: Meaning, signed: set[str]) -> Reading:
+def _matched(meaning: Meaning, signs: Mapping[str, int]) -> Reading:
     stated, formula = meaning.recipes
     problem, written, probe = carried_out(stated), carried_out(formula), _Probe()
     names = meaning.roles[1].variables
@@ -135,11 +136,10 @@ def _matched(meaning: Meaning, signed: set[str]) -> Reading:
             others = [s for s in ours if s != constraint.multiplier]
             own = probe(derived.subs({constraint.multiplier: symbol}), others) - cost
             if factor := next((k for k in _FACTORS if math.isclose(term, k * own)), None):
-                if factor < 0 and not constraint.is_equality:
+                if factor * signs.get(name, 1) < 0 and not constraint.is_equality:
                     factor = -factor
-                    doubts += [f"{meaning.spellings[name]} may be meant to be negative"] * (
-                        name not in signed
-                    )
+                    if name not in signs:
+                        doubts.append(f"{meaning.spellings[name]} may be meant to be negative")
                 chosen[constraint.name] = name, factor
                 open_ones.remove(constraint)
                 break
@@ -155,7 +155,7 @@ def _matched(meaning: Meaning, signed: set[str]) -> Reading:
             for p in row.walk()
         ):
             doubts.append(f"{meaning.spellings[name]} may price a constraint in another form")
-        chosen[fitting[0].name] = name, Fraction(1)
+        chosen[fitting[0].name] = name, Fraction(signs.get(name, 1))
         open_ones.remove(fitting[0])
     if any(p.op == "norm" for p in meaning.parts[0].objective.walk()) and not math.isclose(
         sign * base, cost

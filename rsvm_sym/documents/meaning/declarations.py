@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from rsvm_sym.documents.meaning.interpretation import Request
 
 _SIGNS = {"above": ">", "at_least": ">=", "below": "<", "at_most": "<=", "psd": ">>", "pd": "≻"}
+COMPARED_SIZES = "the text compares two sizes, which was not used"
 _OF_MATRICES = ("symmetric", "psd", "pd")
 
 
@@ -76,6 +77,12 @@ class Declarer:
         found: dict[Syntax, None] = {}
         known = {*self.uses, *self.builder.lengths.named, *resolver.indices, "I", "T"}
         tails = [at for tail in self.request.tails for at in tail]
+        sizes = self.builder.lengths.named
+        stated = (fact.value for size in sizes for fact in self.around.near("relation", size))
+        if any(
+            isinstance(s, Syntax) and s.text in MIRRORED and {*s.names()} <= sizes for s in stated
+        ):
+            self.builder.doubts.append(COMPARED_SIZES)
         # A dual or an equivalence is mostly stated for all data, whatever they are called.
         is_a_pair = sum(bool(part.sense) for part in self.parts) > 1
         for name in self.uses:

@@ -69,7 +69,7 @@ def _dialect(text: str, separator: str | None) -> tuple[str, str]:
         raise DataError("--separator takes one character other than a quote, or 'tab' or 'space'.")
     sample = re.sub(" +", " ", text[:_SAMPLED_CHARACTERS])
     found = Detector().detect(sample, delimiters=[separator] if separator else _SEPARATORS)
-    if not (separator := separator or (found and found.delimiter)):
+    if not (separator := separator or (found.delimiter if found else None)):
         raise DataError(
             "no comma, semicolon, tab, bar or space divides its lines evenly. Name the separator "
             "with --separator."

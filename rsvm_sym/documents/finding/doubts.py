@@ -1,0 +1,82 @@
+"""Words near a claim that may change what it says, and so forbid its refutation."""
+
+import re
+from itertools import islice
+
+from rsvm_sym.documents.finding.assertions import Assertion, doubt
+from rsvm_sym.documents.outline import Outline
+
+_CONDITIONAL = re.compile(
+    r"\b(if|when|whenever|case|suppos\w+|assum\w+|without|instead|modif\w+|replac\w+|add(ing)?"
+    r"|approximat\w+|wrong|incorrect|not|ignor\w+|drop\w*"
+    r"|setting(?! (the|this|its?) )|rescal\w+|scaled"
+    r"|substitut\w+|plug\w*|eliminat\w+|single)\b",
+    re.IGNORECASE,
+)
+_CONVENTION = re.compile(
+    r"\bbase[- ](2|two|10|ten)\b|\bbits\b"
+    r"|\b(variables|multipliers)\b[^.$]{0,40}(negative|positive)"
+    r"|[a-z]s (are|must be) (all )?(non-?)?(negative|positive)",
+    re.IGNORECASE,
+)
+_QUALIFIED = re.compile(
+    r"\b(?:the|its|an?|this|their|whose|our) ((?:(?!the |an? |its )[\w-]+ ){1,2})"
+    r"(?:gradient|solution|minimi[sz]er|maximi[sz]er|lagrangian|dual)\b"
+)
+# Words before "gradient" or "solution" that leave it what it is.
+_PLAIN = re.compile(
+    r"optim\w+|unique|closed|form|exact|full|analytic\w*|explicit|global|corresponding|associated"
+    r"|lagrang\w+|wolfe|fenchel|following|resulting|known|well|standard|usual|classical|primal"
+    r"|lasso|ridge|svm|lp|qp|sdp|least|squares?|regression|logistic|problem|program|s|has|have"
+    r"|with|and|is|of|whose|function|objective|loss|cost|convex|concave|so|called|same|above"
+)
+# A sentence that leads to a single formula in these words alone puts no condition on it.
+_LEADING_WORDS = """
+a an the this that these those its it their our we one us is are be was has have had and or so
+then thus hence therefore now here also still again finally first next further moreover clearly
+simply easily directly explicitly of to for with by from in on at as into respect which whose
+where let consider recall note observe see seen show shown find found get obtain obtained give
+given yield lead arrive follow following read become take taking write written writing define
+defined denote compute computed computing calculate calculation computation derive derivation
+differentiate differentiating differentiation solve solved solving expand expanding simplify
+rearranging collecting apply applying using use chain rule algebra straightforward short direct
+simple easy well known can will may equal equating setting zero vanish gradient derivative partial
+solution minimiser minimizer maximiser maximizer optimum optimal optimality unique closed form
+analytic analytically explicit exact global lagrangian lagrange multiplier dual primal introduce
+introducing associated corresponding attained achieved admit problem program function objective
+loss cost constraint equation normal condition order above below variable parameter weight vector
+matrix estimator estimate ridge lasso regression least square logistic svm quadratic linear convex
+strictly strongly smooth differentiable positive definite invertible since because proximal
+operator prox projection each every all any i e eq lemma theorem proposition proof example
+"""
+_LEADING = frozenset(_LEADING_WORDS.split())
+
+
+def doubt_conditions(assertion: Assertion, words: str) -> None:
+    """The sentence that leads to a formula may restrict it in words."""
+    qualifiers = re.findall(r"\w+", " ".join(_QUALIFIED.findall(words.lower())))
+    found = [*_CONDITIONAL.finditer(words)][:1]
+    unusual = [word[0] for word in found] + [w for w in qualifiers if not _PLAIN.fullmatch(w)]
+    if unusual and not assertion.is_commented:
+        doubt(assertion, f"its sentence has the word `{unusual[0]}`, and may state a condition")
+
+
+def doubt_surroundings(assertion: Assertion, outline: Outline) -> None:
+    """The text around a claim may change what its formulas mean."""
+    first, last = min(assertion.places), max(assertion.places)
+    words = outline.words(outline.start_of(first), outline.tail_of(last).stop + 1)
+    if (found := _CONVENTION.search(words)) and not assertion.is_commented:
+        doubt(assertion, f"the text has `{found[0]}`, which was not used")
+    following = (p for p in outline.passages[last + 1 : last + 3] if p.text.strip("¶ "))
+    goes_on = any(
+        p.kind == "display" and re.match(r"\s*[+-]", p.text) for p in islice(following, 1)
+    )
+    doubt(assertion, "its formula may go on in the next display", goes_on and first == last)
+
+
+def doubt_unusual_words(assertion: Assertion, words: str) -> None:
+    """A formula follows from one problem or function, so any other word may add to that."""
+    doubt_conditions(assertion, words)
+    plain = re.findall(r"[a-z]{2,}", re.sub(r"⟦[^⟧]*⟧", "", words.lower()))
+    for word in [w for w in plain if _LEADING.isdisjoint((w, w.removesuffix("s")))][:1]:
+        doubt(assertion, f"its sentence has the word `{word}`, and may state a condition")
