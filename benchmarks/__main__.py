@@ -9,9 +9,9 @@ import sys
 import time
 from pathlib import Path
 
-from benchmarks import derivations, fits, large_models, tiny_instances
+from benchmarks import checking, derivations, fits, large_models, tiny_instances
 
-PARTS = ("tiny", "grids", "large", "plain", "models", "derivations", "commands")
+PARTS = ("tiny", "grids", "large", "plain", "models", "derivations", "families", "commands")
 
 
 def command(*words: str, runs: int = 1) -> str:
@@ -31,13 +31,12 @@ def command(*words: str, runs: int = 1) -> str:
 def lines(part: str, data: Path | None, quick: bool) -> list[str]:
     if part == "derivations":
         return derivations.lines()
+    if part == "families":
+        return checking.lines()
     if part == "models":
         return large_models.lines(quick)
     if part == "commands":
-        return [
-            command("--help", runs=5),
-            command("check", "-k", "robust.", "-k", "variance."),
-        ]
+        return [command("--help", runs=5)]
     rows = {
         "tiny": lambda: tiny_instances.rows(quick),
         "grids": lambda: fits.grid_rows(data, quick),

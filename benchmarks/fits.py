@@ -105,6 +105,21 @@ def cvxpy_with_parameters(X: Any, y: Any, settings: Sequence[Setting]) -> Hyperp
         yield solve()
 
 
+def problem_classifier(X: Any, y: Any, settings: Sequence[Setting]) -> Hyperplanes:
+    """The paper's (5), as it is stated in the language. Each run compiles it anew."""
+    from rsvm_sym.estimators import ProblemClassifier
+    from rsvm_sym.models import robust
+    from rsvm_sym.solve import repeated
+
+    repeated._idle.clear()
+    score = robust.x @ robust.w + robust.b
+    model = ProblemClassifier(robust.robust_counterpart, robust.x, robust.y, score)
+    for s in settings:
+        data = {"q": s.ball, "p": [2], "d": [2], "eta": [s.l2 / 2]}
+        model.set_params(data=data, data__C=s.costs(y), data__gamma=s.radii(y)).fit(X, y)
+        yield model.coef_[0], model.intercept_[0]
+
+
 def rsome(X: Any, y: Any, settings: Sequence[Setting]) -> Hyperplanes:
     """RSOME on the robust counterpart: ECOS for the 2-ball, its default LP solver for the box."""
     from rsome import eco_solver, norm, ro
@@ -142,6 +157,7 @@ CONTENDERS: dict[str, Callable[..., Hyperplanes]] = {
     BASELINE: cvxpy_anew,
     "cvxpy, norm as a variable": partial(cvxpy_anew, named_norm=True),
     "cvxpy with parameters": cvxpy_with_parameters,
+    "ProblemClassifier": problem_classifier,
     "RSOME": rsome,
     "SVC": libsvm,
     "SVC, tol=1e-6": partial(libsvm, tol=1e-6),
@@ -234,7 +250,7 @@ def grid_rows(data: Path | None, quick: bool = False) -> list[Row]:
     """A 30-point grid for each ball on abalone and, unless `quick`, on sick."""
     if data is None or not data.is_dir():
         return [{"work": "30-point grids", "contender": OURS, "skipped": "no folder of data sets"}]
-    others = ["cvxpy, norm as a variable", "cvxpy with parameters"]
+    others = ["cvxpy, norm as a variable", "cvxpy with parameters", "ProblemClassifier"]
     table = []
     for name in ["abalone19"] if quick else ["abalone19", "sick2"]:
         X, y = _data_set(data, name)

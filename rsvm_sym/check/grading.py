@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import gc
 import math
 import time
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -78,6 +79,17 @@ class ContradictionError(Error):
     """A claim was both proved and refuted, so the toolkit itself is at fault."""
 
 
+@contextmanager
+def _seldom_collecting() -> Iterator[None]:
+    """Terms are many and long-lived, so the usual search for cycles takes a tenth of the time."""
+    before = gc.get_threshold()
+    gc.set_threshold(before[0] and max(before[0], 100_000))
+    try:
+        yield
+    finally:
+        gc.set_threshold(*before)
+
+
 @with_the_claims_marks
 def grade(
     claim: Claim,
@@ -98,7 +110,7 @@ def grade(
     grader = _Grader(claim, seed, examples, deadline, reference, prove, test, stored)
     verdicts = []
     # The matrices are tiny. On a busy machine, BLAS threads made one claim 40 times slower.
-    with _THREAD_POOLS.limit(limits=1):
+    with _THREAD_POOLS.limit(limits=1), _seldom_collecting():
         for part in leaves_of(claim):
             verdicts.append(grader.verdict(part))
             if verdicts[-1].status == "refuted":

@@ -247,14 +247,16 @@ _TERMS: WeakValueDictionary[tuple[Any, ...], Term] = WeakValueDictionary()
 
 def make(op: str, *operands: Any, label: Any = None) -> Term:
     """The one term with these parts, once it is checked to be well formed."""
+    check_time()
+    if (term := _TERMS.get((op, label, operands))) is not None:
+        return term
     args = tuple(map(_term, operands))
     if op == "apply" and args and args[0].op == "function":
         return args[0](*args[1:])
     if op != "function":
         # An array or a function is always passed with its arguments spelt out.
         args = tuple(arg if op == "apply" and not k else _spelt(arg) for k, arg in enumerate(args))
-    check_time()
-    if (term := _TERMS.get((op, label, args))) is not None:
+    if args != operands and (term := _TERMS.get((op, label, args))) is not None:
         return term
     kind = _type_of(op, label, tuple(arg.type for arg in args))
     require(kind is not None, f"an operation {op!r:.40} does not fit its operands")
@@ -282,8 +284,10 @@ def make(op: str, *operands: Any, label: Any = None) -> Term:
 
 
 def _term(value: Any) -> Term:
+    if isinstance(value, Term):
+        return value
     require(not isinstance(value, str), "a text is no term")
-    return value if isinstance(value, Term) else make("number", label=Fraction(value))
+    return make("number", label=Fraction(value))
 
 
 def _spelt(term: Term) -> Term:

@@ -87,6 +87,10 @@ class Program:
         stated = [s for s in self.symbols if s.role != "optimal"]
         require_distinct_names(stated, [c.name for c in self.constraints])
 
+    def __hash__(self) -> int:
+        # Each symbol of the optimum is hashed with its problem, which must not cost its size.
+        return hash((self.serial, self.objective, len(self.constraints)))
+
     def __reduce__(self) -> tuple[Any, ...]:
         # Without what is cached: the symbols of the optimum point back to this problem.
         return Program, tuple(getattr(self, entry.name) for entry in fields(self))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from rsvm_sym.claims.claim import Holds
 from rsvm_sym.kernel.theorems import Theorem
 from rsvm_sym.language.atoms import Application
 from rsvm_sym.language.conditions import Relation
@@ -24,7 +25,7 @@ def fallbacks_for(statement: StatedClaim) -> list[Callable[..., Theorem]]:
     parts, found = parts_of(statement.nodes), list[Callable[..., Theorem]]()
     if statement.extents or any(isinstance(part, Lookup) for part in parts):
         found.append(positions_in(statement))
-    is_plain = not (statement.programs or statement.valued)
+    is_plain = isinstance(statement.claim, Holds) and not (statement.programs or statement.valued)
     if any(_is_of_matrices(part) or (is_plain and _is_a_matrix(part)) for part in parts):
         found.append(by_matrices)
     return found

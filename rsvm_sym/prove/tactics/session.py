@@ -48,7 +48,7 @@ class Session:
         self._questions, self._allowed = 0, MAX_QUESTIONS
         self.seconds_to_search: float = MAX_SECONDS_TO_SEARCH
         self.seems_false: Callable[[], bool] = lambda: False
-        self._start = time.process_time()
+        self._start, self._next_look = time.process_time(), 0.0
         self._serials = itertools.count(1)
         self._postponed: dict[Theorem, _Postponed] = {}
         self._finished: dict[Theorem, Theorem] = {}
@@ -74,10 +74,14 @@ class Session:
 
     def is_spent(self) -> bool:
         """Whether even the step that is under way must stop."""
-        seconds = self._seconds
-        if seconds > _SECONDS_IF_IT_SEEMS_FALSE:
-            with unless(bool):
-                return seconds > self.seconds_to_search + _SECONDS_TO_END or self.seems_false()
+        # The clock is far quicker to read than the CPU time.
+        if (now := time.monotonic()) < self._next_look:
+            return False
+        with unless(bool):
+            seconds, limit = self._seconds, self.seconds_to_search + _SECONDS_TO_END
+            if seconds > limit or (seconds > _SECONDS_IF_IT_SEEMS_FALSE and self.seems_false()):
+                return True
+        self._next_look = now + 0.05
         return False
 
     def spend(self, questions: int = 1) -> None:
