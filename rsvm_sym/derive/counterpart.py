@@ -29,9 +29,9 @@ from rsvm_sym.language.conditions import (
     negation,
     relation,
 )
-from rsvm_sym.language.constraints import within_ranges
+from rsvm_sym.language.constraints import guarded, within_ranges
 from rsvm_sym.language.domain import domain, is_evident
-from rsvm_sym.language.expression import Expression, constant
+from rsvm_sym.language.expression import ZERO, Expression, constant
 from rsvm_sym.language.indexing import stack
 from rsvm_sym.language.likeness import up_to_indices
 from rsvm_sym.language.linear import Reduction, sum_over
@@ -176,6 +176,11 @@ def extreme_entries(
 
 def for_every_case(stated: Relation, extra: Auxiliaries | None) -> Relation:
     """The comparison without uncertain symbols, which holds where `stated` does for them all."""
+    if (guard := _guard_of(stated)) is not None:
+        # A worst case in closed form stays inside the guard. New variables would escape it.
+        with suppress(DerivationError):
+            inside = stated.map(lambda side: side.then if isinstance(side, Cases) else side)
+            return guarded(guard, for_every_case(inside, None))
     scope = Scope(stated.free_indices)
     robust = resolved(stated, 1, extra, scope)
     for delta in uncertain_symbols(robust):
@@ -198,6 +203,17 @@ def for_every_case(stated: Relation, extra: Auxiliaries | None) -> Relation:
             left = extreme_entries(left, delta, sign, extra, scope)
         robust = relation(robust.operator, left, right)
     return within_ranges(robust, stated)
+
+
+def _guard_of(stated: Relation) -> Condition | None:
+    """The certain condition outside which an uncertain relation is one between two zeros."""
+    sides = [side for side in stated.args if side != ZERO]
+    if uncertain_symbols(stated) and all(
+        isinstance(s, Cases) and s.otherwise == ZERO for s in sides
+    ):
+        guard, *others = distinct(side.condition for side in sides)
+        return None if others or uncertain_symbols(guard) else guard
+    return None
 
 
 def open_in(node: Node) -> tuple[Uncertain, ...]:

@@ -335,3 +335,13 @@ def test_data_that_leave_a_set_empty_are_refused():
     with pytest.raises(DataError):
         solved(problem, t=-GAMMA)
     assert solved(problem, t=GAMMA).status == "optimal"
+
+
+def test_a_worst_case_on_a_subset_stays_inside_its_guard():
+    m, n = rs.dims("m n")
+    i, A, u, w = rs.index("i", m), rs.data("A", m, n), rs.data("u", m), rs.variable("w", n)
+    delta = rs.uncertain("delta", n, within=rs.ball(2, 1))
+    problem = rs.maximize(w[0], a=rs.forall(rs.dot(A[i] + delta, w) <= 6, i, where=u[i] > 0))
+    assert "otherwise" not in str(problem.counterpart())
+    # Only the first row counts: 2w + |w| ≤ 6.
+    assert problem.solve(A=[[2], [9]], u=[1, 0]).value == pytest.approx(2)

@@ -109,8 +109,9 @@ class ParametrisedModel(CvxpyModel):
         if self._free.isdisjoint(term.weight.symbols):
             return super()._product(term, axes, needed, scatter, core)
         entries, sign = scatter.entries, {}
-        if core.parameters():
-            # cvxpy compiles a product once only if one of its factors has no parameter.
+        # cvxpy compiles a product once only if a factor has no parameter. It would also write out
+        # a shared function, such as a 1-norm, in each row that uses it.
+        if core.parameters() or (scatter.height > core.size and not core.is_affine()):
             assert isinstance(term.core, Function)
             bound = cp.Variable(core.shape)
             self._auxiliary.append(term.core.bend * (core - bound) <= 0)
