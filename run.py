@@ -3,7 +3,8 @@
 python3 run.py check [ARGUMENTS]      check the claims of both papers, or of your own files
 python3 run.py test [ARGUMENTS]       run the tests
 python3 run.py lint                   run ruff, mypy and import-linter
-python3 run.py notebooks              open the tutorial in JupyterLab
+python3 run.py manual                 build the manual as build/manual/docs/index.html
+python3 run.py notebooks              open the notebooks in JupyterLab
 python3 run.py benchmarks [ARGUMENTS] measure speed and memory
 """
 
@@ -27,6 +28,7 @@ JOBS = {
         "test,lint",
         [["ruff", "check", "."], ["ruff", "format", "--check", "."], ["mypy"], ["lint-imports"]],
     ),
+    "manual": ("manual", [["sphinx-build", "-q", "-W", "-E", "-c", "docs", ".", "build/manual"]]),
     "notebooks": ("notebooks", [["jupyter", "lab", "notebooks"]]),
     "benchmarks": ("bench", [["python", "-m", "benchmarks"]]),
 }

@@ -5,7 +5,7 @@ import importlib
 import os
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from rsvm_sym.errors import Error
 from rsvm_sym.files import escape_unencodable_output, handling
@@ -43,16 +43,21 @@ def main(argv: Sequence[str] | None = None) -> int:
         return INTERRUPTED
 
 
-def _run(words: list[str]) -> int:
+def parser_of(chosen: Container[str] = COMMANDS) -> argparse.ArgumentParser:
+    """The parser, with the options of the chosen commands."""
     parser = argparse.ArgumentParser(
         prog="rsvm", description="Derive, solve, and prove or refute claims about optimisation."
     )
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary)
-        if words[:1] == [name]:
+        if name in chosen:
             module = importlib.import_module(f"{__name__}.{name}")
             module.add_arguments(command)
             command.set_defaults(run=module.run)
-    arguments = parser.parse_args(words)
+    return parser
+
+
+def _run(words: list[str]) -> int:
+    arguments = parser_of(words[:1]).parse_args(words)
     return int(arguments.run(arguments))
