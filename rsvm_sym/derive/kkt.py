@@ -37,8 +37,9 @@ def kkt(program: Program) -> System:
     closed = without_repeats(forall(condition, *condition.free_indices) for condition in side)
 
     found: dict[KktKey, Condition] = {}
+    whole = lagrangian(program)
     for v, gradient in gradients.items():
-        derived = Gradient(lagrangian(program), rule.natural_entry(v), provided(gradient, *closed))
+        derived = Gradient(whole, rule.natural_entry(v), provided(gradient, *closed))
         is_smooth = rule.memberships.keys().isdisjoint(derived.formula.symbols)
         stationary = within_ranges(eq(gradient, 0), derived.at)
         found[KktKey(KktKind.STATIONARITY, v)] = stationary.noting([derived] * is_smooth)
