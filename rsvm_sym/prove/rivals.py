@@ -117,9 +117,13 @@ def compared(proof: ClaimProof, program: Program, point: Point) -> bool:
     )
     with suppress(Stuck, DerivationError):
         if not is_priced:
-            return bool(proof.growth(program, point))
+            proof.compare(program, point)
+            with suppress(Stuck, DerivationError):
+                proof.growth(program, point)
+            return True
+    with suppress(Stuck, DerivationError):
         proof.compare_lagrangians(program, point)
-        for v, value in point.items():
+        for v, value in point.items() if is_priced else ():
             proof.show(
                 in_components(eq(optimum_of(program)[v], value)), "the Lagrangian has one minimiser"
             )

@@ -49,7 +49,13 @@ from rsvm_sym.prove.derivations import Derivations
 from rsvm_sym.prove.equal_values import equal_values
 from rsvm_sym.prove.facts import Fact
 from rsvm_sym.prove.fallbacks import fallbacks_for, positions_in
-from rsvm_sym.prove.interpolation import add_squares, interpolate
+from rsvm_sym.prove.interpolation import (
+    Pairs,
+    add_squares,
+    interpolate,
+    stated_gradients,
+    with_quadratic_bounds,
+)
 from rsvm_sym.prove.isolated_unknown import completed
 from rsvm_sym.prove.matrix_points import cite_laws, compare_with_points
 from rsvm_sym.prove.multipliers import value_identity, with_interior_point
@@ -236,7 +242,7 @@ class _ProofSearch:
         return theorem
 
     def condition(self) -> Established:
-        interpolate(self.theorem, self.theorem.statement.nodes)
+        pairs = interpolate(self.theorem, self.theorem.statement.nodes)
         witnesses, plain = cite_laws(self.theorem), self.theorem.branch()
         further = self._further_routes(witnesses) if self.theorem.session.fallbacks else ()
         if any(isinstance(p, Lookup) for c in self.theorem.claim.given for p in c.walk()):
@@ -251,6 +257,7 @@ class _ProofSearch:
                 self.theorem.holds,
                 lambda: self._with_sums(self.with_identities(self.theorem)),
                 self._with_squares,
+                *[partial(self._between_parabolas, plain, pairs)] * bool(stated_gradients(plain)),
             ]
         session = self.theorem.session
         slow = itertools.takewhile(lambda _: session.may_search, self._thorough_routes(plain))
@@ -323,6 +330,13 @@ class _ProofSearch:
         for size in distinct(i.size for c in families for i in c.free_indices):
             for index in (*theorem.goal.free_indices, None) if theorem.statement.extents else ():
                 yield partial(theorem.branch().by_induction, positions, size, index)
+
+    def _between_parabolas(self, plain: ClaimProof, pairs: Pairs) -> Established:
+        theorem = with_quadratic_bounds(plain, pairs)
+        for program in theorem.programs:
+            for point in itertools.islice(simple_points(theorem, program), 1):
+                compared(theorem, program, point)
+        return theorem.holds()
 
     def _with_squares(self) -> Established:
         if not add_squares(self.theorem, self.theorem.statement.nodes):

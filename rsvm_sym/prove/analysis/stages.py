@@ -33,6 +33,7 @@ from rsvm_sym.prove.analysis.tangents import (
     summed_tangents,
 )
 from rsvm_sym.prove.analysis.termwise import Termwise, outright
+from rsvm_sym.prove.analysis.weighted_facts import weighted_sums
 from rsvm_sym.prove.tactics.context import Context
 from rsvm_sym.prove.tactics.contractions import Contractions
 from rsvm_sym.prove.tactics.inequalities import nonneg, surplus
@@ -170,6 +171,7 @@ class _Analysis(Termwise):
             yield self._with(goal, [*squares, *definite_forms(seen)], keep=False)
         if self._depth and goal.op in ("le", "lt"):
             yield self._less_what_is_known(goal)
+        yield self._with(goal, weighted_sums(play))
         yield from (self._with(goal, lemmas) for lemmas in summed_tangents(play))
         yield self._with(goal, [*cauchy_schwarz(play), *hoelder(play)])
         if tangents := scalar_tangents(play):
