@@ -256,3 +256,21 @@ def test_a_header_of_numpy_or_r_is_found_with_no_name_to_look_for(read):
         rows = "".join(f"{name.format(k)}{k * k} {k % 3} {k % 2}\n" for k in range(6))
         table = read(f"{top}a b c\n{rows}", "last", "1")
         assert table.features.a.tolist() == [k * k for k in range(6)]
+
+
+@pytest.mark.parametrize(
+    ("zero", "ten"), [(" $-   ", " $10.00 "), ("$   -", "$10"), ("-   €", "10 €")]
+)
+def test_a_dash_with_a_currency_is_zero(read, zero, ten):
+    table = read(f"sum,label\n{zero},no\n{ten},yes\n{zero},no\n{ten},yes\n")
+    assert table.features["sum"].tolist() == [0, 10, 0, 10]
+
+
+def test_a_bare_dash_among_numbers_gets_a_note(read):
+    assert "'-' means missing" in read(CLEAN.replace("0.5,,", "0.5,-,")).notes[0]
+
+
+@pytest.mark.parametrize(("yes", "no", "last"), [("yes", "no", "Min"), ("1", "0", "Di")])
+def test_people_named_like_summaries_are_samples(read, yes, no, last):
+    rows = f"Anna,31,{no}\nMax,62,{yes}\nBo,25,{no}\n{last},58,{yes}\n"
+    assert read("name,age,label\n" + rows, positive=yes).features.age.tolist() == [31, 62, 25, 58]

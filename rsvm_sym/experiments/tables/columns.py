@@ -101,6 +101,8 @@ def type_columns(
             notes.append(f"left out column {name!r}: it holds dates; --nominal keeps them")
         elif numbers := _numbers(column.mask(column.isin(absent), ""), notes):
             columns[name] = numbers
+            if dashes := absent & {"-", "–", "—"} - marks:
+                notes.append(f"column {name!r}: {min(dashes)!r} means missing; write 0 for a zero")
         elif reason := _why_no_feature(column, absent):
             notes.append(f"left out column {name!r}: {reason}; --nominal keeps it as categories")
         else:

@@ -19,6 +19,7 @@ _PARTS = re.compile(
     r"([+-]?)((?:[A-Z]{0,3}[$€£¥₹]|[A-Z]{3}(?= ))?) ?([\d.,+\-'’ ]*?[\d.](?:[eE][+-]?\d+)?)"
     r"( ?(?:[%$€£¥₹°]|[^\W\d_²³¹⁰-⁹¼-¾⅐-⅞]).{0,15})?"
 )
+_ACCOUNTING_ZERO = re.compile(r"^([$€£¥₹]) *-$|^- *(?=[$€£¥₹]$)")
 _LONGEST_NUMBER = 400
 
 
@@ -38,6 +39,7 @@ def parse_number(cell: str) -> Number | None:
         cell = unicodedata.normalize("NFKC", cell).replace("−", "-").replace("–", "-")
     if cell.lower().lstrip("+-") in ("inf", "infinity", "∞"):
         return Number(dict.fromkeys(_GRAMMARS, float("inf")), "")
+    cell = _ACCOUNTING_ZERO.sub(r"\g<1>0", cell)
     if cell.startswith("(") and cell.endswith(")"):
         cell = "-" + cell[1:-1]
     elif cell.endswith("-"):
