@@ -95,6 +95,11 @@ class ProblemClassifier(BinaryClassifier):
         program = program_of(self.problem)
         score = as_expression(self.decision)
         known = distinct((*program.data, *(s for s in score.symbols if s.role == "data")))
+        if isinstance(self.rows, Symbol) and self.rows.name not in {s.name for s in known}:
+            raise ModelError(
+                f"the decision does not use the rows, {self.rows}. A new sample has no entry in a "
+                f"Gram matrix, so write the kernel, as in rs.dot({self.rows}[j], {self.rows}[i])."
+            )
         rows, labels = (member(key, known, "the data") for key in (self.rows, self.labels))
         if not isinstance(rows, Symbol) or len(rows.shape) != 2 or labels.shape != rows.shape[:1]:
             raise ModelError(
@@ -104,7 +109,7 @@ class ProblemClassifier(BinaryClassifier):
         decision = decision_of(score, rows)
         targets = (signs + 1) / 2 if set(labels.declaration.values or ()) == {0, 1} else signs
         training = {rows.name: X, labels.name: targets}
-        given = self._values(training) | training
+        given = self._values(training, {s.name for s in known}) | training
         instance = bind((*program.parts, score), given)
         outcome = solve_repeatedly(program, instance, frozenset((rows, labels)))
         if outcome.status != "optimal":
@@ -125,17 +130,27 @@ class ProblemClassifier(BinaryClassifier):
             raise ModelError(f"data must be a dict from names to values, not {self.data!r}.")
         return {getattr(key, "name", key): value for key, value in (self.data or {}).items()}
 
-    def _values(self, training: Mapping[str, np.ndarray]) -> dict[str, Any]:
-        """The other data, with each function called."""
+    def _values(self, training: Mapping[str, np.ndarray], stated: set[str]) -> dict[str, Any]:
+        """The other data, with each function called. What only a function uses is left out."""
         named = self._named_data()
         if twice := sorted(named.keys() & training.keys()):
             raise ModelError(f"{twice[0]} comes from the training set. Leave it out of data.")
         values = {name: value for name, value in named.items() if not callable(value)}
-        for name in (name for name in named if name not in values):
-            further = list(inspect.signature(named[name]).parameters)[len(training) :]
+        passed: set[str] = set()
+        for name, function in ((name, f) for name, f in named.items() if callable(f)):
+            signature = inspect.signature(function)
+            further = set([*signature.parameters][len(training) :])
+            further -= function.keywords.keys() if isinstance(function, partial) else set()
             options = {key: values[key] for key in further if key in values}
-            values[name] = named[name](*training.values(), **options)
-        return values
+            try:
+                signature.bind(*training.values(), **options)
+            except TypeError as error:
+                raise ModelError(
+                    f"the function for {name} cannot be called: {error}. It gets the rows and the "
+                    "labels, and each further parameter needs a value in data."
+                ) from None
+            values[name], passed = function(*training.values(), **options), passed | {*options}
+        return {name: value for name, value in values.items() if name not in passed - stated}
 
     def _adopt(self, decision: DecisionFunction, solved: Instance) -> None:
         """Keep what predictions need, which is no training row if the decision is affine."""

@@ -1,6 +1,7 @@
 """Any stated problem is a classifier. Expected values come from libsvm, scikit-learn and cvxpy."""
 
 import pickle
+from functools import partial
 
 import cvxpy as cp
 import numpy as np
@@ -110,6 +111,16 @@ def test_a_fit_does_not_depend_on_earlier_ones(monkeypatch):
     assert (svm(cost=3).fit(X, Y).coef_ == alone).all()
 
 
+def test_a_datum_may_serve_only_a_function_and_a_bound_keyword_stays():
+    def doubled(rows, labels, half):
+        return 2 * half
+
+    expected = svm(cost=3).fit(X, Y).objective_
+    assert svm(cost=doubled, half=1.5).fit(X, Y).objective_ == pytest.approx(expected)
+    with pytest.raises(rs.Error, match="no data is named half"):
+        svm(cost=partial(doubled, half=1.5), half=7).fit(X, Y)
+
+
 def test_a_grid_search_tunes_the_data():
     search = GridSearchCV(svm(), {"data__cost": [0.1, 10]}, cv=3).fit(X, Y)
     plain = GridSearchCV(SVC(kernel="linear", tol=1e-8), {"C": [0.1, 10]}, cv=3).fit(X, Y)
@@ -131,6 +142,8 @@ def test_one_label_for_all_is_a_warning(model):
         ({"data__cots": 1}, "no data is named cots"),
         ({"data__x": X}, "comes from the training set"),
         ({"data__cost": -1}, "cost"),
+        ({"data__cost": lambda rows, labels, scale: scale}, "argument: 'scale'"),
+        ({"problem": rs.minimize(b**2), "decision": y[i] * b}, "does not use the rows"),
         ({"rows": "y"}, "must be a matrix"),
         ({"decision": b}, "not one number for each row"),
         ({"decision": y[i] * SCORE}, "needs more of a sample"),
