@@ -59,7 +59,7 @@ def _sampling_facts(sampling: Sampling) -> dict[str, list[str]]:
     gap = sampling.certified_gap
     return {
         "instances": [", ".join(seen)] if sampling.held or len(seen) > 1 else [],
-        "covering": [_tally(sampling.covered)],
+        "edge cases": [_tally(sampling.covered)],
         "inconclusive": [_tally(sampling.inconclusive)],
         "certified gap": [] if gap is None else [f"at most {gap:.3g}"],
     }

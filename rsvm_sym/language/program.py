@@ -177,7 +177,7 @@ def require_distinct_names(symbols: Iterable[Symbol], multipliers: Iterable[str]
         if seen.setdefault(name, meaning) != meaning:
             raise ModelError(
                 f"two different symbols or multipliers are named {name}. Declare it once and "
-                "reuse it, or rename one."
+                "reuse it, give both the same shape and sign, or rename one."
             )
 
 

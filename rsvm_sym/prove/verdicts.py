@@ -48,7 +48,9 @@ def proved(statement: StatedClaim, found: Established, derivations: Sequence[The
     theorem = session.finished(conjoined(found.theorem, *derivations))
     if theorem.conclusion is not whole_statement(statement, derivations):
         raise Stuck("the proof is of another statement")
-    shortfalls = [f"An oracle stands in for {reason}." for reason in distinct(session.shortfalls)]
+    shortfalls = [
+        f"A step is left to the oracle {reason}." for reason in distinct(session.shortfalls)
+    ]
     laws = _declared(statement, found.laws)
     verdict = _verdict(theorem, steps, obligations, laws, (*_notes(statement), *shortfalls))
     return _argued(

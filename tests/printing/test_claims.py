@@ -77,6 +77,6 @@ def test_a_tested_verdict_shows_side_conditions_and_coverage():
         "tested: it held",
         "provided c_k ≠ 0 for all k",
         "instances 7 held, 2 did not meet the premises, 1 inconclusive",
-        "covering duplicates (3)",
+        "edge cases duplicates (3)",
         "inconclusive solver failed (1)",
     ]

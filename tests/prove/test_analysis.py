@@ -7,12 +7,12 @@ from rsvm_sym import dot, eq, exp, holds, log, maximize, minimize, norm, pos, sa
 from rsvm_sym.check.grading import grade
 
 m, n = rs.dims("m n")
-i, k = rs.index("i", m), rs.index("k", n)
+i, j, k = rs.index("i", m), rs.index("j", n), rs.index("k", n)
 u, v, z, A, b = (*(rs.data(name, n) for name in "uvz"), rs.data("A", m, n), rs.data("b", m))
 p, q = rs.data("p", n, positive=True), rs.data("q", n, positive=True)
 s, lam, y = rs.data("s"), rs.data("lam", positive=True), rs.data("y", m, values=(-1, 1))
 x, w, r, nu = rs.variable("x", n), rs.variable("w", n), rs.variable("r"), rs.variable("nu", m)
-f = rs.convex_function("f", n)
+f, g = rs.convex_function("f", n), rs.convex_function("g", n, smooth=lam)
 IS_A_SHARE = [eq(rs.sum(p), 1)]
 
 
@@ -57,6 +57,16 @@ RESULTS = {
     "log-sum-exp": lambda c: holds(rs.logsumexp(u) <= rs.max(u[k], k) + log(n) / c),
     "series": lambda c: holds(exp(s) <= 1 + s + s**2 / c, given=[s <= 1]),
     "logarithm": lambda c: holds(log(1 + lam) >= lam - lam**2 / (2 * c)),
+    "Chebyshev's order": lambda c: holds(
+        c * rs.sum(u) * rs.sum(v) <= n * dot(u, v), given=[(u[k] - u[j]) * (v[k] - v[j]) >= 0]
+    ),
+    "bounded variable": lambda c: holds(
+        dot(p, u**2) - dot(p, u) ** 2 <= (lam - s) ** 2 / (4 * c**3),
+        given=[*IS_A_SHARE, u[k] >= s, u[k] <= lam],
+    ),
+    "quadratic upper bound": lambda c: holds(
+        g(u) <= g(v) + dot(g.grad(v), u - v) + lam * square(u - v) / (2 * c)
+    ),
     "soft threshold": lambda c: holds(
         eq(nearest(c * lam * norm(x, 1))[k], pos(v[k] - lam) - pos(-v[k] - lam))
     ),
