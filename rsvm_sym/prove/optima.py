@@ -234,7 +234,10 @@ class OptimaLines(ProofLines):
         theorem = in_the_limit(
             self, self.names.term(rise), gain, is_a_share, no_worse, part(chord, 1)
         )
-        reason = "optimality, since the cost is convex even without its quadratic part"
+        reason = (
+            "optimality, since the cost is convex even without its quadratic part, and so rises "
+            "by at least that part of the step from the optimum"
+        )
         return self.record(stated, reason, theorem, [optimal, *feasible.uses])
 
     def _no_worse(self, optimal: Theorem, rival: Point, feasible: Theorem) -> Theorem:

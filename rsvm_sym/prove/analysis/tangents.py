@@ -82,7 +82,7 @@ def _exponents(play: InPlay, side: Polynomial) -> list[Polynomial]:
 def _tangent(context: Context, t: Polynomial) -> Theorem:
     """0 ≤ exp t − 1 − t."""
     rule = by_axiom("tangent_of_exp", a=polynomial_term(t))
-    words = _OF_LOG if any(atom.kind == "log" for atom in t.atoms) else _OF_EXP
+    words = _OF_LOG if {atom.kind for atom in t.atoms} == {"log"} else _OF_EXP
     return context.because(words, context.by_algebra(surplus(rule.conclusion) >= 0, rule))
 
 

@@ -291,7 +291,7 @@ class Lines:
     def _factor(self, source: tuple[Theorem, Term] | None) -> Phrase:
         """Its tag if a line displays just this comparison, and otherwise the comparison itself."""
         if source is None:
-            return ["its negation"]
+            return ["the opposite of this line"]
         premise, comparison = source
         cites = self._premise(premise)
         shown = cites[0][0] if len(cites) == 1 else None

@@ -248,7 +248,9 @@ class ProofOutline(Lines):
         moved = {v: point[v] for v in problem.certain.variables if point[v] != at[v]}
         where = listed(assignment(v, _entrywise(value)) for v, value in moved.items())
         rest = ", with the rest at the optimum" * (len(moved) < len(problem.certain.variables))
-        words.append(" is convex, and meets Slater's condition at ")
+        is_weak = any(family.is_affine and not family.is_conic for family in problem.families)
+        remark = " (an affine constraint need not be strict)" * is_weak
+        words.append(f" is convex, and meets Slater's condition{remark} at ")
         self._say([*words, *where, rest] if moved else [*words, "its optimum"])
         self._checks([used for used in fact.uses if used.scripts and self._cited_by(used)])
 
