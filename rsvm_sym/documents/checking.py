@@ -56,6 +56,9 @@ def ruling(assertion: Assertion, identifier: str, source: str, settings: Setting
         if verdict.conditions and COMPARED_SIZES in meaning.doubts:
             reason = f"it needs {verdict.conditions[0]}, which may never be so: {COMPARED_SIZES}"
             return Ruling(Verdict("unknown", reason), first)
+        for other in first.implied():
+            if judge.graded(other, 1 / 4, _EXAMPLES_FOR_AN_EXCUSE, prove=False).status == "refuted":
+                return Ruling(Verdict("unknown", other.gloss), first, assertion.remedy)
         return weakest
     if passing:
         return _disputed(weakest.reading, passing[0], assertion)

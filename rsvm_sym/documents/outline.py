@@ -92,6 +92,19 @@ class Outline:
         words = self.words(at + 1, self.tail_of(at).stop + 1)
         return "" if _FULL_STOP.search(self.passages[at].text) else _SENTENCE_END.split(words)[0]
 
+    def next_sentence(self, at: int) -> str:
+        """The sentence after that of a formula, unless it leads to a display of its own."""
+        end = start = self.tail_of(at).stop
+        while end < min(len(self.passages), start + _LONGEST_TAIL):
+            if self.passages[end].kind in ("display", "heading"):
+                break
+            end += 1
+        *whole, last = _SENTENCE_END.split(self.words(at + 1, end) + " ")
+        is_closed = end == len(self.passages) or self.passages[end].kind != "display"
+        sentences = [*whole, last] if is_closed else whole
+        is_over = bool(_FULL_STOP.search(self.passages[at].text))
+        return "".join(sentences[1 - is_over : 2 - is_over])
+
     def start_of(self, at: int) -> int:
         """The first passage after the last heading, or after the sentence of the last problem."""
         ends = (

@@ -20,7 +20,8 @@ class Reading:
     """One way to take a claim. `gloss` says how it departs from the plain one.
 
     If it is refuted, the claim still passes when one of `adjusted` holds. `doubts` forbid a
-    refutation, and an `obstacle` forbids any verdict.
+    refutation, and an `obstacle` forbids any verdict. It does not pass if one of `implied`, which
+    a reader would take it to say too, is refuted.
     """
 
     claim: Claim
@@ -31,6 +32,7 @@ class Reading:
     obstacle: str = ""
     adjusted: Callable[[], Iterable["Reading"]] = tuple
     excuses: Callable[[], Iterable["Reading"]] = tuple
+    implied: Callable[[], Iterable["Reading"]] = tuple
 
     def varied(self, claim: Claim, gloss: str) -> "Reading":
         return Reading(claim, self.meaning, gloss=gloss)

@@ -30,11 +30,13 @@ from rsvm_sym.documents.meaning.statements import Resolved
 from rsvm_sym.documents.outline import Outline, Posed
 from rsvm_sym.documents.parsing.syntax import UnreadError
 from rsvm_sym.errors import Error
+from rsvm_sym.language.indexing import root_and_positions
 from rsvm_sym.language.printing import to_text
 from rsvm_sym.language.program import Program
 
 _EQUAL_VALUES = re.compile(
-    r"\b(same|equal) (optimal )?value|values (are (equal|the same)|coincide)"
+    r"\b(same|equal) (optimal )?value|values (are (equal|the same)|coincide|agree)"
+    r"|\b(no|zero) duality gap|gap (is zero|vanishes)"
 )
 
 
@@ -58,7 +60,9 @@ def comparison(outline: Outline, pairing: ProblemPair) -> Assertion:
     own, second = assertion.excuses, pairing.second
     is_equation = second.draft.link == "=" and not second.draft.tokens[0].startswith("@arg")
     words = outline.lead(second.at) + outline.rest_of_sentence(second.tail.start - 1)
-    if is_equation or _EQUAL_VALUES.search(words):
+    name = second.draft.prefix
+    is_equation = is_equation or (name[-1:] == ["="] and name == pairing.first.draft.prefix)
+    if is_equation or _EQUAL_VALUES.search(words + outline.next_sentence(second.tail.start - 1)):
         # What is right only up to a constant then does not pass.
         for reading in assertion.readings:
             reading.excuses = partial(_both, reading.adjusted, reading.excuses)
@@ -120,10 +124,27 @@ def _reading(function: str, meaning: Meaning, is_negated: bool, is_commented: bo
             f"nothing ties {name} to the first problem. Define it in a comment: {name} = …"
         )
     for name in meaning.roles[1].unsure:
+        if _is_an_idle_bound(name, carried_out(second).program):
+            spelt = meaning.spellings.get(name, name)
+            reading.obstacle = f"nothing ties the bound {spelt} to the first problem"
         reading.doubts.append(
             f"{meaning.spellings.get(name, name)} is not listed, and may not be a variable"
         )
     return reading
+
+
+def _is_an_idle_bound(name: str, program: Program) -> bool:
+    """Whether, as a variable, it only makes void the one inequality of which it is a side."""
+    own = {v for v in program.variables if v.name == name}
+    others = set(program.variables) - own
+    tied = [
+        c
+        for c in program.constraints
+        if own & {*c.relation.symbols} and others & {*c.relation.symbols}
+    ]
+    if len(tied) != 1 or tied[0].is_equality or own & {*program.objective.symbols}:
+        return False
+    return any(root_and_positions(side)[0] in own for side in tied[0].relation.args)
 
 
 def _flipped(program: Program) -> Program:
@@ -190,13 +211,15 @@ def _equivalent(meaning: Meaning, is_commented: bool) -> Reading:
     assert isinstance(claim, SameValue)
     ours, theirs = (set(roles.variables) for roles in meaning.roles)
 
-    def adjusted() -> Iterator[Reading]:
+    def solving(source: Program, target: Program, gloss: str) -> Iterator[Reading]:
         if shared := [meaning.symbols[name] for name in sorted(ours & theirs)]:
             with suppress(Error):
-                source, target = Problem(claim.right), Problem(claim.left)
-                point = {v: source.optimum()[v] for v in map(carried_out, shared)}
-                solves = transfer(source, target, point=point, given=claim.given)
-                yield reading.varied(solves, "in that its solutions solve the first problem")
+                start, end = Problem(source), Problem(target)
+                point = {v: start.optimum()[v] for v in map(carried_out, shared)}
+                yield reading.varied(transfer(start, end, point=point, given=claim.given), gloss)
+
+    def adjusted() -> Iterator[Reading]:
+        yield from solving(claim.right, claim.left, "in that its solutions solve the first problem")
         for other, constant in shifted(claim.left, claim.right):
             yield reading.varied(
                 replace(claim, right=other), f"up to the constant {to_text(constant)}"
@@ -208,6 +231,9 @@ def _equivalent(meaning: Meaning, is_commented: bool) -> Reading:
         yield from ()
 
     reading.adjusted, reading.excuses = adjusted, excuses
+    if not is_commented and (ours <= theirs or theirs <= ours):
+        order = (claim.right, claim.left) if ours <= theirs else (claim.left, claim.right)
+        reading.implied = partial(solving, *order, "the values agree, but the solutions differ")
     adds_variables = (ours < theirs or theirs < ours) and first.function == second.function
     if not is_commented and not (adds_variables and meaning.data_of(0) == meaning.data_of(1)):
         reading.doubts.append("`equivalent` may allow a change of variables or of data")

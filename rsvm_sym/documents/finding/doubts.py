@@ -1,15 +1,18 @@
 """Words near a claim that may change what it says, and so forbid its refutation."""
 
 import re
+from collections.abc import Iterator
 from itertools import islice
 
 from rsvm_sym.documents.finding.assertions import Assertion, doubt
+from rsvm_sym.documents.meaning.words import unusual_words
 from rsvm_sym.documents.outline import Outline
 
+_NEAR_SENTENCES, _NEAR_PASSAGES = 3, 12
 _CONDITIONAL = re.compile(
     r"\b(if|when|whenever|case|suppos\w+|assum\w+|without|instead|modif\w+|replac\w+|add(ing)?"
-    r"|approximat\w+|wrong|incorrect|not|ignor\w+|drop\w*"
-    r"|setting(?! (the|this|its?) )|rescal\w+|scaled"
+    r"|approximat\w+|wrong|incorrect|mistake\w*|erroneous\w*|naive\w*|tempting|limit|not"
+    r"|ignor\w+|drop\w*|setting(?! (the|this|its?) )|rescal\w+|scaled"
     r"|substitut\w+|plug\w*|eliminat\w+|single)\b",
     re.IGNORECASE,
 )
@@ -18,6 +21,20 @@ _CONVENTION = re.compile(
     r"|\b(variables|multipliers)\b[^.$]{0,40}(negative|positive)"
     r"|[a-z]s (are|must be) (all )?(non-?)?(negative|positive)",
     re.IGNORECASE,
+)
+_AFTERTHOUGHT = re.compile(
+    r"\b(assum\w+|otherwise|provided|requires?|unless|valid|as long as|only (if|when|for))\b",
+    re.IGNORECASE,
+)
+_LIMIT = re.compile(r"\\(to|\w*arrow)\s*[+-]?\s*(\d|\\infty)|\\(gg|ll)\b")
+_DESCRIBED_DATA = re.compile(
+    r"\b(?:labels|targets|columns|rows|features|data|design|matrix|inputs|samples|weights|entries)"
+    r" (?:is|are|has|have|sum)\b([^.;$¶]*)"
+)
+_ACTION = re.compile(
+    r"\b(?:we|let us|let's) (?:(?:can|will|may|now|then|first|also|thus|therefore|shall|\w+ly) )*+"
+    r"(?!set \w+ (?:gradient|derivative|partial))(\w+)"
+    r"|\b(?:is|are) (?:now )?(fixed|dropped|omitted|removed|absorbed|squared|relaxed)\b"
 )
 _QUALIFIED = re.compile(
     r"\b(?:the|its|an?|this|their|whose|our) ((?:(?!the |an? |its )[\w-]+ ){1,2})"
@@ -50,6 +67,12 @@ strictly strongly smooth differentiable positive definite invertible since becau
 operator prox projection each every all any i e eq lemma theorem proposition proof example
 """
 _LEADING = frozenset(_LEADING_WORDS.split())
+# What authors do on the way from a problem to a claim about it, which leaves the problem as it is.
+_DERIVING = _LEADING - {"square", "zero", "weight", "smooth"} | {
+    *("minimise", "minimize", "maximise", "maximize", "dualise", "dualize", "construct", "express"),
+    *("need", "want", "know", "call", "say", "conclude", "deduce", "start", "begin", "must", "end"),
+    *("state", "present", "describe", "discuss", "associate", "assign", "check", "verify", "prove"),
+}
 
 
 def doubt_conditions(assertion: Assertion, words: str) -> None:
@@ -67,6 +90,8 @@ def doubt_surroundings(assertion: Assertion, outline: Outline) -> None:
     words = outline.words(outline.start_of(first), outline.tail_of(last).stop + 1)
     if (found := _CONVENTION.search(words)) and not assertion.is_commented:
         doubt(assertion, f"the text has `{found[0]}`, which was not used")
+    for found_words in islice(_changes(outline, first, last), 0 if assertion.is_commented else 1):
+        doubt(assertion, f"the text has `{found_words.strip()}`, which was not used")
     following = (p for p in outline.passages[last + 1 : last + 3] if p.text.strip("¶ "))
     goes_on = any(
         p.kind == "display" and re.match(r"\s*[+-]", p.text) for p in islice(following, 1)
@@ -74,9 +99,26 @@ def doubt_surroundings(assertion: Assertion, outline: Outline) -> None:
     doubt(assertion, "its formula may go on in the next display", goes_on and first == last)
 
 
+def _changes(outline: Outline, first: int, last: int) -> Iterator[str]:
+    """Words that describe the data, alter the problem, take a limit, or add a condition later."""
+    # A function is defined in a display before that of its gradient.
+    start = max(outline.start_of(first), first - _NEAR_PASSAGES)
+    before = (
+        outline.words(start, first).lower() + " . " + outline.lead(last, _NEAR_SENTENCES).lower()
+    )
+    for found in _DESCRIBED_DATA.finditer(before):
+        if {*unusual_words(found[1])} & {*unusual_words(found[1], _LEADING)}:
+            yield found[0]
+    for found in _ACTION.finditer(outline.lead(last, _NEAR_SENTENCES).lower() * (first != last)):
+        if (found[1] or found[2]) not in _DERIVING:
+            yield found[0]
+    near = outline.passages[max(0, last - 4) : outline.tail_of(last).stop]
+    yield from (p.text for p in near if p.kind == "inline" and _LIMIT.search(p.text))
+    yield from (found[0] for found in _AFTERTHOUGHT.finditer(outline.next_sentence(last)))
+
+
 def doubt_unusual_words(assertion: Assertion, words: str) -> None:
     """A formula follows from one problem or function, so any other word may add to that."""
     doubt_conditions(assertion, words)
-    plain = re.findall(r"[a-z]{2,}", re.sub(r"⟦[^⟧]*⟧", "", words.lower()))
-    for word in [w for w in plain if _LEADING.isdisjoint((w, w.removesuffix("s")))][:1]:
+    for word in unusual_words(re.sub(r"⟦[^⟧]*⟧", "", words), _LEADING)[:1]:
         doubt(assertion, f"its sentence has the word `{word}`, and may state a condition")

@@ -83,6 +83,12 @@ def lagrangian(
         f"it is the Lagrangian of {name_of(outline, site.at)}", [site.at, at], request, read
     )
     doubt_unusual_words(assertion, outline.lead(at))
+    for reading in assertion.readings:
+        known = {*reading.meaning.parts[0].names, *reading.meaning.parts[1].names}
+        if reading.gloss and (unused := [name for name in parameters if name not in known]):
+            reading.obstacle = (
+                f"its argument {unused[0]} is never used, and a constraint has no term"
+            )
     if "lagrang" not in lead:
         assertion.readings[0].doubts.append("the text does not call it a Lagrangian")
     return assertion

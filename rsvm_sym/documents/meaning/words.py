@@ -44,6 +44,12 @@ invertible nonsingular singular full rank convex smooth differentiable
 _PLAIN = frozenset(_PLAIN_WORDS.split())
 
 
+def unusual_words(words: str, usual: frozenset[str] = _PLAIN) -> list[str]:
+    """Those that are not among the usual ones, in the singular or the plural."""
+    found = re.findall(r"[a-z]{2,}", words.lower())
+    return [word for word in found if usual.isdisjoint((word, word.removesuffix("s")))]
+
+
 def facts_in_words(before: str, after: str) -> Iterator[tuple[str, Any]]:
     """The kind and value of what the words on each side of a symbol say of it."""
     lead = " ".join(
@@ -69,8 +75,7 @@ def facts_in_words(before: str, after: str) -> Iterator[tuple[str, Any]]:
             yield "option", (bound, Fraction(0)) if bound else (option, True)
     if re.search(r"\bvariables?\b|\bmultipliers?\b|\bover\b", words) and "random" not in words:
         yield "variable", None
-    described = re.findall(r"[a-z]+", says[1].lower() if says else "")
-    if odd := [w for w in described if _PLAIN.isdisjoint((w, w.removesuffix("s")))]:
+    if odd := unusual_words(says[1] if says else ""):
         yield "description", odd[0]
     if re.search(r"\bones\b|all[ -]one|all 1", f"{lead} {says[1] if says else ''}"):
         yield "ones", None

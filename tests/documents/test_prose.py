@@ -1,0 +1,72 @@
+"""Words around a display change what it claims, for a pass and for a refutation."""
+
+import pytest
+
+LASSO = r"For $\lambda > 0$, \[ NAME \min_w \frac12 \|y - Xw\|_2^2 + \lambda \|w\|_1 . \]"
+SHIFTED = (
+    r"Its dual is \[ NAME \max_u -\frac12 \|y - u\|_2^2"
+    r" \text{ s.t. } \|X^T u\|_\infty \le \lambda"
+)
+RIDGE = r"\[ \min_w \frac12 \|Xw - y\|_2^2 + \frac{\lambda}{2} \|w\|_2^2 . \]"
+BALL = r"\[ \min_x \|x - v\|_2^2 \text{ s.t. } \|x\|_2 \le 1 . \] The solution is \[ x^* = v . \]"
+NORM = r"\[ \min_x \|x\|_2 \text{ s.t. } Ax = b . \] WORDS \[ \max_u b^T u - \|A^T u\|_2^2 / 2 \]"
+SOFTMAX = (
+    r"The loss is \[ f(z) = -\sum_k y_k \log \frac{e^{z_k}}{\sum_j e^{z_j}} . \] Its gradient is"
+    r"\[ \frac{\partial f}{\partial z_i} = \frac{e^{z_i}}{\sum_j e^{z_j}} - y_i . \]"
+)
+
+
+@pytest.mark.parametrize(
+    ("plain", "worded"),
+    [
+        (SOFTMAX, "The labels are one-hot. " + SOFTMAX),
+        (BALL, BALL + " This assumes a point of the ball."),
+        (
+            RIDGE + r"The solution is \[ w^* = (X^T X)^{-1} X^T y \]",
+            RIDGE + r"As $\lambda \to 0$ the solution is \[ w^* = (X^T X)^{-1} X^T y \]",
+        ),
+        (
+            NORM.replace("WORDS", "We take the dual, which is"),
+            NORM.replace("WORDS", "We square and halve the objective. Then the dual is"),
+        ),
+    ],
+    ids=["described data", "an afterthought", "a limit", "an altered problem"],
+)
+def test_words_make_a_refutation_unknown(rule, plain, worded):
+    assert [rule(text).verdict.status for text in (plain, worded)] == ["refuted", "unknown"]
+
+
+@pytest.mark.parametrize(
+    ("name", "ending", "passes"),
+    [
+        ("", r". \]", True),
+        ("p^* =", r". \]", False),
+        ("", r", \] and there is no duality gap.", False),
+        ("", r". \] By strong duality, the two optimal values are equal.", False),
+    ],
+)
+def test_values_that_are_called_equal_allow_no_constant(rule, name, ending, passes):
+    assert rule((LASSO + SHIFTED).replace("NAME", name) + ending).verdict.meets("tested") == passes
+
+
+@pytest.mark.parametrize(("sign", "passes"), [("-", True), ("+", False)])
+def test_equivalent_problems_share_their_solutions(rule, sign, passes):
+    text = (
+        r"\[ \min_x \frac12 \|x - b\|_2^2 + \|x\|_1 \] is equivalent to"
+        rf"\[ \min_x \frac12 x^T x {sign} b^T x + \|x\|_1 \]"
+    )
+    assert rule(text).verdict.meets("tested") == passes
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"\[ \min_x c^T x \text{ s.t. } Ax = b, x \ge 0 \] The Lagrangian is"
+        r"\[ L(x, \nu, \mu) = c^T x + \nu^T (Ax - b) \]",
+        r"\[ \min_x c^T x \text{ s.t. } Ax \ge b \] Its dual is"
+        r"\[ \max_y b^T y \text{ s.t. } A^T y = c, 0 \le y_i \le C \]",
+    ],
+    ids=["an unused multiplier", "a stray bound"],
+)
+def test_a_symbol_with_no_role_forbids_a_pass(rule, text):
+    assert rule(text).verdict.status == "unknown"
