@@ -10,6 +10,8 @@ SHIFTED = (
 RIDGE = r"\[ \min_w \frac12 \|Xw - y\|_2^2 + \frac{\lambda}{2} \|w\|_2^2 . \]"
 BALL = r"\[ \min_x \|x - v\|_2^2 \text{ s.t. } \|x\|_2 \le 1 . \] The solution is \[ x^* = v . \]"
 NORM = r"\[ \min_x \|x\|_2 \text{ s.t. } Ax = b . \] WORDS \[ \max_u b^T u - \|A^T u\|_2^2 / 2 \]"
+MEAN = r"For $w_i > 0$, \[ \min_t \sum_i w_i (x_i - t)^2 \] is solved by \[ t^* = \sum_i w_i x_i \]"
+UNIT = RIDGE + r"The solution is \[ w^* = (X^T X + I)^{-1} X^T y \]"
 SOFTMAX = (
     r"The loss is \[ f(z) = -\sum_k y_k \log \frac{e^{z_k}}{\sum_j e^{z_j}} . \] Its gradient is"
     r"\[ \frac{\partial f}{\partial z_i} = \frac{e^{z_i}}{\sum_j e^{z_j}} - y_i . \]"
@@ -29,8 +31,10 @@ SOFTMAX = (
             NORM.replace("WORDS", "We take the dual, which is"),
             NORM.replace("WORDS", "We square and halve the objective. Then the dual is"),
         ),
+        (MEAN, "The $w_i$ form a convex combination. " + MEAN),
+        (UNIT, r"We keep $\lambda$ at one. " + UNIT),
     ],
-    ids=["described data", "an afterthought", "a limit", "an altered problem"],
+    ids=["described data", "afterthought", "limit", "altered problem", "odd word", "number"],
 )
 def test_words_make_a_refutation_unknown(rule, plain, worded):
     assert [rule(text).verdict.status for text in (plain, worded)] == ["refuted", "unknown"]

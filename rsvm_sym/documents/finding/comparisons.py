@@ -37,6 +37,8 @@ from rsvm_sym.language.program import Program
 _EQUAL_VALUES = re.compile(
     r"\b(same|equal) (optimal )?value|values (are (equal|the same)|coincide|agree)"
     r"|\b(no|zero) duality gap|gap (is zero|vanishes)"
+    r"|by strong duality|(optimum|value) (is that of|equals)",
+    re.IGNORECASE,
 )
 
 

@@ -26,10 +26,15 @@ _AFTERTHOUGHT = re.compile(
     r"\b(assum\w+|otherwise|provided|requires?|unless|valid|as long as|only (if|when|for))\b",
     re.IGNORECASE,
 )
+_REFERENCE = re.compile(r"⟦[^⟧]*⟧")
 _LIMIT = re.compile(r"\\(to|\w*arrow)\s*[+-]?\s*(\d|\\infty)|\\(gg|ll)\b")
 _DESCRIBED_DATA = re.compile(
     r"\b(?:labels|targets|columns|rows|features|data|design|matrix|inputs|samples|weights|entries)"
     r" (?:is|are|has|have|sum)\b([^.;$¶]*)"
+)
+_NUMBER_IN_WORDS = re.compile(
+    r"(?<!gradient )(?<!derivative )(?<!derivatives )(?<!it )(?<!this )(?<!them )"
+    r"\b(to|is|are|be|equals?|at) (one|two|unity|zero|(one |a )?half|\d+)\b"
 )
 _ACTION = re.compile(
     r"\b(?:we|let us|let's) (?:(?:can|will|may|now|then|first|also|thus|therefore|shall|\w+ly) )*+"
@@ -107,8 +112,11 @@ def _changes(outline: Outline, first: int, last: int) -> Iterator[str]:
         outline.words(start, first).lower() + " . " + outline.lead(last, _NEAR_SENTENCES).lower()
     )
     for found in _DESCRIBED_DATA.finditer(before):
-        if {*unusual_words(found[1])} & {*unusual_words(found[1], _LEADING)}:
+        if _unknown_words(found[1]):
             yield found[0]
+    yield from (
+        found[0] for found in _NUMBER_IN_WORDS.finditer(outline.words(start, first).lower())
+    )
     for found in _ACTION.finditer(outline.lead(last, _NEAR_SENTENCES).lower() * (first != last)):
         if (found[1] or found[2]) not in _DERIVING:
             yield found[0]
@@ -117,8 +125,21 @@ def _changes(outline: Outline, first: int, last: int) -> Iterator[str]:
     yield from (found[0] for found in _AFTERTHOUGHT.finditer(outline.next_sentence(last)))
 
 
-def doubt_unusual_words(assertion: Assertion, words: str) -> None:
-    """A formula follows from one problem or function, so any other word may add to that."""
-    doubt_conditions(assertion, words)
-    for word in unusual_words(re.sub(r"⟦[^⟧]*⟧", "", words), _LEADING)[:1]:
+def doubt_unusual_words(assertion: Assertion, outline: Outline, source: int) -> None:
+    """A formula follows from one problem or function, so any other word may add to that.
+
+    That is so in its own sentence, and in those about symbols just before it or its `source`.
+    """
+    last = max(assertion.places)
+    doubt_conditions(assertion, outline.lead(last))
+    for word in unusual_words(_REFERENCE.sub("", outline.lead(last)), _LEADING)[:1]:
         doubt(assertion, f"its sentence has the word `{word}`, and may state a condition")
+    near = (s for at in (source, last) for s in outline.lead(at, _NEAR_SENTENCES).split(". "))
+    about_symbols = " ".join(sentence for sentence in near if "$" in sentence)
+    for word in _unknown_words(about_symbols.rpartition("§")[2])[:1]:
+        doubt(assertion, f"a sentence about its symbols has the word `{word}`, which was not used")
+
+
+def _unknown_words(words: str) -> list[str]:
+    """Those that neither lead to a formula nor plainly describe a symbol."""
+    return unusual_words(" ".join(unusual_words(_REFERENCE.sub("", words), _LEADING)))

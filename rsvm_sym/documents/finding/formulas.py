@@ -104,7 +104,7 @@ def gradient(outline: Outline, at: int, chain: Syntax, claimed: Syntax) -> Asser
 
     request = Request([node("derivative", body, point, claimed)], around, roles, assumes=False)
     assertion = asserted(f"it is the gradient of {applied[0].written}", [at], request, read)
-    doubt_unusual_words(assertion, outline.lead(at))
+    doubt_unusual_words(assertion, outline, fact.at)
     doubt(
         assertion, "the function is defined in another section", "§" in outline.words(fact.at, at)
     )
@@ -188,6 +188,6 @@ def minimiser(
         request,
         read,
     )
-    doubt_unusual_words(assertion, outline.lead(at))
+    doubt_unusual_words(assertion, outline, site.at)
     doubt_conditions(assertion, outline.rest_of_sentence(at)[:40])
     return assertion

@@ -82,7 +82,7 @@ def lagrangian(
     assertion = asserted(
         f"it is the Lagrangian of {name_of(outline, site.at)}", [site.at, at], request, read
     )
-    doubt_unusual_words(assertion, outline.lead(at))
+    doubt_unusual_words(assertion, outline, site.at)
     for reading in assertion.readings:
         known = {*reading.meaning.parts[0].names, *reading.meaning.parts[1].names}
         if reading.gloss and (unused := [name for name in parameters if name not in known]):
