@@ -74,3 +74,20 @@ def test_equivalent_problems_share_their_solutions(rule, sign, passes):
 )
 def test_a_symbol_with_no_role_forbids_a_pass(rule, text):
     assert rule(text).verdict.status == "unknown"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"\[ \min_x \|x - a\|^2 \] If we also require $x \ge 0$, the solution is \[ x^* = a \]",
+        r"\[ \min_x \|x - a\|^2 \] Adding $c^T x = 0$, the solution is \[ x^* = a \]",
+        r"For $\lambda > 0$, \[ \min_x \lambda \|x\|^2 \text{ s.t. } Ax = b \] The Lagrangian is"
+        r"\[ L(x, \nu) = \lambda \|x\|^2 + 2 \lambda \nu^T (b - Ax) \]",
+        r"Let $f(w) = \sum_i (w^T x_i)^2$. Then"
+        r"\[ \frac{\partial f}{\partial w_j} = 2 w_k x_{ik} x_{ij}, \]"
+        " with repeated indices summed.",
+    ],
+    ids=["a requirement", "an added constraint", "a scaled multiplier", "a convention after it"],
+)
+def test_it_is_left_open(rule, text):
+    assert rule(text).verdict.status == "unknown"

@@ -26,6 +26,12 @@ _AFTERTHOUGHT = re.compile(
     r"\b(assum\w+|otherwise|provided|requires?|unless|valid|as long as|only (if|when|for))\b",
     re.IGNORECASE,
 )
+_ADDED_CONSTRAINT = re.compile(
+    r"\b(also|further|additionally|now) (requir|demand|constrain|ask|want)\w*"
+    r"|\b(add(s|ing|ed|itional)?|extra|impos\w+|enforc\w+|restrict\w*)"
+    r"( +(the|an?|that|to))? +(\$|(\w+ )?constraint)",
+    re.IGNORECASE,
+)
 _REFERENCE = re.compile(r"⟦[^⟧]*⟧")
 _LIMIT = re.compile(r"\\(to|\w*arrow)\s*[+-]?\s*(\d|\\infty)|\\(gg|ll)\b")
 _DESCRIBED_DATA = re.compile(
@@ -97,6 +103,10 @@ def doubt_surroundings(assertion: Assertion, outline: Outline) -> None:
         doubt(assertion, f"the text has `{found[0]}`, which was not used")
     for found_words in islice(_changes(outline, first, last), 0 if assertion.is_commented else 1):
         doubt(assertion, f"the text has `{found_words.strip()}`, which was not used")
+    added = _ADDED_CONSTRAINT.search(outline.lead(last, 2))
+    if added and first != last and not assertion.is_commented:
+        for reading in assertion.readings:
+            reading.obstacle = f"the text has `{added[0].strip('$ ')}`, and may add a constraint"
     following = (p for p in outline.passages[last + 1 : last + 3] if p.text.strip("¶ "))
     goes_on = any(
         p.kind == "display" and re.match(r"\s*[+-]", p.text) for p in islice(following, 1)
@@ -135,8 +145,8 @@ def doubt_unusual_words(assertion: Assertion, outline: Outline, source: int) -> 
     for word in unusual_words(_REFERENCE.sub("", outline.lead(last)), _LEADING)[:1]:
         doubt(assertion, f"its sentence has the word `{word}`, and may state a condition")
     near = (s for at in (source, last) for s in outline.lead(at, _NEAR_SENTENCES).split(". "))
-    about_symbols = " ".join(sentence for sentence in near if "$" in sentence)
-    for word in _unknown_words(about_symbols.rpartition("§")[2])[:1]:
+    about_symbols = " ".join(s for s in near if "$" in s).rpartition("§")[2]
+    for word in _unknown_words(f"{about_symbols} {outline.rest_of_sentence(last)}")[:1]:
         doubt(assertion, f"a sentence about its symbols has the word `{word}`, which was not used")
 
 

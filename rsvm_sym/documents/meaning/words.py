@@ -16,6 +16,7 @@ _PROPERTIES = [
 _DENIAL = re.compile(
     r"\bnon-? ?(?:symmetric|positive|psd|definite)|\basymmetric|\bindefinite|\bnot\b|n't"
     r"|(?<!non-)(?<!non )\bnegative|\bpossibly\b|(?:any|either) sign"
+    r"|(?<!non-)(?<!non )\bsingular(?! value)|rank[- ]deficient"
     r"|(?:un|skew[- ]?|anti-?)symmetric"
 )
 _GENERALITY = re.compile(r"\b(?:any|arbitrary|general)\b")
