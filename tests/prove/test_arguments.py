@@ -160,7 +160,7 @@ def test_a_failure_to_explain_leaves_the_plain_steps(monkeypatch, failure):
     def fail(_):
         raise failure
 
-    monkeypatch.setattr(outline.Outline, "written", fail)
+    monkeypatch.setattr(outline.ProofOutline, "written", fail)
     verdict = proved(rs.holds(s <= 2, given=[s <= 1]))
     assert "s ≤ 1" in str(verdict.proof) and "s ≤ 2" in rs.latex(verdict).replace(r"\le", "≤")
 
