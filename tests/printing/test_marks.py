@@ -8,7 +8,7 @@ import pytest
 import rsvm_sym as rs
 from rsvm_sym.check.grading import grade
 from rsvm_sym.runner.plain_verdict import graded
-from rsvm_sym.runner.results import ClaimResult, ClaimSource
+from rsvm_sym.runner.results import ClaimResult, ClaimSource, Settings
 
 w, u, c = rs.variable("w"), rs.variable("u"), rs.data("c", values=(1,))
 one, two = rs.minimize((w - c) ** 2), rs.minimize((w - 2 * c) ** 2)
@@ -70,7 +70,9 @@ def test_a_prime_keeps_its_meaning_in_side_conditions():
     s, t = rs.data("s"), rs.data("t")
     claim = rs.holds(rs.define("n", s) ** 2 + (1 / rs.define("n", t)) ** 2 > 0)
     verdict = rs.check(claim, examples=5)
-    finding = graded(ClaimResult("id", ClaimSource(Path("a.py"), "a.py"), "tested"), claim, verdict)
+    finding = graded(
+        ClaimResult("id", ClaimSource(Path("a.py"), "a.py"), "tested"), claim, verdict, Settings()
+    )
     assert "n′ = t" in lines(claim)
     assert verdict.reason.endswith("provided n′ ≠ 0")
     assert {"provided n′ ≠ 0", "where n′ = t"} <= set(lines(verdict))

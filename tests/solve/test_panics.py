@@ -43,7 +43,7 @@ def test_the_estimators_and_the_studies_see_a_failure(monkeypatch):
     monkeypatch.setattr(clarabel, "DefaultSolver", panic)
     x = cp.Variable()
     assert solve_quietly(x, [x >= 1]) == cp.SOLVER_ERROR
-    with pytest.raises(SolverError, match="broke down"):
+    with pytest.raises(SolverError, match="internal error"):
         next(rounded_box_path(np.eye(2), np.array([0, 1]), [(0.1, 0.1)]))
 
 
