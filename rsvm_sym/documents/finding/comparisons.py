@@ -126,12 +126,10 @@ def _reading(function: str, meaning: Meaning, is_negated: bool, is_commented: bo
             f"nothing ties {name} to the first problem. Define it in a comment: {name} = …"
         )
     for name in meaning.roles[1].unsure:
+        spelt = meaning.spellings.get(name, name)
         if _is_an_idle_bound(name, carried_out(second).program):
-            spelt = meaning.spellings.get(name, name)
             reading.obstacle = f"nothing ties the bound {spelt} to the first problem"
-        reading.doubts.append(
-            f"{meaning.spellings.get(name, name)} is not listed, and may not be a variable"
-        )
+        reading.doubts.append(f"{spelt} is not listed, and may not be a variable")
     return reading
 
 

@@ -98,15 +98,15 @@ def doubt_conditions(assertion: Assertion, words: str) -> None:
 def doubt_surroundings(assertion: Assertion, outline: Outline) -> None:
     """The text around a claim may change what its formulas mean."""
     first, last = min(assertion.places), max(assertion.places)
-    words = outline.words(outline.start_of(first), outline.tail_of(last).stop + 1)
-    if (found := _CONVENTION.search(words)) and not assertion.is_commented:
-        doubt(assertion, f"the text has `{found[0]}`, which was not used")
-    for found_words in islice(_changes(outline, first, last), 0 if assertion.is_commented else 1):
-        doubt(assertion, f"the text has `{found_words.strip()}`, which was not used")
-    added = _ADDED_CONSTRAINT.search(outline.lead(last, 2))
-    if added and first != last and not assertion.is_commented:
-        for reading in assertion.readings:
-            reading.obstacle = f"the text has `{added[0].strip('$ ')}`, and may add a constraint"
+    if not assertion.is_commented:
+        words = outline.words(outline.start_of(first), outline.tail_of(last).stop + 1)
+        conventions = (found[0] for found in _CONVENTION.finditer(words))
+        for unused in (*islice(conventions, 1), *islice(_changes(outline, first, last), 1)):
+            doubt(assertion, f"the text has `{unused.strip()}`, which was not used")
+        if first != last and (added := _ADDED_CONSTRAINT.search(outline.lead(last, 2))):
+            reason = f"the text has `{added[0].strip('$ ')}`, and may add a constraint"
+            for reading in assertion.readings:
+                reading.obstacle = reason
     following = (p for p in outline.passages[last + 1 : last + 3] if p.text.strip("¶ "))
     goes_on = any(
         p.kind == "display" and re.match(r"\s*[+-]", p.text) for p in islice(following, 1)
@@ -118,16 +118,12 @@ def _changes(outline: Outline, first: int, last: int) -> Iterator[str]:
     """Words that describe the data, alter the problem, take a limit, or add a condition later."""
     # A function is defined in a display before that of its gradient.
     start = max(outline.start_of(first), first - _NEAR_PASSAGES)
-    before = (
-        outline.words(start, first).lower() + " . " + outline.lead(last, _NEAR_SENTENCES).lower()
-    )
-    for found in _DESCRIBED_DATA.finditer(before):
+    before, lead = outline.words(start, first).lower(), outline.lead(last, _NEAR_SENTENCES).lower()
+    for found in _DESCRIBED_DATA.finditer(f"{before} . {lead}"):
         if _unknown_words(found[1]):
             yield found[0]
-    yield from (
-        found[0] for found in _NUMBER_IN_WORDS.finditer(outline.words(start, first).lower())
-    )
-    for found in _ACTION.finditer(outline.lead(last, _NEAR_SENTENCES).lower() * (first != last)):
+    yield from (found[0] for found in _NUMBER_IN_WORDS.finditer(before))
+    for found in _ACTION.finditer(lead) if first != last else ():
         if (found[1] or found[2]) not in _DERIVING:
             yield found[0]
     near = outline.passages[max(0, last - 4) : outline.tail_of(last).stop]
