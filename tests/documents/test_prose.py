@@ -2,6 +2,8 @@
 
 import pytest
 
+from rsvm_sym.documents.meaning.words import facts_in_words
+
 LASSO = r"For $\lambda > 0$, \[ NAME \min_w \frac12 \|y - Xw\|_2^2 + \lambda \|w\|_1 . \]"
 SHIFTED = (
     r"Its dual is \[ NAME \max_u -\frac12 \|y - u\|_2^2"
@@ -91,3 +93,7 @@ def test_a_symbol_with_no_role_forbids_a_pass(rule, text):
 )
 def test_it_is_left_open(rule, text):
     assert rule(text).verdict.status == "unknown"
+
+
+def test_a_single_letter_may_describe_a_symbol():
+    assert ("description", "l") in facts_in_words("where ", " is L-smooth.")

@@ -138,7 +138,7 @@ def doubt_unusual_words(assertion: Assertion, outline: Outline, source: int) -> 
     """
     last = max(assertion.places)
     doubt_conditions(assertion, outline.lead(last))
-    for word in unusual_words(_REFERENCE.sub("", outline.lead(last)), _LEADING)[:1]:
+    for word in _not_leading(outline.lead(last))[:1]:
         doubt(assertion, f"its sentence has the word `{word}`, and may state a condition")
     near = (s for at in (source, last) for s in outline.lead(at, _NEAR_SENTENCES).split(". "))
     about_symbols = " ".join(s for s in near if "$" in s).rpartition("§")[2]
@@ -146,6 +146,11 @@ def doubt_unusual_words(assertion: Assertion, outline: Outline, source: int) -> 
         doubt(assertion, f"a sentence about its symbols has the word `{word}`, which was not used")
 
 
+def _not_leading(words: str) -> list[str]:
+    """References and single letters aside, those that do more than lead to a formula."""
+    return [word for word in unusual_words(_REFERENCE.sub("", words), _LEADING) if word[1:]]
+
+
 def _unknown_words(words: str) -> list[str]:
     """Those that neither lead to a formula nor plainly describe a symbol."""
-    return unusual_words(" ".join(unusual_words(_REFERENCE.sub("", words), _LEADING)))
+    return unusual_words(" ".join(_not_leading(words)))

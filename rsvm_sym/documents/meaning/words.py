@@ -47,7 +47,7 @@ _PLAIN = frozenset(_PLAIN_WORDS.split())
 
 def unusual_words(words: str, usual: frozenset[str] = _PLAIN) -> list[str]:
     """Those that are not among the usual ones, in the singular or the plural."""
-    found = re.findall(r"[a-z]{2,}", words.lower())
+    found = re.findall(r"[a-z]+", words.lower())
     return [word for word in found if usual.isdisjoint((word, word.removesuffix("s")))]
 
 
