@@ -1,7 +1,7 @@
 """The verdict on a claim of a document. A refutation must survive every plausible reading."""
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from numbers import Real
@@ -10,12 +10,14 @@ import numpy as np
 
 from rsvm_sym.check.grading import grade, replay
 from rsvm_sym.claims.claim import IsDual, SameValue, symbols_of
-from rsvm_sym.claims.verdict import Verdict
+from rsvm_sym.claims.verdict import Repair, Verdict
 from rsvm_sym.documents.finding.assertions import NEGATED, Assertion, Reading
 from rsvm_sym.documents.meaning.declarations import COMPARED_SIZES
 from rsvm_sym.documents.notation import repair_text
 from rsvm_sym.documents.parsing.syntax import UnreadError
 from rsvm_sym.errors import Error
+from rsvm_sym.language.arithmetic import split_coefficient
+from rsvm_sym.language.expression import Expression
 from rsvm_sym.runner.results import Settings
 from rsvm_sym.runner.stored_proofs import stored_theorems
 
@@ -74,25 +76,34 @@ def ruling(assertion: Assertion, identifier: str, source: str, settings: Setting
         except UnreadError as error:
             doubts.append(str(error))
     if doubts:
-        reason = f"it fails as it was read, but that may be a misreading: {doubts[0]}"
-        comment = (
-            ""
-            if assertion.is_commented
-            else "; ".join(filter(None, [_variables(first), assertion.remedy]))
-        )
-        return Ruling(
-            Verdict("unknown", reason, notes=(*verdict.notes, *doubts[1:])), first, comment
-        )
+        return _doubted(assertion, verdict, doubts)
     verdict = judge.with_repair(weakest.reading, verdict)
     refutation = verdict.refutation
-    if refutation and refutation.repair:
+    assert refutation is not None
+    if refutation.repair:
         is_negated = weakest.reading.gloss == NEGATED
-        text = (
-            repair_text(refutation.repair, meaning.spellings, source, is_negated)
-            or refutation.correction
-        )
-        verdict = replace(verdict, refutation=replace(refutation, correction=text))
-    return replace(weakest, verdict=verdict)
+        text = repair_text(refutation.repair, meaning.spellings, source, is_negated)
+        refutation = replace(refutation, correction=text or refutation.correction)
+    if assertion.not_understood and not _is_a_sign_or_a_number(refutation.repair):
+        reason = f"the text has `{assertion.not_understood}`, which may state a condition"
+        return _doubted(assertion, verdict, [reason, *filter(None, [refutation.correction])])
+    return replace(weakest, verdict=replace(verdict, refutation=refutation))
+
+
+def _doubted(assertion: Assertion, refuted: Verdict, doubts: Sequence[str]) -> Ruling:
+    first = assertion.readings[0]
+    reason = f"it fails as it was read, but that may be a misreading: {doubts[0]}"
+    comment = "; ".join(filter(None, [_variables(first), assertion.remedy]))
+    verdict = Verdict("unknown", reason, notes=(*refuted.notes, *doubts[1:]))
+    return Ruling(verdict, first, "" if assertion.is_commented else comment)
+
+
+def _is_a_sign_or_a_number(repair: Repair | None) -> bool:
+    """No condition on the data excuses such a slip, unless it makes the whole term vanish."""
+    if not (repair and isinstance(repair.old, Expression) and isinstance(repair.new, Expression)):
+        return False
+    (_, old), (factor, new) = split_coefficient(repair.old), split_coefficient(repair.new)
+    return repair.kind == "wrong sign" or (old == new and bool(factor))
 
 
 def _is_off_by_a_constant(reading: Reading, verdict: Verdict) -> bool:

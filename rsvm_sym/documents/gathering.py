@@ -81,6 +81,11 @@ def _phrase(words: str, tokens: Sequence[str]) -> Phrase:
     return Phrase(words, tuple(found), tuple(subjects), tuple(shadowed))
 
 
+def defines_a_function(parameters: Sequence[Syntax], body: Syntax) -> bool:
+    """h(x) = 0 is an equation, and defines nothing."""
+    return any(set(parameter.names()) & set(body.names()) for parameter in parameters)
+
+
 def facts_in(
     parts: Sequence[Phrase], before: str, after: str, indices: Collection[str]
 ) -> Iterator[tuple[str, str, Any]]:
@@ -91,11 +96,8 @@ def facts_in(
         yield from (("function", name, ((), None)) for name in phrase.shadowed)
         for clause in phrase.clauses:
             for kind, name, value in facts_of(clause, indices):
-                # h(x) = 0 is an equation, and defines nothing.
-                uses = kind != "function" or any(
-                    set(p.names()) & set(value[1].names()) for p in value[0]
-                )
-                yield from [(kind, name, value)] * uses
+                if kind != "function" or defines_a_function(*value):
+                    yield kind, name, value
         symbols = [s[0].text for tree in phrase.subjects if (s := named(tree, indices))]
         if not symbols:
             continue

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 from rsvm_sym.documents.comments import read_comment
@@ -39,7 +40,13 @@ _SENTENCE_END = re.compile(
 )
 _FULL_STOP = re.compile(r"(?<!right)(?<!right )\.(?:[\s}]|\\(?:end\{\w+\*?\}|nonumber)?)*$")
 _SUPPOSES = re.compile(r"\b(case|if|when|whenever|unless)\b", re.IGNORECASE)
-_LONGEST_TAIL = 40
+_STANDS = re.compile(
+    r"\b(throughout|from now on|henceforth|hereafter|in what follows|in the sequel|convention"
+    r"|without loss of|w\.?l\.?o\.?g|standing assumption|unless (stated|noted|otherwise)"
+    r"|always (assum|tak|mean|denot)|logarithms?\b|(rest|remainder) of th)",
+    re.IGNORECASE,
+)
+_LONGEST_TAIL, _LONGEST_SECTION = 40, 400
 
 
 @dataclass(eq=False)
@@ -77,14 +84,37 @@ class Outline:
             for p in self.passages[start:end]
         )
 
+    def sentences(self, start: int, end: int) -> list[str]:
+        return _SENTENCE_END.split(self.words(start, end))
+
+    @cached_property
+    def posed_at(self) -> frozenset[int]:
+        """The passages that state a problem."""
+        return frozenset(site.at for site in self.sites)
+
+    @cached_property
+    def _conventions(self) -> list[tuple[int, str]]:
+        prose = ((at, p.text) for at, p in enumerate(self.passages) if p.kind == "prose")
+        found = ((at, text) for at, text in prose if _STANDS.search(text))
+        return [
+            (at, s) for at, text in found for s in _SENTENCE_END.split(text) if _STANDS.search(s)
+        ]
+
+    def conventions(self, end: int) -> list[str]:
+        """The earlier sentences that speak for the rest of the document."""
+        return [sentence for at, sentence in self._conventions if at < end]
+
+    def section_of(self, at: int) -> int:
+        """The passage of the last heading."""
+        nearby = range(at, max(0, at - _LONGEST_SECTION), -1)
+        return next((k for k in nearby if self.passages[k].kind == "heading"), nearby.stop)
+
     def lead(self, at: int, sentences: int = 1) -> str:
         """The last sentences before a formula, since the display before it."""
         start = at
         while start and at - start < 60 and self.passages[start - 1].kind != "display":
             start -= 1
-        parts = [
-            part for part in _SENTENCE_END.split(self.words(start, at)) if re.search(r"\w", part)
-        ]
+        parts = [part for part in self.sentences(start, at) if re.search(r"\w", part)]
         return ". ".join(parts[-sentences:])
 
     def rest_of_sentence(self, at: int) -> str:

@@ -36,6 +36,8 @@ def readings_text(document: Document) -> Iterator[str]:
             heading += f", {reading.gloss}" * bool(reading.gloss)
             heading += f" (reading {number} of {count})" * (count > 1)
             doubts = [("never refuted, since", text) for text in reading.doubts]
+            if unread := assertion.not_understood:
+                doubts.append(("refuted only for a sign or a number, since the text has", unread))
             statement = TEXT.table(Statement(reading.claim, TEXT, None).rows())
             yield _entry(
                 heading,

@@ -97,3 +97,44 @@ def test_it_is_left_open(rule, text):
 
 def test_a_single_letter_may_describe_a_symbol():
     assert ("description", "l") in facts_in_words("where ", " is L-smooth.")
+
+
+LP = r"\[ \min_x c^T x \text{ s.t. } Ax \ge b . \] WORDS The dual is \[ \max_y b^T y \text{ s.t. }"
+SQUARES = r"Let $f(w) = \frac12 \|Xw - y\|^2$. WORDS Then \[ \nabla f(w) = "
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Our sensors are calibrated against each other.",
+        "The weights are equal.",
+        r"Recall that $\operatorname{cond}(X) = 1$.",
+    ],
+)
+@pytest.mark.parametrize(
+    ("formula", "status"),
+    [("w - X^T y", "unknown"), ("X^T (y - Xw)", "refuted"), ("2 X^T (Xw - y)", "refuted")],
+)
+def test_beside_unknown_prose_only_a_sign_or_a_number_is_refuted(rule, words, formula, status):
+    assert rule(SQUARES.replace("WORDS", words) + formula + r"\]").verdict.status == status
+
+
+def test_plain_prose_allows_any_refutation(rule):
+    text = SQUARES.replace("WORDS", "We now differentiate the loss.") + r"w - X^T y \]"
+    assert rule(text).verdict.status == "refuted"
+
+
+def test_words_about_scaling_excuse_a_number(rule):
+    text = SQUARES.replace("WORDS", "Constant factors are absorbed.") + r"2 X^T (Xw - y) \]"
+    assert rule(text).verdict.status == "unknown"
+
+
+def test_a_convention_holds_in_later_sections(rule):
+    text = r"Throughout, designs are whitened. \section{Loss}" + SQUARES.replace("WORDS", "")
+    assert rule(text + r"w - X^T y \]").verdict.status == "unknown"
+
+
+@pytest.mark.parametrize("sign", ["=", r"\le"])
+def test_signs_that_words_give_the_variables_forbid_any_verdict(rule, sign):
+    text = LP.replace("WORDS", "All variables are nonnegative.") + rf"A^T y {sign} c, y \ge 0 \]"
+    assert rule(text).verdict.status == "unknown"

@@ -43,7 +43,8 @@ class Assertion:
     """`readings` are equally likely. A refutation stands only if none of `excuses` holds.
 
     `places` gives the passage of each formula, and the claim stands at the last. `remedy` is a
-    comment that settles its doubts.
+    comment that settles its doubts, and `source` is the passage that defines its function. If some
+    text around it is `not_understood`, only a wrong sign or number is refuted.
     """
 
     says: str
@@ -52,6 +53,8 @@ class Assertion:
     excuses: Callable[[], Iterable[Reading]]
     is_commented: bool = False
     remedy: str = ""
+    source: int | None = None
+    not_understood: str = ""
 
 
 def reading_of(function: str, meaning: Meaning, *subjects: Any, gloss: str = "") -> Reading:

@@ -21,7 +21,6 @@ from rsvm_sym.documents.finding.assertions import (
     reading_of,
 )
 from rsvm_sym.documents.finding.constants import negated, shifted, with_objective
-from rsvm_sym.documents.finding.doubts import doubt_conditions
 from rsvm_sym.documents.finding.pairs import ProblemPair
 from rsvm_sym.documents.meaning.interpretation import Meaning, Request, names_for
 from rsvm_sym.documents.meaning.recipes import carried_out
@@ -58,7 +57,6 @@ def comparison(outline: Outline, pairing: ProblemPair) -> Assertion:
     order = "dual of" if pairing.kind == "dual" else "equivalent to"
     assertion.is_commented, assertion.remedy = pairing.is_commented, f"{order} {label}"
     doubt(assertion, pairing.doubt, pairing.doubt)
-    doubt_conditions(assertion, outline.lead(pairing.second.at))
     own, second = assertion.excuses, pairing.second
     is_equation = second.draft.link == "=" and not second.draft.tokens[0].startswith("@arg")
     words = outline.lead(second.at) + outline.rest_of_sentence(second.tail.start - 1)

@@ -15,7 +15,6 @@ from rsvm_sym.documents.finding.assertions import (
     reading_of,
 )
 from rsvm_sym.documents.finding.comparisons import name_of
-from rsvm_sym.documents.finding.doubts import doubt_conditions, doubt_unusual_words
 from rsvm_sym.documents.meaning.facts import rational
 from rsvm_sym.documents.meaning.interpretation import Meaning, Request
 from rsvm_sym.documents.meaning.recipes import Call, call, carried_out
@@ -104,7 +103,7 @@ def gradient(outline: Outline, at: int, chain: Syntax, claimed: Syntax) -> Asser
 
     request = Request([node("derivative", body, point, claimed)], around, roles, assumes=False)
     assertion = asserted(f"it is the gradient of {applied[0].written}", [at], request, read)
-    doubt_unusual_words(assertion, outline, fact.at)
+    assertion.source = fact.at
     doubt(
         assertion, "the function is defined in another section", "§" in outline.words(fact.at, at)
     )
@@ -182,12 +181,9 @@ def minimiser(
     request = Request(
         [problem, node("chain", point, value, text="=")], around, roles, [site.tail, range(0)]
     )
-    assertion = asserted(
+    return asserted(
         "it is the solution" + f" of {name_of(outline, site.at)}" * (site.at != at),
         [site.at, at],
         request,
         read,
     )
-    doubt_unusual_words(assertion, outline, site.at)
-    doubt_conditions(assertion, outline.rest_of_sentence(at)[:40])
-    return assertion

@@ -20,7 +20,6 @@ from rsvm_sym.documents.finding.assertions import (
     reading_of,
 )
 from rsvm_sym.documents.finding.comparisons import name_of
-from rsvm_sym.documents.finding.doubts import doubt_unusual_words
 from rsvm_sym.documents.meaning.interpretation import Meaning, Request
 from rsvm_sym.documents.meaning.recipes import call, carried_out
 from rsvm_sym.documents.meaning.roles import Roles, roles_in
@@ -82,7 +81,6 @@ def lagrangian(
     assertion = asserted(
         f"it is the Lagrangian of {name_of(outline, site.at)}", [site.at, at], request, read
     )
-    doubt_unusual_words(assertion, outline, site.at)
     for reading in assertion.readings:
         known = {*reading.meaning.parts[0].names, *reading.meaning.parts[1].names}
         if reading.gloss and (unused := [name for name in parameters if name not in known]):

@@ -30,22 +30,24 @@ _STRUCTURE = re.compile(
 
 
 # A symbol that is described in these words alone has no property that the reader misses.
-_PLAIN_WORDS = """
-a an the some any all each our its their of for in on to and or with as by at is are be given
-fixed known unknown arbitrary general real valued dimensional square rectangular same
-corresponding input output training test observed data design feature sample example point
-observation measurement response target label class coefficient weight parameter hyperparameter
-regularization regularisation regularizer penalty tuning trade off cost step size rate learning
-bias offset intercept threshold slack variable decision optimization optimisation dual primal
-lagrange multiplier model system sensing signal noise error residual loss objective function
-matrix matrices vector scalar number constant row column entry entries element component th
-respectively symmetric positive semi definite semidefinite psd nonnegative non negative strictly
-invertible nonsingular singular full rank convex smooth differentiable
+_NOUNS = """
+a an the some any all each every our its their of for in on to and or with as by at is are be given
+fixed known unknown arbitrary general real valued dimensional corresponding input output training
+test observed data design feature sample example point observation measurement response target
+label class coefficient weight parameter hyperparameter regularization regularisation regularizer
+penalty tuning trade off cost step size rate learning bias offset intercept threshold slack
+variable decision optimization optimisation dual primal lagrange multiplier model system sensing
+signal noise error residual loss objective function matrix matrices vector scalar number constant
+row column entry entries element component th respectively convex differentiable
 """
-_PLAIN = frozenset(_PLAIN_WORDS.split())
+_PROPERTY_WORDS = """
+symmetric positive semi definite semidefinite psd nonnegative non negative strictly invertible
+nonsingular singular full rank smooth square rectangular
+"""
+NOUNS, PROPERTY_WORDS = frozenset(_NOUNS.split()), frozenset(_PROPERTY_WORDS.split())
 
 
-def unusual_words(words: str, usual: frozenset[str] = _PLAIN) -> list[str]:
+def unusual_words(words: str, usual: frozenset[str] = NOUNS | PROPERTY_WORDS) -> list[str]:
     """Those that are not among the usual ones, in the singular or the plural."""
     found = re.findall(r"[a-z]+", words.lower())
     return [word for word in found if usual.isdisjoint((word, word.removesuffix("s")))]
