@@ -77,11 +77,18 @@ def _stop_all() -> None:
 
 
 def ask(
-    script: str, effort: int, seconds: float, *, optional: int = 0, patience: float = math.inf
+    script: str,
+    effort: int,
+    seconds: float,
+    *,
+    optional: int = 0,
+    patience: float = math.inf,
+    values: bool = True,
 ) -> SmtAnswer:
     """The last assertions are `optional`, and `effort` is z3's own count of work.
 
-    The answer `has_stalled` if a method finds no proof in `patience` seconds of CPU time.
+    The answer `has_stalled` if a method finds no proof in `patience` seconds of CPU time. Without
+    `values`, a model is empty.
     """
     idle, is_new = _idle.setdefault(os.getpid(), []), False
     # An old process may have died of an earlier question, so only a new one's death is final.
@@ -92,7 +99,7 @@ def ask(
         except IndexError:
             server, is_new = _Server(), True
         limit, line = min(seconds, max(seconds_left(), 0)), b""
-        question = json.dumps([script, optional, effort, limit, patience]) + "\n"
+        question = json.dumps([script, optional, effort, limit, patience, values]) + "\n"
         try:
             line = server.reply(question.encode("ascii"), limit)
         finally:

@@ -17,17 +17,26 @@ def _number(value: Any) -> Any:
     return None
 
 
-def _answer(script: str, optional: int, effort: int, seconds: float, patience: float) -> Any:
+def _labelled(script: str, optional: int) -> str:
+    """The script in which a label switches each of the last assertions on. Each is on a line."""
+    lines = script.splitlines()
+    asserted = [k for k, line in enumerate(lines) if line.startswith("(assert ")]
+    for number, k in enumerate(asserted[len(asserted) - optional :]):
+        lines[k] = f"(declare-const use{number} Bool) (assert (=> use{number} {lines[k][8:]})"
+    return "\n".join(lines)
+
+
+def _answer(
+    script: str, optional: int, effort: int, seconds: float, patience: float, values: bool
+) -> Any:
     # A context is not used again, since what was broken off in it may have left it damaged.
-    context = z3.Context()
-    parsed = list(z3.parse_smt2_string(script, ctx=context))
+    context, start = z3.Context(), time.monotonic()
     labels = [z3.Bool(f"use{number}", context) for number in range(optional)]
-    fixed, start = len(parsed) - optional, time.monotonic()
     for new in (lambda: z3.SimpleSolver(context), z3.Tactic("qfnra-nlsat", context).solver):
         solver, left = new(), max(seconds - (time.monotonic() - start), 0)
         solver.set(rlimit=effort, timeout=int(1000 * left) + 1, ctrl_c=False)
-        solver.set(unsat_core=bool(labels))
-        solver.add(*parsed[:fixed], *map(z3.Implies, labels, parsed[fixed:]))
+        solver.set(unsat_core=bool(optional))
+        solver.from_string(_labelled(script, optional))
         before = time.process_time()
         found = solver.check(*labels)
         if found == z3.unsat:
@@ -36,8 +45,8 @@ def _answer(script: str, optional: int, effort: int, seconds: float, patience: f
         if time.process_time() - before > patience:
             return {"has_stalled": True}
         if found == z3.sat:
-            model = solver.model()
-            return {"model": {name.name(): _number(model[name]) for name in model.decls()}}
+            model = solver.model() if values else {}
+            return {"model": {name.name(): _number(model[name]) for name in model}}
     return {}
 
 

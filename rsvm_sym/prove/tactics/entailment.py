@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
@@ -21,7 +22,7 @@ from rsvm_sym.prove.tactics import atom_facts
 from rsvm_sym.prove.tactics.case_splits import evident_sign
 from rsvm_sym.prove.tactics.encoding import Encoding, SmtTerm, call
 from rsvm_sym.prove.tactics.logic import assume, part, specialise
-from rsvm_sym.prove.tactics.smt import Smt
+from rsvm_sym.prove.tactics.smt import GLANCE, Smt, Stalled
 from rsvm_sym.prove.tactics.spelling import atom_term, slot_term
 from rsvm_sym.smt.client import SmtAnswer
 
@@ -92,18 +93,30 @@ class Entailment:
         encoding = self._encoding
         denial = call("not", encoding.formula(self._goal))
         tried, last = set(), SmtAnswer()
+
+        def ask(chosen: Sequence[Premise], effort: int, values: bool = False) -> SmtAnswer:
+            assertions = [premise.assertion for premise in chosen]
+            return smt.ask(encoding, [denial], assertions, effort, values=values)
+
         for with_witnesses in (False, True):
             pool = self._pool(with_witnesses)
-            for chosen in _widening(pool, encoding.leaves(denial), whole=self._goal == NOTHING):
-                if (key := frozenset(premise.assertion for premise in chosen)) in tried:
-                    continue
-                tried.add(key)
-                answer = smt.ask(encoding, [denial], [p.assertion for p in chosen], effort)
+            widening = _widening(pool, encoding.leaves(denial), whole=self._goal == NOTHING)
+            choices = {frozenset(p.assertion for p in chosen): chosen for chosen in widening}
+            new = [chosen for key, chosen in choices.items() if key not in tried]
+            tried |= choices.keys()
+            for number, chosen in enumerate(new):
+                # Most goals do not follow, and one model of all the premises shows that.
+                if number == (not with_witnesses) and new[number + 1 :]:
+                    with suppress(Stalled):
+                        if (answer := ask(new[-1], GLANCE, True)).model is not None:
+                            last = answer
+                            break
+                answer = ask(chosen, effort, chosen is new[-1])
                 if answer.core is not None:
                     core = [chosen[number] for number in answer.core]
                     script = encoding.script([*(p.assertion for p in core), denial])
                     return Decision(core, script, tuple(self._witnesses))
-                last = last if answer.model is None else answer
+                last = answer if answer.model else last
         return Decision(model=self._lead(last) or None)
 
     def _premises(

@@ -9,7 +9,7 @@ from rsvm_sym.prove.tactics.encoding import Encoding, SmtTerm
 from rsvm_sym.smt.client import SmtAnswer, ask
 
 # z3's own count of work, not seconds, so that a verdict does not depend on the machine's load.
-QUICK_EFFORT, FULL_EFFORT = 60_000, 600_000
+GLANCE, QUICK_EFFORT, FULL_EFFORT = 15_000, 60_000, 600_000
 # Some of z3's algebraic routines do not count their work.
 MAX_SECONDS_A_CALL = 5
 # After a call that takes this much CPU time in vain, further ones seldom do better.
@@ -23,19 +23,32 @@ class Stalled(OutOfTime):
 
 class Smt:
     def __init__(self) -> None:
-        self._answers: dict[tuple[str, int, int], SmtAnswer] = {}
+        self._answers: dict[tuple[str, int, int, bool], SmtAnswer] = {}
         self.seconds = 0.0
 
     def ask(
-        self, encoding: Encoding, fixed: Sequence[SmtTerm], optional: Sequence[SmtTerm], effort: int
+        self,
+        encoding: Encoding,
+        fixed: Sequence[SmtTerm],
+        optional: Sequence[SmtTerm],
+        effort: int,
+        *,
+        values: bool = False,
     ) -> SmtAnswer:
         script = encoding.script([*fixed, *optional])
         if len(script) > MAX_SCRIPT_LENGTH:
             return SmtAnswer()
-        key = script, len(optional), effort
+        key = script, len(optional), effort, values
         if key not in self._answers:
             seconds = MAX_SECONDS_A_CALL if effort > QUICK_EFFORT else 2 * STALLED_SECONDS
-            answer = ask(script, effort, seconds, optional=len(optional), patience=STALLED_SECONDS)
+            answer = ask(
+                script,
+                effort,
+                seconds,
+                optional=len(optional),
+                patience=STALLED_SECONDS,
+                values=values,
+            )
             self.seconds += answer.seconds
             if answer.has_stalled:
                 raise Stalled("z3 stalled on a nonlinear obligation. A hint may split it up")
