@@ -5,28 +5,44 @@ from contextlib import suppress
 from itertools import combinations, islice, permutations
 
 from rsvm_sym.calculus.tidy import simplified
+from rsvm_sym.kernel.definitions import entrywise, inner
+from rsvm_sym.kernel.terms import Term, make, variable
+from rsvm_sym.kernel.terms import function as abstracted
+from rsvm_sym.kernel.theorems import Theorem
 from rsvm_sym.language.abstract import Abstract, AbstractGradient, OfAClass
 from rsvm_sym.language.conditions import Subgradient
 from rsvm_sym.language.expression import ZERO, Expression
 from rsvm_sym.language.linear import dot
 from rsvm_sym.language.node import Node, distinct
 from rsvm_sym.language.symbols import fresh_index
+from rsvm_sym.prove.analysis.inner_products import between_sums
 from rsvm_sym.prove.claim_proof import ClaimProof
 from rsvm_sym.prove.facts import Fact, ProofLines
 from rsvm_sym.prove.statement.function_classes import class_facts
-from rsvm_sym.prove.tactics.logic import Stuck, assume, specialise
+from rsvm_sym.prove.tactics.inequalities import about_numbers, note_sums_of_squares, restated
+from rsvm_sym.prove.tactics.logic import Stuck, assume, at, detach, part, specialise
 from rsvm_sym.prove.tactics.smt import Stalled
 
 MAX_POINTS, MAX_SQUARES = 5, 12
+_PARABOLA = "a smooth function lies below a parabola at each point"
 # For a function and two points, its inequality from the second to the first.
 Pairs = dict[tuple[OfAClass, Expression, Expression], Fact]
 
 
-def _points(nodes: Sequence[Node]) -> Iterator[tuple[OfAClass, tuple[Expression, ...]]]:
+def _parts(context: ProofLines, nodes: Sequence[Node]) -> list[Node]:
+    """Those with no free index, but for the one at which the goal is shown."""
+    at_the_goal = [context.statement.goal] * bool(context.fixed)
+    every = (piece for node in (*nodes, *at_the_goal) for piece in node.walk())
+    return [piece for piece in every if context.fixed.issuperset(piece.free_indices)]
+
+
+def _points(
+    context: ProofLines, nodes: Sequence[Node]
+) -> Iterator[tuple[OfAClass, tuple[Expression, ...]]]:
     """Each function that has parameters, with the points at which it is taken."""
-    parts = [part for node in nodes for part in node.walk()]
+    parts = _parts(context, nodes)
     parts += [p.function.subs({p.argument: p.point}) for p in parts if isinstance(p, Subgradient)]
-    found = [p for p in parts if isinstance(p, OfAClass) and p.parameters and not p.free_indices]
+    found = [p for p in parts if isinstance(p, OfAClass) and p.parameters]
     found = [f for f in found if not any(getattr(p, "role", "") == "argument" for p in f.walk())]
     for tables, function in {f.tables: f for f in found}.items():
         yield function, distinct(f.operand for f in found if f.tables == tables)[:MAX_POINTS]
@@ -35,9 +51,9 @@ def _points(nodes: Sequence[Node]) -> Iterator[tuple[OfAClass, tuple[Expression,
 def interpolate(context: ProofLines, nodes: Sequence[Node]) -> Pairs:
     """Add the class's inequality for each ordered pair of points."""
     found: Pairs = {}
-    parts = (part for node in context.statement.claim.given for part in node.walk())
+    parts = (piece for node in context.statement.claim.given for piece in node.walk())
     slopes = [p for p in parts if isinstance(p, Subgradient) and not p.free_indices]
-    for function, points in _points(nodes):
+    for function, points in _points(context, nodes):
         rule = assume(class_facts(context.names, function)[0])
         for x, y in permutations(points, 2):
             at_y = [[s.slope] for s in slopes if s.point == y]
@@ -50,8 +66,8 @@ def interpolate(context: ProofLines, nodes: Sequence[Node]) -> Pairs:
 
 
 def stated_gradients(context: ProofLines) -> tuple[AbstractGradient, ...]:
-    parts = (part for node in context.statement.nodes for part in node.walk())
-    return distinct(p for p in parts if isinstance(p, AbstractGradient) and not p.free_indices)
+    parts = _parts(context, context.statement.nodes)
+    return distinct(p for p in parts if isinstance(p, AbstractGradient))
 
 
 def with_quadratic_bounds(context: ClaimProof, pairs: Pairs) -> ClaimProof:
@@ -68,15 +84,39 @@ def with_quadratic_bounds(context: ClaimProof, pairs: Pairs) -> ClaimProof:
             at_x, at_y = _value(function, x), _value(function, y)
             tangent = at_y + dot(slope, step)
             with suppress(Stuck, Stalled):
+                there, back = (context.apply(p.theorem) for p in (fact, pairs[function, y, x]))
+                below = at_x >= tangent + mu * dot(step, step) / 2
                 bounds.append(
-                    context.show(at_x >= tangent + mu * dot(step, step) / 2, "convexity", [fact])
+                    context.record(
+                        below,
+                        "convexity",
+                        restated(context, context.formula(below), part(there, 0)),
+                        [fact],
+                    )
                 )
-                square = _square(context, _gradient(function, x) - slope - L * step)
-                used = [pairs[function, y, x], square]
+                above = at_x <= tangent + L * dot(step, step) / 2
+                theorem = _below_a_parabola(context, there, back, context.names.term(step))
+                theorem = restated(context, context.formula(above), theorem)
+                uses = [fact, pairs[function, y, x]]
                 bounds.append(
-                    context.show(at_x <= tangent + L * dot(step, step) / 2, "smoothness", used)
+                    context.record(above, "smoothness", context.because(_PARABOLA, theorem), uses)
                 )
     return context.only([*kept, *(b.theorem for b in bounds)])
+
+
+def _below_a_parabola(context: ProofLines, there: Theorem, back: Theorem, step: Term) -> Theorem:
+    """From the class's inequalities both ways, in which a and b are the gaps to the tangents."""
+    a, b, d, c, s = map(variable, "abdcs")
+    premises = make("and", a >= 0, b >= 0, d >= 0, s >= 0, c <= d * b, (a + b) ** 2 <= c * s)
+    square, bound = back.conclusion.args[1].args
+    (k,), product = square.args[0].label, square.args[0].args[0]
+    change = abstracted([k], product.args[0])
+    vectors = [entrywise(lambda e: e**2, v) for v in (change, step)]
+    values = {"a": there.conclusion.args[0].args[1], "b": bound.args[1], "d": bound.args[0]}
+    rule = at(about_numbers(premises, 4 * a <= d * s), c=square, s=inner(step, step), **values)
+    known = [there, back, between_sums(context, *vectors, entrywise(Term.__mul__, change, step))]
+    note_sums_of_squares(context, make("sum", vectors[1]))
+    return detach(rule, context.deduce(rule.conclusion.args[0], [*known, *context.facts]))
 
 
 def _value(function: OfAClass, point: Expression) -> Abstract:
@@ -94,20 +134,20 @@ def _square(context: ProofLines, vector: Expression) -> Fact:
 
 def add_squares(context: ProofLines, nodes: Sequence[Node]) -> bool:
     """Add that the squares which complete those inequalities are not negative, if there are any."""
-    vectors = distinct(map(simplified, islice(_completing(nodes), MAX_SQUARES)))
+    vectors = distinct(map(simplified, islice(_completing(context, nodes), MAX_SQUARES)))
     for vector in vectors:
         with suppress(Stuck):
             _square(context, vector)
     return bool(vectors)
 
 
-def _completing(nodes: Sequence[Node]) -> Iterator[Expression]:
-    for function, points in _points(nodes):
+def _completing(context: ProofLines, nodes: Sequence[Node]) -> Iterator[Expression]:
+    for function, points in _points(context, nodes):
         if function.kind != "smooth":
             continue
-        at = {p: _gradient(function, p) for p in points}
+        slope = {p: _gradient(function, p) for p in points}
         for x, y in combinations(points, 2):
             for c in distinct((*function.parameters, ZERO)):
-                yield at[x] - at[y] - c * (x - y)
+                yield slope[x] - slope[y] - c * (x - y)
                 if c != ZERO:
-                    yield from (at[x] - c * (x - y), at[y] - c * (y - x))
+                    yield from (slope[x] - c * (x - y), slope[y] - c * (y - x))

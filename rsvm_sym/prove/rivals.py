@@ -10,6 +10,7 @@ from rsvm_sym.atoms.log import log
 from rsvm_sym.derive.counterpart import counterpart
 from rsvm_sym.derive.kkt import kkt
 from rsvm_sym.errors import DerivationError
+from rsvm_sym.language.abstract import OfAClass
 from rsvm_sym.language.conditions import Relation, eq
 from rsvm_sym.language.expression import ONE, Expression
 from rsvm_sym.language.indexing import broadcast, root_and_positions
@@ -89,7 +90,9 @@ def simple_points(proof: ClaimProof, program: Program) -> Iterator[Point]:
     """What else the claim mentions of the right shape, 0, and then the problem's own data."""
     variables = counterpart(program).variables
     named = distinct(s for node in (proof.goal, *proof.claim.given) for s in node.symbols)
-    named = distinct((*named, *program.data))
+    parts = (part for node in proof.statement.nodes for part in node.walk())
+    tables = {s for p in parts if isinstance(p, OfAClass) for t in p.tables for s in t.symbols}
+    named = distinct(s for s in (*named, *program.data) if s not in tables)
     points = [
         (s in program.data, {v: s})
         for s in named
@@ -120,6 +123,9 @@ def compared(proof: ClaimProof, program: Program, point: Point) -> bool:
             proof.compare(program, point)
             with suppress(Stuck, DerivationError):
                 proof.growth(program, point)
+            with suppress(Stuck, DerivationError):
+                if program in proof.statement.priced:
+                    proof.compare_lagrangians(program, point)
             return True
     with suppress(Stuck, DerivationError):
         proof.compare_lagrangians(program, point)

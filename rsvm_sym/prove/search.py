@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, lru_cache, partial
+from typing import Any
 
 from rsvm_sym.calculus.terms import has_variables
 from rsvm_sym.calculus.tidy import tidy
@@ -34,7 +35,7 @@ from rsvm_sym.language.node import distinct
 from rsvm_sym.language.program import Program, programs_in
 from rsvm_sym.language.symbols import Symbol
 from rsvm_sym.language.system import KktKey, KktKind, System
-from rsvm_sym.prove.analysis.stages import analysing, by_analysis
+from rsvm_sym.prove.analysis.stages import analysing, by_analysis, by_fitted_weights
 from rsvm_sym.prove.analysis.termwise import STALL
 from rsvm_sym.prove.checks.lemmas import Lemmas
 from rsvm_sym.prove.claim_proof import ClaimProof, Established
@@ -76,11 +77,12 @@ from rsvm_sym.prove.statement.restated import as_proved
 from rsvm_sym.prove.sums import added_up_in_full, sum_termwise, try_termwise
 from rsvm_sym.prove.tactics.logic import Stuck, first_success
 from rsvm_sym.prove.tactics.session import MAX_SECONDS_TO_SEARCH, Session
-from rsvm_sym.prove.tactics.smt import Stalled
+from rsvm_sym.prove.tactics.smt import QUICK_EFFORT, Stalled
 from rsvm_sym.prove.verdicts import proved, proved_before, theorem_of, together, whole_statement
 
 Stored = Sequence[Theorem]
 Route = Callable[[], Established]
+Source = Callable[[ClaimProof, Program], Iterable[Point]]
 
 
 @dataclass(frozen=True)
@@ -255,9 +257,9 @@ class _ProofSearch:
         else:
             quick = [
                 self.theorem.holds,
+                *[partial(self._between_parabolas, plain, pairs)] * bool(stated_gradients(plain)),
                 lambda: self._with_sums(self.with_identities(self.theorem)),
                 self._with_squares,
-                *[partial(self._between_parabolas, plain, pairs)] * bool(stated_gradients(plain)),
             ]
         session = self.theorem.session
         slow = itertools.takewhile(lambda _: session.may_search, self._thorough_routes(plain))
@@ -287,32 +289,44 @@ class _ProofSearch:
 
     def _thorough_routes(self, with_kkt: ClaimProof) -> Iterator[Route]:
         """Analysis, beside the claimed optima, by the KKT system, and beside simple points."""
-        start = with_kkt if with_kkt.statement.priced else self.without_multipliers
+        needs_kkt = with_kkt.statement.priced or (self.systems and self.obstacles)
+        start = with_kkt if needs_kkt else self.without_multipliers
 
-        def beside(theorem: ClaimProof, *sources: Callable[..., Iterable[Point]]) -> Established:
+        @cache
+        def beside(theorem: ClaimProof, source: Source | None = None) -> ClaimProof | None:
             theorem = self.prepared(theorem.branch())
-            theorem.last_resort, count = by_analysis, len(theorem.facts)
-            for source, program in itertools.product(sources, theorem.programs):
-                shown = (
-                    point for point in source(theorem, program) if compared(theorem, program, point)
-                )
-                list(itertools.islice(shown, MAX_RIVALS))
-            if sources and len(theorem.facts) == count:
-                raise Stuck("there is no point to compare with")
-            return theorem.holds()
+            # A point that is only guessed is mostly not feasible, and analysis of that is slow.
+            theorem.last_resort = None if source is simple_points else by_analysis
+            count = len(theorem.facts)
+            for program in theorem.programs if source else ():
+                assert source is not None
+                points = (p for p in source(theorem, program) if compared(theorem, program, p))
+                list(itertools.islice(points, MAX_RIVALS))
+            return None if source and len(theorem.facts) == count else theorem
 
-        claimed, by_kkt = partial(beside, start, claimed_points), partial(beside, with_kkt)
-        simple = partial(beside, start, simple_points)
+        def route(is_brief: bool, *place: Any) -> Established:
+            if (prepared := beside(*place)) is None:
+                raise Stuck("there is no point to compare with")
+            theorem = prepared.branch()
+            theorem.last_resort = by_fitted_weights if is_brief else by_analysis
+            return (
+                self.with_identities(theorem) if is_brief and not place[1:] else theorem
+            ).holds()
+
+        claimed, by_kkt, simple = (start, claimed_points), (with_kkt,), (start, simple_points)
+        places: list[tuple[Any, ...]]
         if not with_kkt.programs:
-            yield by_kkt
+            places = [by_kkt]
         elif not self.systems:
-            yield from (claimed, partial(beside, with_kkt, stationary_points), simple)
+            places = [claimed, (with_kkt, stationary_points), simple]
         elif with_kkt.programs[1:]:
-            yield from (claimed, by_kkt, simple)
+            places = [claimed, by_kkt, simple]
         elif any(isinstance(p, Relation) and p.sign == "==" for p in with_kkt.goal.walk()):
-            yield from (by_kkt, claimed, simple)
+            places = [by_kkt, claimed, simple]
         else:
-            yield from (simple, by_kkt)
+            places = [simple, by_kkt]
+        for is_brief in (True, False):
+            yield from (partial(route, is_brief, *place) for place in places)
 
     def _further_routes(self, witnesses: list[Symbol]) -> Iterator[Callable[[], Established]]:
         """For matrices and ranges: other points, families added up, and induction."""
@@ -336,6 +350,9 @@ class _ProofSearch:
         for program in theorem.programs:
             for point in itertools.islice(simple_points(theorem, program), 1):
                 compared(theorem, program, point)
+        with contextlib.suppress(Stuck):
+            return theorem.holds(QUICK_EFFORT)
+        theorem.last_resort = by_fitted_weights
         return theorem.holds()
 
     def _with_squares(self) -> Established:

@@ -99,3 +99,12 @@ Proof.
   assert (0 <= (q - 2 * Rmax x 0) * h <= h * h) by (by_maxima; nra).
   clear E. split_Rabs; nra.
 Qed.
+
+Lemma rising_function : Statements.rising_function.
+Proof.
+  intros a b f g [[L| ->] S]; [|lra].
+  destruct (MVT_cor2 f g a b L) as (z & E & Z).
+  - intros z Z e He. destruct (proj1 (S z Z) e He) as (d & D). exists d. intros h H0 Hd.
+    specialize (D h H0 Hd). now rewrite Rplus_0_l, Rplus_0_r in D.
+  - assert (0 <= g z) by (apply S; lra). nra.
+Qed.

@@ -107,3 +107,11 @@ def slope_of_a_maximum() -> Term:
 def slope_of_a_squared_hinge() -> Term:
     """(max(f, 0)²)′ = 2·max(f, 0)·f′."""
     return implies(_ONE, _slope(lambda t: larger(f(t), 0) ** 2, 2 * larger(f(0), 0) * a))
+
+
+@listed
+def rising_function() -> Term:
+    """A function does not fall from a to b if it has a slope g ≥ 0 at each point between."""
+    z = variable("z")
+    each = implies((a <= z) & (z <= b), _slope(lambda t: f(z + t), g(z)) & (g(z) >= 0))
+    return implies((a <= b) & forall([z], each), f(a) <= f(b))

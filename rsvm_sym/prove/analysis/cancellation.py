@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from rsvm_sym.kernel.algebra import Algebra
-from rsvm_sym.kernel.polynomials import Indeterminate, Polynomial, Product
+from rsvm_sym.kernel.polynomials import FORMULAS, Indeterminate, Polynomial, Product
+from rsvm_sym.kernel.ring import MINUS, ONE_PRODUCT
 from rsvm_sym.prove.analysis.in_play import Comparison, products_of
 from rsvm_sym.prove.tactics.elimination import times
 
@@ -57,4 +58,19 @@ def _steps(algebra: Algebra, side: Polynomial, known: Comparison) -> Iterator[Po
             multiple = ours * algebra.power(theirs, -1)
             if known.is_equation or multiple.known.is_nonneg:
                 multiples[algebra.expanded(multiple)] = multiple
+    if known.is_equation and not multiples:
+        multiples = {algebra.expanded(m): m for m in _plain_multiples(algebra, side, known.value)}
     return (side - times(algebra, multiple, known.value) for multiple in multiples.values())
+
+
+def _plain_multiples(algebra: Algebra, side: Polynomial, equation: Polynomial) -> list[Product]:
+    """For an equation over the axis of a count: what cancels the constant term, or else ±1."""
+    sums = [[a for a in p.atoms if a.kind == "sum"] for p in (side, equation)]
+    counts = [a for a in sums[0] if any(part.kind in FORMULAS for part in a.args[0].atoms)]
+    if not {a.bound[0].type for a in counts} & {a.bound[0].type for a in sums[1]}:
+        return []
+    ours, theirs = (
+        algebra.add(t for t in products_of(p) if not any(a.height for a in t.factors))
+        for p in (side, equation)
+    )
+    return [ours * algebra.power(theirs, -1)] if theirs.known.is_nonzero else [ONE_PRODUCT, MINUS]

@@ -10,13 +10,13 @@ from fractions import Fraction
 from rsvm_sym.kernel.definitions import entrywise, inner
 from rsvm_sym.kernel.polynomials import Product
 from rsvm_sym.kernel.ring import MINUS
-from rsvm_sym.kernel.terms import Term, function, function_of, make, variable
+from rsvm_sym.kernel.terms import Term, function, function_of, make, total, variable
 from rsvm_sym.kernel.theorems import Theorem
 from rsvm_sym.prove.analysis.in_play import InPlay, is_ground, products_of
 from rsvm_sym.prove.checks.subgradients import some_subgradients
 from rsvm_sym.prove.tactics.atom_facts import bound_at
 from rsvm_sym.prove.tactics.context import Context
-from rsvm_sym.prove.tactics.inequalities import about_numbers, nonneg, surplus
+from rsvm_sym.prove.tactics.inequalities import about_numbers, nonneg, restated, surplus
 from rsvm_sym.prove.tactics.logic import (
     NO_SIGNS,
     Stuck,
@@ -84,17 +84,52 @@ def cauchy_schwarz(play: InPlay) -> Iterator[Theorem]:
         )
         if form and form.atom and form not in seen:
             seen.add(form)
-            rule = by_axiom("cauchy_schwarz", u.type.arguments[0].size, u=u, v=v, w=w)
             with suppress(Stuck):
-                yield context.because(_CAUCHY_SCHWARZ, detach(rule, _by_signs(context, rule)))
+                yield between_sums(context, u, v, w)
 
 
-def _by_signs(context: Context, rule: Theorem) -> Theorem:
+def between_roots(play: InPlay) -> Iterator[Theorem]:
+    """Cauchy and Schwarz with lengths in place of their squares, if the goal has two lengths."""
+    terms = products_of(play.normal(surplus(play.goal))) if play.goal.op in ("le", "lt") else []
+    if not any(sum(e % 1 > 0 and bool(a.height) for a, e in t.factors.items()) > 1 for t in terms):
+        return
+    a, b, c = map(variable, "abc")
+    rule = about_numbers(make("and", a >= 0, b >= 0, c**2 <= a * b), abs(c) <= a**_HALF * b**_HALF)
+    for squared in itertools.islice(cauchy_schwarz(play), MAX_POINTS):
+        square, product = squared.conclusion.args
+        each = at_values(rule, a=product.args[0], b=product.args[1], c=square.args[0])
+        with suppress(Stuck):
+            yield play.context.because(_CAUCHY_SCHWARZ, play.context.apply(each, squared))
+
+
+def at_each_index(play: InPlay) -> Iterator[Theorem]:
+    """Cauchy and Schwarz for an inner product inside another sum, and the sum of that."""
+    for loose, whole in play.stated(lambda part: part.op == "sum"):
+        (k,), body = whole.args[0].label, whole.args[0].args[0]
+        if not (loose and body.op == "multiply" and len(body.args) == 2):
+            continue
+        u, v = (function([k], entry**2) for entry in body.args)
+        bound = make("sum", u) * make("sum", v)
+        if u is v or (play.strangers(bound) and play.strangers(total(loose, bound))):
+            continue
+        with suppress(Stuck):
+            each = between_sums(play.context, u, v, whole.args[0])
+            yield generalise(each, loose)
+            if not play.strangers(total(loose, surplus(each.conclusion))):
+                gap = restated(play.context, surplus(each.conclusion) >= 0, each)
+                yield play.summed(loose, gap, _CAUCHY_SCHWARZ)[0]
+
+
+def between_sums(context: Context, u: Term, v: Term, w: Term) -> Theorem:
+    """(Σ w)² ≤ Σ u · Σ v, where w² = u·v."""
+
     def each(inner: Context, _: object, body: Term) -> Theorem:
         signs = (nonneg(inner, piece.args[1]) for piece in body.args[:2])
         return conjoined(*signs, inner.by_algebra(body.args[2]))
 
-    return context.only(()).for_any(rule.conclusion.args[0], each)
+    rule = by_axiom("cauchy_schwarz", u.type.arguments[0].size, u=u, v=v, w=w)
+    signs = context.only(()).for_any(rule.conclusion.args[0], each)
+    return context.because(_CAUCHY_SCHWARZ, detach(rule, signs))
 
 
 def entry_bounds(play: InPlay) -> Iterator[Theorem]:
@@ -175,7 +210,8 @@ def supporting_planes(play: InPlay) -> Iterator[Theorem]:
             play.normal(p.conclusion.args[0](p.conclusion.args[1])) == play.normal(value)
             for _, p in planes
         )
-        if not (loose or has_one) and applied[1:]:
+        is_smooth = any(_is_its_gradient(f.conclusion, outer) for f in play.context.facts)
+        if not (loose or has_one or is_smooth) and applied[1:]:
             with suppress(Stuck):
                 planes.append(
                     (
@@ -200,6 +236,11 @@ def supporting_planes(play: InPlay) -> Iterator[Theorem]:
                     )
                     yield generalise(play.context.because("strong convexity", more), [*own, *loose])
     yield from _of_norms(play)
+
+
+def _is_its_gradient(formula: Term, f: Term) -> bool:
+    body = formula.args[0].args[0] if formula.op == "forall" else formula
+    return body.op == "call" and body.label.name == "gradient" and body.args[0].free == f.free
 
 
 def _is_of_a_class(formula: Term, f: Term) -> bool:

@@ -2,27 +2,31 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
-from rsvm_sym.kernel.polynomials import Indeterminate, Polynomial
+from rsvm_sym.kernel.algebra import Algebra
+from rsvm_sym.kernel.polynomials import FIXED, Indeterminate, Polynomial, Slot
 
-_SAMPLES = 400
+_SMALL = (0, 1, -1, 1, -1, 2, -2, 0.5, -0.5)
 _OPAQUE = ("sum", "largest", "norm", "support", "apply", "forall", "predicate")
 
 
 class TrialPoints:
     """Values for each atom. Those of a sum know nothing of its terms."""
 
-    def __init__(self) -> None:
-        self._random = np.random.default_rng(0)
+    count = 400
+
+    def __init__(self, seed: int = 0) -> None:
+        self._random = np.random.default_rng(seed)
         self._values: dict[Indeterminate, Any] = {}
 
     def of(self, polynomial: Polynomial) -> Any:
-        total = np.zeros(_SAMPLES)
+        total = np.zeros(self.count)
         for monomial, coefficient in polynomial.terms:
             powers = (
                 np.where(self._atom(a) == 0, 0, self._atom(a) ** float(e)) for a, e in monomial
@@ -41,10 +45,68 @@ class TrialPoints:
             return _RULES[atom.kind](*args)
         if atom.known.values or atom.kind == "size":
             return self._random.choice(
-                [*map(float, sorted(atom.known.values or (1, 2, 5)))], _SAMPLES
+                [*map(float, sorted(atom.known.values or (1, 2, 5)))], self.count
             )
-        drawn = self._random.normal(size=_SAMPLES) * np.exp(self._random.normal(size=_SAMPLES))
+        drawn = self._random.normal(size=self.count) * np.exp(self._random.normal(size=self.count))
         return abs(drawn) if atom.known.is_nonneg else drawn
+
+
+class SmallInstances(TrialPoints):
+    """Every axis has this size, and sums are worked out. Most numbers are small and often equal."""
+
+    count = 4000
+
+    def __init__(self, algebra: Algebra, size: int, seed: int) -> None:
+        super().__init__(seed)
+        self._algebra, self._size = algebra, size
+        # The instances at which each atom so far has the sign that is known of it.
+        self.is_possible = np.ones(self.count, bool)
+
+    def meeting(self, premise: Polynomial) -> Any:
+        return self.at_some_indices(premise) == 1
+
+    def at_some_indices(self, polynomial: Polynomial) -> Any:
+        """Its values, with a position for each index that is free."""
+        free = sorted((slot for slot in polynomial.slots if slot.is_index), key=repr)
+        places = {slot: Slot(FIXED, k % self._size, slot.type) for k, slot in enumerate(free)}
+        return self.of(self._algebra.renamed(polynomial, places))
+
+    def _instances(self, binder: Indeterminate, part: int = 0) -> Any:
+        places = ([Slot(FIXED, k, s.type) for k in range(self._size)] for s in binder.bound)
+        terms = (self._algebra.instance(binder, at, part) for at in itertools.product(*places))
+        return np.array([*map(self.of, terms)])
+
+    def _new(self, atom: Indeterminate) -> Any:
+        value = self._worked_out(atom)
+        self.is_possible &= ~(value < 0) if atom.known.is_nonneg else True
+        self.is_possible &= value != 0 if atom.known.is_nonzero else True
+        return value
+
+    def _worked_out(self, atom: Indeterminate) -> Any:
+        match atom.kind:
+            case "size" | "position" | "predicate":
+                at = atom.positions[0].name if atom.kind == "position" else 1
+                return np.full(self.count, self._size if atom.kind == "size" else at)
+            case "sum":
+                return self._instances(atom).sum(axis=0)
+            case "forall":
+                is_of_indices = all(slot.is_index for slot in atom.bound)
+                return self._instances(atom).min(axis=0) if is_of_indices else np.ones(self.count)
+            case "largest":
+                guards = self._instances(atom, 1) == 1
+                top = np.where(guards, self._instances(atom), -np.inf).max(axis=0)
+                return np.where(guards.any(axis=0), top, 0)
+            case "norm":
+                sizes, reciprocal = abs(self._instances(atom)), self.of(atom.args[1])
+                whole = (sizes ** (1 / reciprocal)).sum(axis=0) ** reciprocal
+                return np.where(reciprocal == 0, sizes.max(axis=0), whole)
+        value = super()._new(atom)
+        if atom.known.values or atom.kind in _RULES:
+            return value
+        small = self._random.choice(_SMALL[atom.known.is_nonzero :], self.count)
+        small = abs(small) if atom.known.is_nonneg else small
+        # Wide scales tell a weight from the same weight times a parameter.
+        return np.where(np.arange(self.count) % 3, small, value * abs(value))
 
 
 _RULES: dict[str, Any] = {

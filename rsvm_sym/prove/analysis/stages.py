@@ -7,23 +7,28 @@ about sums is then taken term by term, alone or less multiples of what is known.
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 
+from rsvm_sym.kernel.algebra import conjuncts
 from rsvm_sym.kernel.polynomials import Indeterminate, Polynomial, Product
 from rsvm_sym.kernel.ring import MINUS
 from rsvm_sym.kernel.terms import IndexType, Term, make, substitute, total
 from rsvm_sym.kernel.theorems import Theorem
 from rsvm_sym.prove.analysis.cancellation import factor_of, remainders
+from rsvm_sym.prove.analysis.combining import Combining
 from rsvm_sym.prove.analysis.in_play import InPlay, comparisons_in, products_of
 from rsvm_sym.prove.analysis.inner_products import (
+    at_each_index,
+    between_roots,
     cauchy_schwarz,
     definite_forms,
     entry_bounds,
     hoelder,
     supporting_planes,
 )
+from rsvm_sym.prove.analysis.monotonicity import by_derivatives
 from rsvm_sym.prove.analysis.shares import complements
 from rsvm_sym.prove.analysis.solved_arrays import solved_arrays, with_it_put_in
 from rsvm_sym.prove.analysis.tangents import (
@@ -32,9 +37,10 @@ from rsvm_sym.prove.analysis.tangents import (
     split_logarithms,
     summed_tangents,
 )
-from rsvm_sym.prove.analysis.termwise import Termwise, outright
+from rsvm_sym.prove.analysis.telescopes import by_telescoping
+from rsvm_sym.prove.analysis.termwise import outright
 from rsvm_sym.prove.analysis.weighted_facts import weighted_sums
-from rsvm_sym.prove.tactics.context import Context
+from rsvm_sym.prove.tactics.context import Context, Tactic
 from rsvm_sym.prove.tactics.contractions import Contractions
 from rsvm_sym.prove.tactics.inequalities import nonneg, surplus
 from rsvm_sym.prove.tactics.logic import (
@@ -46,6 +52,7 @@ from rsvm_sym.prove.tactics.logic import (
     parts,
 )
 from rsvm_sym.prove.tactics.networks import at_new_indices
+from rsvm_sym.prove.tactics.replacement import replaced
 from rsvm_sym.prove.tactics.smt import QUICK_EFFORT, Stalled
 from rsvm_sym.prove.tactics.spelling import (
     atom_term,
@@ -60,6 +67,22 @@ MAX_QUESTIONS_A_GOAL = 40
 
 def by_analysis(context: Context, goal: Term, facts: Sequence[Theorem]) -> Theorem:
     """For `Context.last_resort`."""
+    return _opened(_with_arrays_put_in, context, goal, facts)
+
+
+def by_fitted_weights(context: Context, goal: Term, facts: Sequence[Theorem]) -> Theorem:
+    """For `Context.last_resort` too. It gives up much sooner."""
+    return _opened(_fitted, context, goal, facts)
+
+
+def _fitted(context: Context, goal: Term) -> Theorem:
+    with context.session.at_most(MAX_QUESTIONS_A_GOAL):
+        if found := _Analysis(context, 1).fitted(goal):
+            return found
+    raise Stuck("no weights were found for what is known")
+
+
+def _opened(tactic: Tactic, context: Context, goal: Term, facts: Sequence[Theorem]) -> Theorem:
     inner = context.only(p for fact in facts for p in parts(fact) if _is_of_numbers(p.conclusion))
     inner.last_resort = None
     with suppress(Stuck, Stalled):
@@ -78,7 +101,7 @@ def by_analysis(context: Context, goal: Term, facts: Sequence[Theorem]) -> Theor
         piece for fact in inner.facts for piece in _without_evident_premises(inner, fact)
     ]
     _learn_signs(inner)
-    return inner.closed(_with_arrays_put_in(inner, goal), context)
+    return inner.closed(tactic(inner, goal), context)
 
 
 @contextmanager
@@ -95,7 +118,11 @@ def _is_of_numbers(formula: Term) -> bool:
 
 
 def _without_evident_premises(context: Context, fact: Theorem) -> list[Theorem]:
-    is_met = fact.conclusion.op == "implies" and context.is_evident(fact.conclusion.args[0])
+    if fact.conclusion.op != "implies":
+        return [fact]
+    pieces = conjuncts(context.normaliser.polynomial(fact.conclusion.args[0]))
+    known = (conjuncts(context.normaliser.polynomial(f.conclusion)) for f in context.facts)
+    is_met = not pieces or set(pieces) <= set(itertools.chain(*known))
     return parts(context.apply(fact)) if is_met else [fact]
 
 
@@ -130,15 +157,9 @@ def _analysed(context: Context, goal: Term, depth: int = 1) -> Theorem:
         return inner.closed(_Analysis(inner, depth).proof(goal), context)
 
 
-def _replaced(term: Term, parts: Mapping[Term, Term]) -> Term:
-    if term in parts or term.op == "function":
-        return parts.get(term, term)
-    return make(term.op, *(_replaced(arg, parts) for arg in term.args), label=term.label)
-
-
-class _Analysis(Termwise):
-    def _analysed(self, context: Context, goal: Term) -> Theorem:
-        return _analysed(context, goal, self._depth - 1)
+class _Analysis(Combining):
+    def _analysed(self, context: Context, goal: Term, spent: int = 1) -> Theorem:
+        return _analysed(context, goal, self._depth - spent)
 
     def _with(self, goal: Term, lemmas: Iterable[Theorem], *, keep: bool = True) -> Theorem | None:
         """The goal from the stated facts and these lemmas, if one is new."""
@@ -156,12 +177,16 @@ class _Analysis(Termwise):
     def _stages(self, goal: Term) -> Iterator[Theorem | None]:
         context = self._context
         yield outright(context, goal, context.facts)
+        if rooted := list(between_roots(self._play(goal))):
+            yield outright(context, goal, [*context.facts, *rooted])
         if (squared := self._without_roots(goal)) is not None:
             yield outright(context, goal, [_analysed(context, squared, self._depth)])
             return
         yield self._without_powers(goal)
+        yield self._telescoped(goal)
         yield self._with(goal, complements(self._play(goal)))
         yield self._term_by_term(goal)
+        yield self._without_squares(goal)
         play = self._play(goal)
         yield self._with(goal, [*supporting_planes(play), *split_logarithms(play)])
         context.facts += entry_bounds(self._play(goal))
@@ -173,12 +198,14 @@ class _Analysis(Termwise):
             yield self._less_what_is_known(goal)
         yield self._with(goal, weighted_sums(play))
         yield from (self._with(goal, lemmas) for lemmas in summed_tangents(play))
-        yield self._with(goal, [*cauchy_schwarz(play), *hoelder(play)])
+        yield self._with(goal, [*cauchy_schwarz(play), *hoelder(play), *at_each_index(play)])
         if tangents := scalar_tangents(play):
             yield outright(context, goal, [*context.facts, *tangents])
         yield from (self._with(goal, bounds, keep=False) for bounds in finer_bounds(play))
+        yield by_derivatives(context.only(self._stated), goal)
         if not self._depth:
             return
+        yield self._with(goal, self._below_a_product(play))
         if squeezed := list(self._squeezed(play)):
             self._tried.clear()
             yield self._with(goal, squeezed)
@@ -218,14 +245,18 @@ class _Analysis(Termwise):
             )
             for p in powers
         ]
-        there = _replaced(
-            goal,
-            {p: rule.conclusion.args[1].args[1] for p, rule in zip(powers, rules, strict=True)},
-        )
+        values = {p: rule.conclusion.args[1].args[1] for p, rule in zip(powers, rules, strict=True)}
+        there = replaced(goal, lambda p: p if p.op == "function" else values.get(p))
         with suppress(Stuck):
             shown = _analysed(inner, there, self._depth - 1)
             if found := outright(inner, goal, [shown, *rules]):
                 return outright(self._context, goal, [discharge(found, positive), *self._stated])
+        return None
+
+    def _telescoped(self, goal: Term) -> Theorem | None:
+        with suppress(Stuck):
+            if self._depth and goal.op in ("le", "lt"):
+                return by_telescoping(self._context, goal, self._analysed)
         return None
 
     def _squares(self, goal: Term) -> list[Theorem]:
@@ -235,9 +266,9 @@ class _Analysis(Termwise):
         return play.summed(at, nonneg(self._context, miss**2), "a square") if at else []
 
     def _at_any_index(self, goal: Term) -> tuple[list[Term], Term]:
+        own = [v for v in goal.walk() if v.op == "variable" and isinstance(v.type, IndexType)]
         if goal.op != "eq":
             return [], goal
-        own = [v for v in goal.walk() if v.op == "variable" and isinstance(v.type, IndexType)]
         at = self._play(goal).indices(v.type for v in own)
         return at, substitute(surplus(goal), dict(zip(own, at, strict=True)))
 

@@ -6,19 +6,25 @@ import itertools
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from fractions import Fraction
 
+from rsvm_sym.kernel.definitions import entrywise
 from rsvm_sym.kernel.normal_form import slot_of
-from rsvm_sym.kernel.polynomials import Polynomial, Product
-from rsvm_sym.kernel.terms import TRUE, Term, make
+from rsvm_sym.kernel.polynomials import NOTHING, Polynomial, Product
+from rsvm_sym.kernel.ring import positive_part
+from rsvm_sym.kernel.terms import TRUE, Term, make, total
 from rsvm_sym.kernel.theorems import Theorem
+from rsvm_sym.prove.analysis.cancellation import factor_of
 from rsvm_sym.prove.analysis.in_play import InPlay, is_ground, products_of
+from rsvm_sym.prove.analysis.inner_products import between_sums
 from rsvm_sym.prove.analysis.screen import seems_false
-from rsvm_sym.prove.analysis.shares import shares, summed_axes
+from rsvm_sym.prove.analysis.shares import opened, shares, summed_axes
 from rsvm_sym.prove.analysis.tangents import (
     scalar_tangents,
 )
 from rsvm_sym.prove.tactics.atom_facts import bound_at
 from rsvm_sym.prove.tactics.context import Context
+from rsvm_sym.prove.tactics.elimination import times
 from rsvm_sym.prove.tactics.inequalities import note_sums_of_squares, sum_of_zeros, surplus
 from rsvm_sym.prove.tactics.logic import (
     Stuck,
@@ -28,6 +34,8 @@ from rsvm_sym.prove.tactics.logic import (
 from rsvm_sym.prove.tactics.networks import at_new_indices
 from rsvm_sym.prove.tactics.smt import QUICK_EFFORT, Stalled
 from rsvm_sym.prove.tactics.spelling import (
+    body_term,
+    product_term,
     slot_term,
 )
 
@@ -62,7 +70,7 @@ class Termwise(ABC):
         return InPlay(self._context, goal, self._indices)
 
     @abstractmethod
-    def _analysed(self, context: Context, goal: Term) -> Theorem: ...
+    def _analysed(self, context: Context, goal: Term, spent: int = 1) -> Theorem: ...
 
     def _term(self, goal: Term, *, is_thorough: bool) -> Theorem | None:
         """One term of a sum, from the facts that were stated. It may need analysis in turn."""
@@ -142,8 +150,13 @@ class Termwise(ABC):
         return None
 
     def _other_forms(self, side: Polynomial) -> Iterator[Polynomial]:
-        """The comparison with both sides squared, or exponentiated."""
+        """The comparison with no sum below a fraction bar, or squared, or exponentiated."""
         algebra, terms = self._algebra, products_of(side)
+        divisors = {a: e for t in terms for a, e in t.factors.items() if e < 0 and a.height}
+        for factor in (algebra.power(Product(s, divisors), -1) for s in (1, -1) if divisors):
+            if factor.known.is_positive or self._is_positive(factor):
+                yield times(algebra, factor, side)
+                break
         if any(
             e % 1
             for term in terms
@@ -153,14 +166,58 @@ class Termwise(ABC):
             above = algebra.add(term for term in terms if term.coefficient > 0)
             below = algebra.add(term for term in terms if term.coefficient < 0)
             yield algebra.expanded(above * above) - algebra.expanded(below * below)
-        if any(atom.kind == "log" for atom in side.atoms):
-            ratio = algebra.exp(side)
+        for log in [atom for atom in side.atoms if atom.kind == "log"][:1]:
+            scale, _ = positive_part(factor_of(algebra, side, log))
+            unit = algebra.power(Product(1, scale.factors), -1)
+            ratio = algebra.exp(times(algebra, unit, side))
             top, bottom = (
                 {a: s * e for a, e in ratio.factors.items() if s * e > 0} for s in (1, -1)
             )
             yield algebra.expanded(Product(ratio.coefficient, top)) - algebra.expanded(
                 Product(1, bottom)
             )
+
+    def _is_positive(self, factor: Product) -> bool:
+        goal = product_term(factor) > 0
+        if all(fact.conclusion is not goal for fact in self._stated):
+            if (sign := outright(self._context, goal, self._stated)) is None:
+                return False
+            self._stated.append(self._context.add(sign))
+        return True
+
+    def _without_squares(self, goal: Term) -> Theorem | None:
+        """Of sums over two axes, the quadratic form along one is dropped."""
+        side = self._normal(surplus(goal)) if goal.op == "le" else NOTHING
+        axes = [types for types in summed_axes(side) if not types[1:]]
+        play = InPlay(self._context.only(()), TRUE, self._indices)
+        for at in map(play.indices, axes if axes[1:] else ()):
+            terms = products_of(opened(self._algebra, side, at)[0])
+            moving = [t.split([slot_of(at[0])])[1].factors for t in terms]
+            squared = {atom for factors in moving if [*factors.values()] == [2] for atom in factors}
+            kept = (t for t, own in zip(terms, moving, strict=True) if own.keys() <= squared)
+            form = product_term(self._algebra.add(kept))
+            rest = side - self._normal(total(at, form))
+            if squared and rest.terms and (each := self._term(form >= 0, is_thorough=False)):
+                for lemmas in self._summed(rest, "le"):
+                    dropped = play.summed(at, each, "a sum of squares")[0]
+                    if found := outright(self._context, goal, [dropped, lemmas[0]]):
+                        return found
+        return None
+
+    def _below_a_product(self, play: InPlay) -> Iterator[Theorem]:
+        """For Σ u · Σ v in the goal: Cauchy and Schwarz, and the sums that are below Σ √(uv)."""
+        side = self._normal(surplus(play.goal)) if play.goal.op in ("le", "lt") else NOTHING
+        single = [a for a in side.atoms if a in play.sums and not a.bound[1:]]
+        signed = [a for a in single if a.args[0].known.is_nonneg]
+        for u, v in itertools.combinations(signed, 2):
+            if u.bound == v.bound and any({u, v} <= {*t.factors} for t in products_of(side)):
+                at, bodies = play.indices([u.bound[0].type]), (body_term(u), body_term(v))
+                mean = entrywise(lambda a, b: (a * b) ** Fraction(1, 2), *bodies)
+                yield between_sums(self._context, *bodies, mean)
+                for w in (w for w in single if w.bound == u.bound and w not in (u, v)):
+                    for term in (body_term(w)(*at), -body_term(w)(*at)):
+                        if each := self._term(mean(*at) - term >= 0, is_thorough=False):
+                            yield play.summed(at, each, _TERM_BY_TERM)[0]
 
     def _squeezed(self, play: InPlay) -> Iterator[Theorem]:
         """A sum that is at most 0, of terms that are not negative, has all its terms 0."""

@@ -26,7 +26,7 @@ _OF_ONE_FUNCTION = {"exp": "slope_of_exp", "log": "slope_of_log", "abs": "slope_
 def is_the_gradient(context: Context, call: Term) -> Theorem:
     def along(inner: Context, directions: list[Term], goal: Term) -> Theorem:
         (t,), wanted = inner.session.fresh_for(goal.args[0]), goal.args[1]
-        found = _Slopes(inner, t).of(goal.args[0](t))
+        found = Slopes(inner, t).of(goal.args[0](t))
         hole = inner.session.fresh("hole", REAL)
         same = _same_slope(inner, found.conclusion.args[1], wanted, directions[0])
         rule = Theorem("rewrite", (same,), (hole, make("slope", found.conclusion.args[0], hole)))
@@ -49,7 +49,7 @@ def _same_slope(context: Context, found: Term, wanted: Term, direction: Term) ->
     return context.deduce(eq(found, wanted), [sum_of_zeros(context, at, each)])
 
 
-class _Slopes:
+class Slopes:
     """The slope at t = 0 of each part of a term."""
 
     def __init__(self, context: Context, t: Term) -> None:
@@ -142,7 +142,7 @@ class _Slopes:
         for names, holds, branch in (("fa", condition, then), ("gb", ~condition, otherwise)):
             inner = self._context.branch()
             inner.suppose(holds)
-            theorem = _Slopes(inner, self._t).of(branch)
+            theorem = Slopes(inner, self._t).of(branch)
             values |= dict(zip(names, theorem.conclusion.args, strict=True))
             cases.append(discharge(theorem, holds))
         return self._context.apply(by_axiom("slope_by_cases", **values), conjoined(*cases))

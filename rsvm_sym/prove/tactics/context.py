@@ -245,9 +245,15 @@ class Context:
         session = self.session
         whole = session.chained(self.signed)
         vanishes = None if self._is_termwise else partial(self._vanishes, facts)
+        failures = session.failures.setdefault((goal, whole), [])
+        stated = {fact.conclusion for fact in facts}
+        for earlier, model in failures:
+            if stated <= earlier:
+                raise Stuck("z3 finds no proof", model)
         problem = Entailment(session.encoding(whole), whole, facts, self.signed, goal, vanishes)
         decision = problem.decide(session.smt, effort)
         if decision.core is None:
+            failures += [(stated, decision.model)] * (decision.is_in_vain and bool(vanishes))
             raise Stuck("z3 finds no proof", decision.model)
         proofs = dict.fromkeys(premise.proof for premise in decision.core if premise.proof)
         premises = [proof() for proof in proofs]

@@ -77,6 +77,10 @@ class Contractions:
             for p in patterns
             if p.inner or p.factors[1:] or (p.factors and uses.count(p.factors[0].order[1]) == 1)
         ]
+        if not kept and len(patterns) == 2 and all(p.factors for p in patterns):
+            # One column of an array equals another, and is replaced by it.
+            ours, theirs = (p.factors[0].slots for p in patterns)
+            kept = patterns[: bool(ours - theirs - set(slots))]
         growing = [p for p in patterns if p.factors and p not in kept and p not in tests]
         can_expand = bool(tests) and len(slots) == 2 and slots[0].type == slots[1].type
         return _Equation(theorem, slots, [p for p in kept if p not in tests], growing, can_expand)

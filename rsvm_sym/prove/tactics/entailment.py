@@ -49,13 +49,14 @@ class Decision:
     """If there is a `core`, it entails the goal, as the `script` shows.
 
     Each of `witnesses` is a theorem that some index exists, and the name under which the core
-    assumes one.
+    assumes one. If it `is_in_vain`, all the premises have a model in which the goal fails.
     """
 
     core: list[Premise] | None = None
     script: str = ""
     witnesses: tuple[tuple[Theorem, Term], ...] = ()
     model: dict[Term, Fraction] | None = None
+    is_in_vain: bool = False
 
 
 def is_over_indices(formula: Term) -> bool:
@@ -92,7 +93,7 @@ class Entailment:
     def decide(self, smt: Smt, effort: int) -> Decision:
         encoding = self._encoding
         denial = call("not", encoding.formula(self._goal))
-        tried, last = set(), SmtAnswer()
+        tried, last, answer = set(), SmtAnswer(), SmtAnswer()
 
         def ask(chosen: Sequence[Premise], effort: int, values: bool = False) -> SmtAnswer:
             assertions = [premise.assertion for premise in chosen]
@@ -109,15 +110,14 @@ class Entailment:
                 if number == (not with_witnesses) and new[number + 1 :]:
                     with suppress(Stalled):
                         if (answer := ask(new[-1], GLANCE, True)).model is not None:
-                            last = answer
                             break
                 answer = ask(chosen, effort, chosen is new[-1])
                 if answer.core is not None:
                     core = [chosen[number] for number in answer.core]
                     script = encoding.script([*(p.assertion for p in core), denial])
                     return Decision(core, script, tuple(self._witnesses))
-                last = answer if answer.model else last
-        return Decision(model=self._lead(last) or None)
+            last = answer if answer.model is not None else last
+        return Decision(model=self._lead(last) or None, is_in_vain=answer is last)
 
     def _premises(
         self, formula: Term, proof: Callable[[], Theorem], origin: Theorem | None = None

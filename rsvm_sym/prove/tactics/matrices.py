@@ -18,7 +18,7 @@ from rsvm_sym.kernel.terms import (
 from rsvm_sym.kernel.theorems import Theorem
 from rsvm_sym.prove.tactics.context import Context
 from rsvm_sym.prove.tactics.contractions import Contractions
-from rsvm_sym.prove.tactics.inequalities import about_numbers
+from rsvm_sym.prove.tactics.inequalities import about_numbers, surplus
 from rsvm_sym.prove.tactics.logic import (
     Stuck,
     assume,
@@ -103,9 +103,8 @@ class _Forms:
         binder, normal = form.conclusion.args[0], self._context.normaliser.polynomial
 
         def is_telling(vector: Term) -> bool:
-            sides = (
-                atom.args[0] for atom in normal(binder(vector)).walk() if atom.kind == "nonneg"
-            )
+            bounds = (part for part in binder(vector).walk() if part.op in ("le", "lt"))
+            sides = (normal(surplus(bound)) for bound in bounds)
             has_an_inverse = any(atom.kind == "apply" for atom in normal(vector).walk())
             is_square = len(form.conclusion.free) == 0
             return (

@@ -3,16 +3,17 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from functools import cache, reduce
+from functools import reduce
 
 from rsvm_sym.kernel.definitions import is_whole, selected
 from rsvm_sym.kernel.polynomials import FREE, Indeterminate, Polynomial, Slot
-from rsvm_sym.kernel.terms import REAL, Size, Term, eq, function, make, opened, size_term
+from rsvm_sym.kernel.terms import REAL, Size, Term, eq, function, make, size_term
 from rsvm_sym.kernel.theorems import Theorem
 from rsvm_sym.prove.tactics.context import Context
 from rsvm_sym.prove.tactics.inequalities import sum_of_zeros
 from rsvm_sym.prove.tactics.logic import Stuck, by_axiom, conjoined, detach, generalise, part
 from rsvm_sym.prove.tactics.networks import Network, fresh_slots, ground_atoms, network_of
+from rsvm_sym.prove.tactics.replacement import replaced
 from rsvm_sym.prove.tactics.smt import QUICK_EFFORT
 from rsvm_sym.prove.tactics.spelling import polynomial_term, product_term, slot_term
 
@@ -64,7 +65,7 @@ class Positions:
         if index is not None:
             holds, end = at_a_number(goal, index, t), make("position", index)
         elif len(named := [p for p in end.walk() if p.op == "size"]) == 1:
-            holds = _replaced(goal, lambda p: named[0] + t - end if p is named[0] else None)
+            holds = replaced(goal, lambda p: named[0] + t - end if p is named[0] else None)
         else:
             raise Stuck("the range has no one size to induct on")
 
@@ -84,19 +85,6 @@ def inducted(
     return detach(rule, conjoined(*known, *map(context.deduce, bounds)))
 
 
-def _replaced(term: Term, replacement: Callable[[Term], Term | None]) -> Term:
-    @cache
-    def visit(piece: Term) -> Term:
-        if (new := replacement(piece)) is not None:
-            return new
-        if piece.op == "function":
-            variables, body = opened(piece)
-            return function(variables, visit(body))
-        return make(piece.op, *map(visit, piece.args), label=piece.label)
-
-    return visit(term)
-
-
 def at_a_number(term: Term, index: Term, position: Term) -> Term:
     """The term with each entry at the index taken at a position, which is any number."""
 
@@ -109,7 +97,7 @@ def at_a_number(term: Term, index: Term, position: Term) -> Term:
             raise Stuck("an index stands where no number can")
         return position if piece.op == "position" else selected(function([index], piece), position)
 
-    return _replaced(term, replacement)
+    return replaced(term, replacement)
 
 
 def whole(context: Context, number: Term) -> Theorem:

@@ -6,7 +6,7 @@ import itertools
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rsvm_sym.deadline import OutOfTime, seconds_left, unless, until
 from rsvm_sym.errors import CertificateError, DerivationError, LimitError
@@ -38,6 +38,8 @@ class Session:
         self.smt = Smt()
         # For each step that z3 decided: the facts that it used, and the script.
         self.decisions: dict[Theorem, tuple[list[Theorem], str]] = {}
+        # For a goal and its signs: the sets of facts from which it does not follow, with models.
+        self.failures: dict[tuple[Term, Theorem], list[tuple[set[Term], Any]]] = {}
         # Why each oracle that remains could not be replaced.
         self.shortfalls: list[str] = []
         # Tried in turn on a goal that z3 fails on, with the context, the facts and the effort.
