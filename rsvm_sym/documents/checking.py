@@ -17,6 +17,7 @@ from rsvm_sym.documents.notation import repair_text
 from rsvm_sym.documents.parsing.syntax import UnreadError
 from rsvm_sym.errors import Error
 from rsvm_sym.language.arithmetic import split_coefficient
+from rsvm_sym.language.assumptions import HasOptimum
 from rsvm_sym.language.expression import Expression
 from rsvm_sym.runner.results import Settings
 from rsvm_sym.runner.stored_proofs import stored_theorems
@@ -58,7 +59,12 @@ def ruling(assertion: Assertion, identifier: str, source: str, settings: Setting
         if verdict.conditions and COMPARED_SIZES in meaning.doubts:
             reason = f"it needs {verdict.conditions[0]}, which may never be so: {COMPARED_SIZES}"
             return Ruling(Verdict("unknown", reason), first)
-        for other in first.implied():
+        needs = [c for c in verdict.conditions if not isinstance(c, HasOptimum)]
+        if needs and assertion.generality:
+            reason = f"it needs {needs[0]}, and the text has `{assertion.generality}`"
+            return Ruling(Verdict("unknown", reason), first, assertion.remedy)
+        sources = dict.fromkeys([first.implied, weakest.reading.implied])
+        for other in (reading for source in sources for reading in source()):
             if judge.graded(other, 1 / 4, _EXAMPLES_FOR_AN_EXCUSE, prove=False).status == "refuted":
                 return Ruling(Verdict("unknown", other.gloss), first, assertion.remedy)
         return weakest
@@ -70,8 +76,8 @@ def ruling(assertion: Assertion, identifier: str, source: str, settings: Setting
         doubts.append("the values seem to differ only by a constant")
     if not doubts:
         try:
-            sources = (*(reading.excuses for reading in assertion.readings), assertion.excuses)
-            if excuse := judge.excuse(sources, verdict):
+            excuses = (*(reading.excuses for reading in assertion.readings), assertion.excuses)
+            if excuse := judge.excuse(excuses, verdict):
                 return _disputed(weakest.reading, excuse, assertion)
         except UnreadError as error:
             doubts.append(str(error))
@@ -199,7 +205,12 @@ class _Judge:
 
     def plain_or_adjusted(self, reading: Reading) -> Ruling:
         verdict = self.verdict(reading)
-        for other in reading.adjusted() if verdict.status == "refuted" else ():
+        values = verdict.refutation.values.values() if verdict.refutation else ()
+        # A problem with no solution would make any claim about its solutions hold.
+        is_void = isinstance(reading.claim, SameValue) and any(
+            isinstance(value, float) and np.isinf(value) for value in values
+        )
+        for other in reading.adjusted() if verdict.status == "refuted" and not is_void else ():
             if not self.fails(other, verdict):
                 reading, verdict = other, self.verdict(other)
                 break

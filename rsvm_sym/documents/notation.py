@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from rsvm_sym.claims.verdict import Repair
+from rsvm_sym.language.conditions import Relation
 from rsvm_sym.language.expression import Expression
 from rsvm_sym.language.node import Node
 from rsvm_sym.language.printing.latex import Latex
@@ -64,6 +65,8 @@ def repair_text(repair: Repair, spellings: Mapping[str, str], source: str, is_ne
             return f"exchange min and max, or change the sign of ${text}$"
         repair = replace(repair, old=old, new=new)
     nodes: list[Node] = [node for node in (repair.old, repair.new) if node is not None]
+    if isinstance(old := repair.old, Relation) and isinstance(new := repair.new, Relation):
+        nodes = [old.right, new.right] if (old.left, old.sign) == (new.left, new.sign) else nodes
     texts = [f"${text}$" for text in _written(nodes, spellings, source)]
     if len(texts) == 2:
         return f"write {texts[1]} for {texts[0]} ({repair.kind})"

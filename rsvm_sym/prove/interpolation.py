@@ -113,7 +113,7 @@ def _below_a_parabola(context: ProofLines, there: Theorem, back: Theorem, step: 
     change = abstracted([k], product.args[0])
     vectors = [entrywise(lambda e: e**2, v) for v in (change, step)]
     values = {"a": there.conclusion.args[0].args[1], "b": bound.args[1], "d": bound.args[0]}
-    rule = at(about_numbers(premises, 4 * a <= d * s), c=square, s=inner(step, step), **values)
+    rule = at(about_numbers(premises, a <= d * s / 4), c=square, s=inner(step, step), **values)
     known = [there, back, between_sums(context, *vectors, entrywise(Term.__mul__, change, step))]
     note_sums_of_squares(context, make("sum", vectors[1]))
     return detach(rule, context.deduce(rule.conclusion.args[0], [*known, *context.facts]))

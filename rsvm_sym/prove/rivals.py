@@ -7,14 +7,16 @@ from contextlib import suppress
 
 from rsvm_sym.atoms.exp import exp
 from rsvm_sym.atoms.log import log
+from rsvm_sym.calculus.tidy import simplified
 from rsvm_sym.derive.counterpart import counterpart
 from rsvm_sym.derive.kkt import kkt
 from rsvm_sym.errors import DerivationError
 from rsvm_sym.language.abstract import OfAClass
+from rsvm_sym.language.arithmetic import Plus, add
 from rsvm_sym.language.conditions import Relation, eq
 from rsvm_sym.language.expression import ONE, Expression
 from rsvm_sym.language.indexing import broadcast, root_and_positions
-from rsvm_sym.language.node import distinct
+from rsvm_sym.language.node import Node, distinct
 from rsvm_sym.language.program import Optimal, Program
 from rsvm_sym.language.symbols import Symbol, symbol
 from rsvm_sym.language.system import KktKind
@@ -36,6 +38,23 @@ def _whole(program: Program, partial_point: Point) -> Point:
     slacks = [v for v in missing if v.shape and completed(conditions, [v], {})]
     known = {v: broadcast(0, v.shape) for v in missing if v not in slacks} | dict(partial_point)
     return {v: broadcast(0, v.shape) for v in slacks} | known | completed(conditions, slacks, known)
+
+
+def comparisons_of(goal: Node) -> Iterator[Relation]:
+    """Those that it states, and not those that guard a sum or a case."""
+    if isinstance(goal, Relation):
+        yield goal
+    elif not isinstance(goal, Expression):
+        yield from (found for part in goal.args for found in comparisons_of(part))
+
+
+def _beside_the_optimum(goal: Node, optimum: Symbol) -> Iterator[Expression]:
+    """The formulas in the data that are compared with the optimum, or are taken from it."""
+    for part in (p for p in goal.walk() if isinstance(p, Plus | Relation) and optimum in p.args):
+        others = [arg for arg in part.args if arg != optimum]
+        value = add(*others) * (1 if isinstance(part, Relation) else -1)
+        is_of_data = not (value.free_indices or any(isinstance(s, Optimal) for s in value.symbols))
+        yield from [simplified(value)] * (is_of_data and value.shape == optimum.shape)
 
 
 def claimed_points(proof: ClaimProof, program: Program) -> Iterator[Point]:
@@ -102,6 +121,13 @@ def simple_points(proof: ClaimProof, program: Program) -> Iterator[Point]:
         and not (s.may_be_infinite or s.declaration.is_discrete)
         if s.shape or not variables[1:]
     ]
+    stated = (
+        distinct(_beside_the_optimum(proof.goal, optimum_of(program)[variables[0]]))
+        if variables
+        else ()
+    )
+    yield from (_whole(program, {variables[0]: value}) for value in stated)
+    points = [(is_own, point) for is_own, point in points if point[variables[0]] not in stated]
     yield from (_whole(program, point) for is_own, point in points if not is_own)
     yield _whole(program, {})
     for v in variables[:1]:

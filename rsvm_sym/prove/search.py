@@ -67,6 +67,7 @@ from rsvm_sym.prove.rivals import (
     MAX_RIVALS,
     claimed_points,
     compared,
+    comparisons_of,
     simple_points,
     stationary_points,
 )
@@ -305,12 +306,13 @@ class _ProofSearch:
             return None if source and len(theorem.facts) == count else theorem
 
         def route(is_brief: bool, *place: Any) -> Established:
-            if (prepared := beside(*place)) is None:
+            is_of_both = is_brief and place[0] is with_kkt is not start
+            if (prepared := beside(*place) or (beside(with_kkt) if is_of_both else None)) is None:
                 raise Stuck("there is no point to compare with")
             theorem = prepared.branch()
             theorem.last_resort = by_fitted_weights if is_brief else by_analysis
             return (
-                self.with_identities(theorem) if is_brief and not place[1:] else theorem
+                self.with_identities(theorem) if is_brief and place[0] is with_kkt else theorem
             ).holds()
 
         claimed, by_kkt, simple = (start, claimed_points), (with_kkt,), (start, simple_points)
@@ -321,12 +323,13 @@ class _ProofSearch:
             places = [claimed, (with_kkt, stationary_points), simple]
         elif with_kkt.programs[1:]:
             places = [claimed, by_kkt, simple]
-        elif any(isinstance(p, Relation) and p.sign == "==" for p in with_kkt.goal.walk()):
+        elif any(p.sign == "==" for p in comparisons_of(with_kkt.goal)):
             places = [by_kkt, claimed, simple]
         else:
             places = [simple, by_kkt]
-        for is_brief in (True, False):
-            yield from (partial(route, is_brief, *place) for place in places)
+        both = (with_kkt, claimed_points) if with_kkt.programs[1:] else by_kkt
+        yield from (partial(route, True, *(both if p is by_kkt else p)) for p in places)
+        yield from (partial(route, False, *place) for place in places)
 
     def _further_routes(self, witnesses: list[Symbol]) -> Iterator[Callable[[], Established]]:
         """For matrices and ranges: other points, families added up, and induction."""

@@ -138,3 +138,32 @@ def test_a_convention_holds_in_later_sections(rule):
 def test_signs_that_words_give_the_variables_forbid_any_verdict(rule, sign):
     text = LP.replace("WORDS", "All variables are nonnegative.") + rf"A^T y {sign} c, y \ge 0 \]"
     assert rule(text).verdict.status == "unknown"
+
+
+EPIGRAPH = (
+    r"\[ \min_x \|x - a\|_2^2 + c \|x\|_1 \] is equivalent to"
+    r"\[ \min_{x,t} \|x - a\|_2^2 + c \mathbf{1}^T t \text{ s.t. } -t \le x \le t . \]"
+)
+NORMAL = r"\[ \min_w \|y - Xw\|_2^2 . \] WORDS solution is \[ w^* = (X^T X)^{-1} X^T y . \]"
+
+
+@pytest.mark.parametrize(
+    ("plain", "general"),
+    [
+        ("For $c > 0$," + EPIGRAPH, "For any real $c$," + EPIGRAPH),
+        ("Let $c > 0$. Then" + EPIGRAPH, "Let $c < 0$. Then" + EPIGRAPH),
+        (NORMAL.replace("WORDS", "The"), NORMAL.replace("WORDS", "Whatever the rank, the")),
+    ],
+    ids=["an unbounded problem", "a negative factor", "a side condition"],
+)
+def test_nothing_is_assumed_that_the_text_rules_out(rule, plain, general):
+    assert [rule(text).verdict.meets("tested") for text in (plain, general)] == [True, False]
+
+
+def test_a_symmetry_that_a_formula_needs_is_listed_or_refused(read):
+    text = r"Let $f(X) = \log\det X$. For WORDS $X$, \[ \nabla f(X) = X^{-1} . \]"
+    (assertion,) = read(text.replace("WORDS", "a matrix")).assertions.values()
+    assert "X is symmetric" in assertion.readings[0].meaning.assumed
+    denied = read(text.replace("WORDS", "a nonsymmetric"))
+    assert not denied.assertions
+    assert "symmetric" in denied.unread[0].message

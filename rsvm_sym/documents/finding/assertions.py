@@ -44,7 +44,8 @@ class Assertion:
 
     `places` gives the passage of each formula, and the claim stands at the last. `remedy` is a
     comment that settles its doubts, and `source` is the passage that defines its function. If some
-    text around it is `not_understood`, only a wrong sign or number is refuted.
+    text around it is `not_understood`, only a wrong sign or number is refuted. Words of
+    `generality` forbid a pass that needs a side condition.
     """
 
     says: str
@@ -55,6 +56,7 @@ class Assertion:
     remedy: str = ""
     source: int | None = None
     not_understood: str = ""
+    generality: str = ""
 
 
 def reading_of(function: str, meaning: Meaning, *subjects: Any, gloss: str = "") -> Reading:

@@ -217,7 +217,11 @@ def _equivalent(meaning: Meaning, is_commented: bool) -> Reading:
                 yield reading.varied(transfer(start, end, point=point, given=claim.given), gloss)
 
     def adjusted() -> Iterator[Reading]:
-        yield from solving(claim.right, claim.left, "in that its solutions solve the first problem")
+        back = partial(solving, claim.left, claim.right, "the first problem has other solutions")
+        for way in solving(
+            claim.right, claim.left, "in that its solutions solve the first problem"
+        ):
+            yield replace(way, implied=back)
         for other, constant in shifted(claim.left, claim.right):
             yield reading.varied(
                 replace(claim, right=other), f"up to the constant {to_text(constant)}"

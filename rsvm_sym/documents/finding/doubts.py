@@ -28,6 +28,11 @@ _ALTERS_THE_PROBLEM = re.compile(
     r"|\b(?:non-?negativ|positivity)\w* (?:constraint|solution|weight|version|case)",
     re.IGNORECASE,
 )
+_GENERALITY = re.compile(
+    r"\b(?:whatever|regardless|irrespective|no matter|always|even (?:if|when|for|though)|deficient"
+    r"|(?<!non-)singular(?! value)|(?:any|arbitrary) rank|underdetermined|(?:multi)?collinear\w*"
+    r"|(?:more|fewer) \w+ than|without any|no assumptions?|(?:not|never) (?:be )?invertible)\b"
+)
 _SIGNED_VARIABLES = re.compile(
     r"(?<!dual )\b(?:variables?|unknowns?|solutions?) (?:[a-z]+ ){1,4}(?:non-?negative|positive)\b"
     r"|\bover (?:the |all )?(?:non-?negative|positive)\b"
@@ -42,6 +47,7 @@ def doubt_surroundings(assertion: Assertion, outline: Outline) -> None:
         words = ". ".join([text_around(outline, first, last), *outline.conventions(first)])
         if rescaling := _RESCALING.search(words.lower()):
             doubt(assertion, f"the text has `{rescaling[0]}`, which was not used")
+        assertion.generality = "".join(_GENERALITY.findall(words.lower())[:1])
         roles = assertion.readings[0].meaning.roles
         new = {*roles[-1].variables} - {*roles[0].variables}
         assertion.not_understood = next(not_understood(outline, first, last, new), "")

@@ -35,6 +35,8 @@ check verify prove form formulation formulated formula expression duality wolfe 
 result standard usual classical subject such there exist over stationarity kkt equivalent
 equivalently rewrite rewritten reformulate reformulated recast auxiliary soft hard margin support
 machine classifier classification learn train study seek value term
+entropy absolute deviation portfolio variance return risk energy likelihood hinge huber elastic net
+total variation basis pursuit chebyshev transport flow production profit utility diet least
 """
 _ANYWHERE = frozenset(_DERIVING_WORDS.split()) | NOUNS
 # These words are harmless only in these phrases.

@@ -11,6 +11,7 @@ from rsvm_sym.documents.meaning.facts import MIRRORED, TextFact, sign_option
 from rsvm_sym.documents.meaning.recipes import Call, call
 from rsvm_sym.documents.meaning.resolution import Resolver
 from rsvm_sym.documents.meaning.statements import Resolved
+from rsvm_sym.documents.meaning.words import DENIAL
 from rsvm_sym.documents.parsing.syntax import Syntax, UnreadError, node, number, stem
 
 if TYPE_CHECKING:
@@ -128,6 +129,15 @@ class Declarer:
         found = {}
         for name in names:
             options, shape = stated[name], builder.shapes[name]
+            is_forced = (
+                name in symmetric and len(shape) > 1 and not options.keys() & {*_OF_MATRICES}
+            )
+            if is_forced and any(f.value == DENIAL for f in self.around.near("relation", name)):
+                raise UnreadError(
+                    f"it is read only for a symmetric {name}, which the text may deny"
+                )
+            if is_forced and name in self.variables and not self.parts[0].sense:
+                builder.assumed.append(f"{self.uses[name][0].written} is symmetric")
             if name in self.variables:
                 options = {"symmetric": True} if name in symmetric and len(shape) > 1 else {}
             else:
@@ -166,7 +176,11 @@ class Declarer:
     def _assumed(self, name: str, stated: Mapping[str, Any], is_symmetric: bool) -> dict[str, Any]:
         builder, narrow = self.builder, self.request.narrow
         rank, written = len(builder.shapes[name]), self.uses[name][0].written
-        assumes = narrow or (self.request.assumes and not self.around.near("general", name))
+        bounds = (fact.value for fact in self.around.near("option", name))
+        is_open = self.around.near("general", name) or any(
+            key in ("below", "at_most") and value <= 0 for key, value in bounds
+        )
+        assumes = narrow or (self.request.assumes and not is_open)
         is_of_a_form = name in builder.quadratic and assumes
         is_inverted = name in builder.inverted and ("psd" in stated or "symmetric" not in stated)
         if is_of_a_form and "pd" not in stated and (narrow or is_inverted):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any
 
+DENIAL = "a word that denies a property"
 _PROPERTIES = [
     (r"positive[ -]+semi[ -]*definite|\bpsd\b|nonnegative[ -]definite|covariance matrix", "psd"),
     (r"positive[ -]+definite|\bspd\b", "pd"),
@@ -68,7 +69,7 @@ def facts_in_words(before: str, after: str) -> Iterator[tuple[str, Any]]:
     aside = re.match(r"\W*(?:,|need|may|does)([^,.;¶]*)", after.lower())
     if _DENIAL.search(words) or (aside and _DENIAL.search(aside[1])):
         yield "general", None
-        yield "relation", "a word that denies a property"
+        yield "relation", DENIAL
         return
     if _GENERALITY.search(words):
         yield "general", None

@@ -64,13 +64,14 @@ def _steps(algebra: Algebra, side: Polynomial, known: Comparison) -> Iterator[Po
 
 
 def _plain_multiples(algebra: Algebra, side: Polynomial, equation: Polynomial) -> list[Product]:
-    """For an equation over the axis of a count: what cancels the constant term, or else ±1."""
-    sums = [[a for a in p.atoms if a.kind == "sum"] for p in (side, equation)]
-    counts = [a for a in sums[0] if any(part.kind in FORMULAS for part in a.args[0].atoms)]
-    if not {a.bound[0].type for a in counts} & {a.bound[0].type for a in sums[1]}:
-        return []
+    """For an equation over an axis of the side: what cancels the rest, or ±1 beside a count."""
+    axes = {a.bound[0].type for a in equation.atoms if a.kind == "sum"}
+    sums = [a for a in side.atoms if a.kind == "sum" and a.bound[0].type in axes]
     ours, theirs = (
         algebra.add(t for t in products_of(p) if not any(a.height for a in t.factors))
         for p in (side, equation)
     )
-    return [ours * algebra.power(theirs, -1)] if theirs.known.is_nonzero else [ONE_PRODUCT, MINUS]
+    if sums and theirs.known.is_nonzero:
+        return [ours * algebra.power(theirs, -1)] * bool(ours.coefficient)
+    has_a_count = any(part.kind in FORMULAS for whole in sums for part in whole.args[0].atoms)
+    return [ONE_PRODUCT, MINUS] * has_a_count

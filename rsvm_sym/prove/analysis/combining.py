@@ -3,19 +3,26 @@
 from __future__ import annotations
 
 import itertools
+from abc import abstractmethod
 from collections.abc import Sequence
 from contextlib import suppress
 
 from rsvm_sym.kernel.algebra import conjuncts
 from rsvm_sym.kernel.polynomials import NOTHING, Polynomial
-from rsvm_sym.kernel.terms import Term
+from rsvm_sym.kernel.terms import Term, total
 from rsvm_sym.kernel.theorems import Theorem
 from rsvm_sym.prove.analysis.fitted_weights import fitted_multiples, is_of_sums
 from rsvm_sym.prove.analysis.in_play import Comparison, InPlay, comparisons_in, is_ground
-from rsvm_sym.prove.analysis.index_facts import at_the_goals_indices, reordered_sums
+from rsvm_sym.prove.analysis.index_facts import (
+    along_the_goals_vectors,
+    at_the_goals_indices,
+    reordered_sums,
+    triangle_inequalities,
+)
 from rsvm_sym.prove.analysis.inner_products import supporting_planes
 from rsvm_sym.prove.analysis.termwise import Termwise, outright
 from rsvm_sym.prove.tactics.atom_facts import bounding_facts
+from rsvm_sym.prove.tactics.context import Context
 from rsvm_sym.prove.tactics.contractions import Contractions
 from rsvm_sym.prove.tactics.inequalities import surplus
 from rsvm_sym.prove.tactics.logic import Stuck, parts
@@ -25,6 +32,9 @@ MAX_CONTRACTIONS, MAX_KNOWN, MAX_QUESTIONS_A_REST = 24, 32, 14
 
 
 class Combining(Termwise):
+    @abstractmethod
+    def _briefly(self, context: Context, goal: Term) -> Theorem: ...
+
     def fitted(self, goal: Term) -> Theorem | None:
         if goal.op not in ("le", "lt", "eq"):
             return None
@@ -34,6 +44,11 @@ class Combining(Termwise):
         is_at_an_index = lemmas and any(slot.is_index for slot in side.slots)
         if is_at_an_index and (found := outright(context, goal, facts)):
             return found
+        at, miss = self._at_any_index(goal)
+        if at:
+            small = total(at, miss**2) <= 0
+            found = self.fitted(small)
+            return found and outright(context, goal, [found, *self._squares(goal)])
         known, premises = self._sorted(facts)
         halves = []
         for half in (side, side.scaled(-1))[: 1 + (goal.op == "eq")]:
@@ -49,7 +64,9 @@ class Combining(Termwise):
         """What the facts about each index, and about each point, say of the sums in play."""
         context = self._context
         lemmas = at_the_goals_indices(context, goal, context.facts)
-        lemmas += supporting_planes(self._play(goal))
+        play = self._play(goal)
+        lemmas += [*supporting_planes(play), *triangle_inequalities(play)]
+        lemmas += along_the_goals_vectors(play)
         formulas = [goal, *(fact.conclusion for fact in (*context.facts, *lemmas))]
         lemmas += Contractions(context, context.facts, limit=MAX_CONTRACTIONS).about(formulas)
         play = InPlay(context.only([*context.facts, *lemmas]), goal, self._indices)
@@ -96,7 +113,7 @@ class Combining(Termwise):
         if (rest, True) not in self._tried:
             self._tried.add((rest, True))
             with suppress(Stuck), self._context.session.at_most(MAX_QUESTIONS_A_REST):
-                return self._analysed(self._context.only(premises), polynomial_term(rest) >= 0, 0)
+                return self._briefly(self._context.only(premises), polynomial_term(rest) >= 0)
         return None
 
 

@@ -109,8 +109,11 @@ def _values(
 class _Fit:
     """The search for weights w with rows·(1, −w) ≥ 0 and exact·(1, −w) = 0."""
 
-    def __init__(self, rows: Any, exact: Any, is_free: Any) -> None:
-        self._rows, self._exact, self._is_free = rows, exact, is_free
+    def __init__(self, rows: Any, exact: Any, candidates: Sequence[Multiple]) -> None:
+        self._rows, self._exact = rows, exact
+        self._is_free = np.array([each.fact.is_equation for each in candidates])
+        has_sums = [not all(map(_is_a_parameter, each.weight.factors)) for each in candidates]
+        self._costs = np.linspace(1, 2, len(candidates)) * np.where(has_sums, 4, 1)
         self._active = np.argsort(rows[:, 0], kind="stable")[:_NEW_ROWS]
 
     def _least(self, fixed: Mapping[int, Fraction]) -> Any:
@@ -125,7 +128,7 @@ class _Fit:
             columns = np.hstack([matrix[:, 1 + free], -matrix[:, 1 + turned]])
             return np.c_[columns, np.zeros(len(matrix))], matrix[:, 0] - matrix[:, 1:] @ weights
 
-        costs = 1 + np.concatenate([free, turned, [0]]) / len(weights)
+        costs = np.concatenate([self._costs[free], self._costs[turned], [1]])
         for _ in range(_ROUNDS):
             check_time()
             systems = (*system(self._rows[self._active]), *system(self._exact))
@@ -147,11 +150,14 @@ class _Fit:
         fixed = {k: Fraction(0) for k in range(len(found)) if abs(found[k]) < _TOLERANCE}
         if len(found) - len(fixed) > _MOST_USED:
             return None
+        # A huge weight only hides the instances at which its fact is not tight.
+        limit = 2 * abs(found).sum() + 1
         while len(fixed) < len(found):
             k = min(set(range(len(found))) - set(fixed), key=lambda k: abs(found[k]))
             for value in _simple_numbers(float(found[k])):
                 is_kept = abs(value - found[k]) < _TOLERANCE
-                if (other := found if is_kept else self._least({**fixed, k: value})) is not None:
+                other = found if is_kept else self._least({**fixed, k: value})
+                if other is not None and abs(other).sum() <= limit:
                     found, fixed[k] = other, value
                     break
             else:
@@ -165,11 +171,13 @@ def _simple_numbers(near: float) -> Iterator[Fraction]:
     yield from dict.fromkeys([Fraction(0), *ends, *[exact] * (abs(exact - near) < _TOLERANCE)])
 
 
-def _confirmed(rows: Callable[[int], Any], exact: Any, is_free: Any) -> dict[int, Fraction] | None:
+def _confirmed(
+    rows: Callable[[int], Any], exact: Any, candidates: Sequence[Multiple]
+) -> dict[int, Fraction] | None:
     """Weights that also hold on instances to which they were not fitted."""
     seen = rows(0)
     for seed in range(1, _BATCHES):
-        if not (len(seen) and (weights := _Fit(seen, exact, is_free).weights())):
+        if not (len(seen) and (weights := _Fit(seen, exact, candidates).weights())):
             break
         fresh = rows(seed)
         slack = fresh[:, 0] - sum(float(w) * fresh[:, 1 + k] for k, w in weights.items())
@@ -190,12 +198,11 @@ def fitted_multiples(
     monomials = dict.fromkeys(itertools.chain(*terms))
     hiding = [m for m in monomials if any(_hides_a_sum(atom) for atom, _ in m)]
     abstract = [m for m in hiding if any(atom.kind == "apply" for atom, _ in m)]
-    is_free = np.array([each.fact.is_equation for each in candidates])
     rows = cache(partial(_values, algebra, sides, premises))
     # A proof term by term cannot see into a function of a sum, so those should cancel.
     for cancelled in (hiding, abstract)[: 1 + (hiding != abstract)]:
         exact = np.array([[float(each.get(m, 0)) for each in terms] for m in cancelled])
-        if weights := _confirmed(rows, exact.reshape(-1, len(sides)), is_free):
+        if weights := _confirmed(rows, exact.reshape(-1, len(sides)), candidates):
             chosen = ((candidates[k], w) for k, w in sorted(weights.items()))
             yield [
                 Multiple(Product(w, {}) * m.weight, m.fact, m.value.scaled(w)) for m, w in chosen

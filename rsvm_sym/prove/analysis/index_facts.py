@@ -4,17 +4,24 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 
+from rsvm_sym.kernel.definitions import axes
+from rsvm_sym.kernel.normal_form import slot_of
 from rsvm_sym.kernel.terms import FunctionType, IndexType, Term, eq, function, total, variable
 from rsvm_sym.kernel.theorems import Theorem
-from rsvm_sym.prove.analysis.in_play import InPlay
+from rsvm_sym.prove.analysis.in_play import InPlay, is_ground
+from rsvm_sym.prove.analysis.shares import opened, summed_axes
 from rsvm_sym.prove.tactics.context import Context
-from rsvm_sym.prove.tactics.logic import instantiate, plainly
+from rsvm_sym.prove.tactics.contractions import MULTIPLIED
+from rsvm_sym.prove.tactics.inequalities import added_up, sum_of_zeros
+from rsvm_sym.prove.tactics.logic import generalise, instantiate, plainly
 from rsvm_sym.prove.tactics.networks import at_new_indices
-from rsvm_sym.prove.tactics.spelling import product_term
+from rsvm_sym.prove.tactics.smt import QUICK_EFFORT
+from rsvm_sym.prove.tactics.spelling import atom_term, body_term, polynomial_term, product_term
 
-MAX_INSTANCES = 12
+MAX_INSTANCES, MAX_VECTORS = 12, 4
+_TRIANGLE = "the triangle inequality"
 
 
 def at_the_goals_indices(context: Context, goal: Term, facts: Sequence[Theorem]) -> list[Theorem]:
@@ -50,3 +57,35 @@ def reordered_sums(play: InPlay) -> Iterator[Theorem]:
             same = instantiate(rule, {f: function(at, product_term(term))})
             if play.normal(same.conclusion).constant is None:
                 yield play.context.because("the order of summation does not matter", same)
+
+
+def along_the_goals_vectors(play: InPlay) -> Iterator[Theorem]:
+    """Each equation between vectors, such as stationarity, times each vector of the goal."""
+    context = play.context
+    vectors = [v for v in play.goal.walk() if v.op == "variable" and len(axes(v.type)) == 1]
+    equations = [each for each in play.comparisons if each.is_equation and len(each.indices) == 1]
+    for each, v in itertools.product(equations, vectors[:MAX_VECTORS]):
+        (index,), is_a_sum = each.indices, len(each.value.terms) > 2 or each.value.height
+        if axes(v.type) == (index.type,) and is_a_sum:
+            weighted = context.equal_under(partial(Term.__mul__, v(index)), each.theorem)
+            yield context.because(MULTIPLIED, sum_of_zeros(context, [index], weighted))
+
+
+def triangle_inequalities(play: InPlay) -> Iterator[Theorem]:
+    """|Σ t| ≤ Σ |t| for each magnitude of a sum that stands inside a sum or a maximum."""
+    context, binders = play.context, (a for a in play.atoms if a.kind in ("sum", "largest"))
+    for outer in [atom for atom in binders if is_ground(atom) and not atom.bound[1:]]:
+        (index,) = at = context.session.fresh_for(body_term(outer))
+        term = play.normal(body_term(outer)(index))
+        for size in (a for a in term.atoms if a.kind == "abs" and slot_of(index) in a.slots):
+            inside = play.normal(atom_term(size).args[0])
+            for types in [types for types in summed_axes(inside) if not types[1:]][:1]:
+                each, rest = opened(play.algebra, inside, own := play.indices(types))
+                if not rest.terms:
+                    t = polynomial_term(each)
+                    signs = (context.deduce(abs(t) + s * t >= 0, (), QUICK_EFFORT) for s in (1, -1))
+                    sums = [added_up(own, sign)[0] for sign in signs]
+                    goal = total(own, abs(t)) - atom_term(size) >= 0
+                    bound = context.because(_TRIANGLE, context.deduce(goal, sums, QUICK_EFFORT))
+                    yield generalise(bound, at)
+                    yield from play.summed(at, bound, _TRIANGLE)[: outer.kind == "sum"]

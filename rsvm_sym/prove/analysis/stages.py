@@ -14,11 +14,12 @@ from functools import partial
 from rsvm_sym.kernel.algebra import conjuncts
 from rsvm_sym.kernel.polynomials import Indeterminate, Polynomial, Product
 from rsvm_sym.kernel.ring import MINUS
-from rsvm_sym.kernel.terms import IndexType, Term, make, substitute, total
+from rsvm_sym.kernel.terms import Term, make, total
 from rsvm_sym.kernel.theorems import Theorem
 from rsvm_sym.prove.analysis.cancellation import factor_of, remainders
 from rsvm_sym.prove.analysis.combining import Combining
 from rsvm_sym.prove.analysis.in_play import InPlay, comparisons_in, products_of
+from rsvm_sym.prove.analysis.index_facts import triangle_inequalities
 from rsvm_sym.prove.analysis.inner_products import (
     at_each_index,
     between_roots,
@@ -42,7 +43,7 @@ from rsvm_sym.prove.analysis.termwise import outright
 from rsvm_sym.prove.analysis.weighted_facts import weighted_sums
 from rsvm_sym.prove.tactics.context import Context, Tactic
 from rsvm_sym.prove.tactics.contractions import Contractions
-from rsvm_sym.prove.tactics.inequalities import nonneg, surplus
+from rsvm_sym.prove.tactics.inequalities import surplus
 from rsvm_sym.prove.tactics.logic import (
     Stuck,
     assume,
@@ -158,8 +159,12 @@ def _analysed(context: Context, goal: Term, depth: int = 1) -> Theorem:
 
 
 class _Analysis(Combining):
-    def _analysed(self, context: Context, goal: Term, spent: int = 1) -> Theorem:
-        return _analysed(context, goal, self._depth - spent)
+    def _analysed(self, context: Context, goal: Term) -> Theorem:
+        return _analysed(context, goal, self._depth - 1)
+
+    def _briefly(self, context: Context, goal: Term) -> Theorem:
+        inner = context.branch()
+        return inner.closed(_Analysis(inner, self._depth).proof(goal, is_brief=True), context)
 
     def _with(self, goal: Term, lemmas: Iterable[Theorem], *, keep: bool = True) -> Theorem | None:
         """The goal from the stated facts and these lemmas, if one is new."""
@@ -169,10 +174,23 @@ class _Analysis(Combining):
         self._context.facts += new * keep
         return outright(self._context, goal, [*self._stated, *new]) if new else None
 
-    def proof(self, goal: Term) -> Theorem:
-        if found := next(filter(None, self._stages(goal)), None):
+    def proof(self, goal: Term, *, is_brief: bool = False) -> Theorem:
+        if found := next(
+            filter(None, (self._few_stages if is_brief else self._stages)(goal)), None
+        ):
             return found
         raise Stuck("no bound on its terms shows it")
+
+    def _few_stages(self, goal: Term) -> Iterator[Theorem | None]:
+        """For the rest of a fit, which may only seem to hold."""
+        side = self._normal(surplus(goal))
+        yield outright(self._context, goal, ()) if side.constant is not None else None
+        yield self._term_by_term(goal)
+        yield self._without_squares(goal)
+        play = self._play(goal)
+        yield self._with(goal, [*cauchy_schwarz(play), *hoelder(play), *at_each_index(play)])
+        yield self._inequality(goal) if self._branches(side) else None
+        yield outright(self._context, goal, self._context.facts)
 
     def _stages(self, goal: Term) -> Iterator[Theorem | None]:
         context = self._context
@@ -189,7 +207,7 @@ class _Analysis(Combining):
         yield self._without_squares(goal)
         play = self._play(goal)
         yield self._with(goal, [*supporting_planes(play), *split_logarithms(play)])
-        context.facts += entry_bounds(self._play(goal))
+        context.facts += [*entry_bounds(play := self._play(goal)), *triangle_inequalities(play)]
         self._stated, play = list(context.facts), self._play(goal)
         if squares := self._squares(goal):
             seen = InPlay(context.only([*context.facts, *squares]), goal, self._indices)
@@ -258,19 +276,6 @@ class _Analysis(Combining):
             if self._depth and goal.op in ("le", "lt"):
                 return by_telescoping(self._context, goal, self._analysed)
         return None
-
-    def _squares(self, goal: Term) -> list[Theorem]:
-        """An equation at an index holds if the sum of the squares of its misses is 0."""
-        at, miss = self._at_any_index(goal)
-        play = self._play(goal)
-        return play.summed(at, nonneg(self._context, miss**2), "a square") if at else []
-
-    def _at_any_index(self, goal: Term) -> tuple[list[Term], Term]:
-        own = [v for v in goal.walk() if v.op == "variable" and isinstance(v.type, IndexType)]
-        if goal.op != "eq":
-            return [], goal
-        at = self._play(goal).indices(v.type for v in own)
-        return at, substitute(surplus(goal), dict(zip(own, at, strict=True)))
 
     def _by_cancelling(self, goal: Term) -> Theorem | None:
         context = self._context

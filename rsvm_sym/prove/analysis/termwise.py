@@ -12,7 +12,7 @@ from rsvm_sym.kernel.definitions import entrywise
 from rsvm_sym.kernel.normal_form import slot_of
 from rsvm_sym.kernel.polynomials import NOTHING, Polynomial, Product
 from rsvm_sym.kernel.ring import positive_part
-from rsvm_sym.kernel.terms import TRUE, Term, make, total
+from rsvm_sym.kernel.terms import TRUE, IndexType, Term, make, substitute, total
 from rsvm_sym.kernel.theorems import Theorem
 from rsvm_sym.prove.analysis.cancellation import factor_of
 from rsvm_sym.prove.analysis.in_play import InPlay, is_ground, products_of
@@ -25,7 +25,7 @@ from rsvm_sym.prove.analysis.tangents import (
 from rsvm_sym.prove.tactics.atom_facts import bound_at
 from rsvm_sym.prove.tactics.context import Context
 from rsvm_sym.prove.tactics.elimination import times
-from rsvm_sym.prove.tactics.inequalities import note_sums_of_squares, sum_of_zeros, surplus
+from rsvm_sym.prove.tactics.inequalities import nonneg, note_sums_of_squares, sum_of_zeros, surplus
 from rsvm_sym.prove.tactics.logic import (
     Stuck,
     generalise,
@@ -70,7 +70,7 @@ class Termwise(ABC):
         return InPlay(self._context, goal, self._indices)
 
     @abstractmethod
-    def _analysed(self, context: Context, goal: Term, spent: int = 1) -> Theorem: ...
+    def _analysed(self, context: Context, goal: Term) -> Theorem: ...
 
     def _term(self, goal: Term, *, is_thorough: bool) -> Theorem | None:
         """One term of a sum, from the facts that were stated. It may need analysis in turn."""
@@ -152,7 +152,12 @@ class Termwise(ABC):
     def _other_forms(self, side: Polynomial) -> Iterator[Polynomial]:
         """The comparison with no sum below a fraction bar, or squared, or exponentiated."""
         algebra, terms = self._algebra, products_of(side)
-        divisors = {a: e for t in terms for a, e in t.factors.items() if e < 0 and a.height}
+        divisors = {
+            a: e
+            for t in terms
+            for a, e in t.factors.items()
+            if e < 0 and (a.height or a.kind == "group")
+        }
         for factor in (algebra.power(Product(s, divisors), -1) for s in (1, -1) if divisors):
             if factor.known.is_positive or self._is_positive(factor):
                 yield times(algebra, factor, side)
@@ -176,6 +181,19 @@ class Termwise(ABC):
             yield algebra.expanded(Product(ratio.coefficient, top)) - algebra.expanded(
                 Product(1, bottom)
             )
+
+    def _squares(self, goal: Term) -> list[Theorem]:
+        """An equation at an index holds if the sum of the squares of its misses is 0."""
+        at, miss = self._at_any_index(goal)
+        play = self._play(goal)
+        return play.summed(at, nonneg(self._context, miss**2), "a square") if at else []
+
+    def _at_any_index(self, goal: Term) -> tuple[list[Term], Term]:
+        own = [v for v in goal.walk() if v.op == "variable" and isinstance(v.type, IndexType)]
+        if goal.op != "eq":
+            return [], goal
+        at = self._play(goal).indices(v.type for v in own)
+        return at, substitute(surplus(goal), dict(zip(own, at, strict=True)))
 
     def _is_positive(self, factor: Product) -> bool:
         goal = product_term(factor) > 0

@@ -25,6 +25,7 @@ from rsvm_sym.prove.tactics.smt import QUICK_EFFORT
 from rsvm_sym.prove.tactics.spelling import product_term, slot_term
 
 MAX_CONTRACTIONS, MAX_FACTORS = 70, 10
+MULTIPLIED = "multiplied by the same factor throughout, and added up"
 
 
 class _Pattern(NamedTuple):
@@ -165,4 +166,4 @@ class Contractions:
         else:
             weak = context.deduce(make("le", *each.conclusion.args), [each], QUICK_EFFORT)
             whole = added_up(indices, scaled(weak, nonneg(context, weight)))[0]
-        yield context.because("multiplied by the same factor throughout, and added up", whole)
+        yield context.because(MULTIPLIED, whole)
