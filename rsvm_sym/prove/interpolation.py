@@ -70,6 +70,16 @@ def stated_gradients(context: ProofLines) -> tuple[AbstractGradient, ...]:
     return distinct(p for p in parts if isinstance(p, AbstractGradient))
 
 
+def gradient_steps(context: ClaimProof) -> list[Abstract]:
+    """For a function that is minimised, its value after a step of 1/L from each stated gradient."""
+    costs = {p.cost.tables for p in context.programs if isinstance(p.cost, Abstract)}
+    return [
+        _value(slope, simplified(slope.operand - slope / slope.parameters[1]))
+        for slope in stated_gradients(context)
+        if slope.tables in costs and all(s.role != "optimal" for s in slope.symbols)
+    ]
+
+
 def with_quadratic_bounds(context: ClaimProof, pairs: Pairs) -> ClaimProof:
     """A copy in which a smooth function only lies between two parabolas at each stated gradient.
 

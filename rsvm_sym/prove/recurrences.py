@@ -4,24 +4,28 @@ from collections.abc import Mapping
 from itertools import permutations, product
 from typing import Any
 
+from rsvm_sym.calculus.terms import terms_of
 from rsvm_sym.calculus.tidy import simplified
 from rsvm_sym.kernel.definitions import selected
 from rsvm_sym.kernel.terms import Term, function, function_of, implies, substitute
 from rsvm_sym.kernel.theorems import Theorem
-from rsvm_sym.language.arithmetic import Plus
+from rsvm_sym.language.arithmetic import Plus, add
 from rsvm_sym.language.conditions import Condition, ForAll, Relation
 from rsvm_sym.language.expression import Expression, as_expression
 from rsvm_sym.language.indexing import Lookup, broadcast
+from rsvm_sym.language.linear import Sum
 from rsvm_sym.language.node import Node
 from rsvm_sym.language.sizes import Dim
 from rsvm_sym.language.symbols import Index, Symbol, sizes_in
+from rsvm_sym.prove.analysis.stages import analysing
 from rsvm_sym.prove.claim_proof import ClaimProof, Established
 from rsvm_sym.prove.facts import Fact
 from rsvm_sym.prove.interpolation import add_squares, interpolate
 from rsvm_sym.prove.statement.formulas import sizes_of
 from rsvm_sym.prove.statement.problems import agree
+from rsvm_sym.prove.sums import share_of, summed_size
 from rsvm_sym.prove.tactics.context import Context
-from rsvm_sym.prove.tactics.logic import Stuck, assume, discharge, generalise, specialise
+from rsvm_sym.prove.tactics.logic import Stuck, assume, by_axiom, discharge, generalise, specialise
 from rsvm_sym.prove.tactics.positions import inducted
 
 
@@ -68,6 +72,74 @@ class Recurrence:
             if t in high.symbols and t not in (start := simplified(t * high)).symbols:
                 return t * low + _replacing(start, {x[0]: y for x, y in now.items()}) <= start
         return goal
+
+    def is_summed(self) -> bool:
+        """Whether the goal adds something up over the steps, as a bound on the regret does."""
+        sums = (part for part in self._proof.goal.walk() if isinstance(part, Sum))
+        return any(
+            whole.bound_index.size == self._k.size
+            and not self._now.keys().isdisjoint(whole.symbols)
+            for whole in sums
+        )
+
+    def _potential(self, high: Expression) -> tuple[Expression, Expression]:
+        """The terms of the bound that are about the start, and those at any point."""
+        size, starts = self._k.size, {x[0]: y for x, y in self._now.items()}
+        terms = [t for t in terms_of(high) if not any(summed_size(p) == size for p in t.walk())]
+        if own := [term for term in terms if not self._now.keys().isdisjoint(term.symbols)]:
+            return add(*own), _replacing(add(*own), starts)
+        # From a start at 0, the distance to a point is written as the length of that point.
+        (y,) = self._now.values() if len(self._now) == 1 else (None,)
+        for term in terms if y is not None else ():
+            for z in (s for s in term.symbols if s.shape == y.shape):
+                return term, term.subs({z: z - y})
+        raise Stuck("the bound has no term about the start")
+
+    def by_a_potential(self) -> Established:
+        """Each step's term is at most the fall of the potential, and those falls telescope."""
+        proof, k, goal = self._proof.branch(), self._k, self._proof.goal
+        if not isinstance(goal, Relation) or goal.sign not in ("<=", ">=") or goal.operand_shape:
+            raise Stuck("the claim is no bound on a sum")
+        low, high = goal.args[:: 1 if goal.sign == "<=" else -1]
+        (start, potential), names = self._potential(high), proof.names
+        rest = low - add(*(term for term in terms_of(high) if term not in terms_of(start)))
+        if (term := share_of(rest, k)) is None or len(self._now) > 1:
+            raise Stuck("the claim is no bound on a sum")
+        ((x, y),), before = self._now.items(), potential.subs(self._at(k))
+        with analysing(proof):
+            step = proof.show(term + potential.subs({y: self._updates[x]}) <= before, "in one step")
+        falls = term + potential.subs({y: x[k + 1]}) <= before
+        hole = names.term(term + potential <= before)
+        equation = proof.deduce(agree(names.term(self._updates[x]), names.term(x[k + 1])))
+        rule = Theorem("rewrite", (equation,), (names.variable(y), hole))
+        each = generalise(
+            proof.apply(rule, specialise(step.theorem, [names.variable(k)])), [names.variable(k)]
+        )
+        total = proof.add_up(proof.record(falls, "by the recurrence", each, [step]), k)
+        t, size = names.variable(self._t), as_expression(k.size)
+        along = substitute(
+            names.term(potential), {names.variable(y): _selected_row(names.term(x), t)}
+        )
+        telescope = by_axiom(
+            "telescoping", sizes_of([k.size])[0], f=function([t], along), b=names.term(size)
+        )
+        last = potential.subs({y: x[size]})
+        proof.prepare(last)
+        proof.add(telescope)
+        summed = proof.show(rest + last <= potential.subs({y: x[0]}), "the sum telescopes", [total])
+        proof = proof.only(
+            [
+                summed.theorem,
+                *(
+                    f
+                    for f in self._proof.facts
+                    if f not in proof.lines or not _is_a_family(proof.lines[f])
+                ),
+                proof.show(last >= 0, "a square", []).theorem,
+            ]
+        )
+        with analysing(proof):
+            return proof.holds()
 
     def _at(self, position: Expression) -> dict[Symbol, Expression]:
         return {self._t: position} | {y: x[position] for x, y in self._now.items()}

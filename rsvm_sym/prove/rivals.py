@@ -2,22 +2,25 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator
 from contextlib import suppress
 
 from rsvm_sym.atoms.exp import exp
 from rsvm_sym.atoms.log import log
+from rsvm_sym.calculus.terms import has_variables, is_affine
 from rsvm_sym.calculus.tidy import simplified
 from rsvm_sym.derive.counterpart import counterpart
 from rsvm_sym.derive.kkt import kkt
 from rsvm_sym.errors import DerivationError
 from rsvm_sym.language.abstract import OfAClass
-from rsvm_sym.language.arithmetic import Plus, add
+from rsvm_sym.language.arithmetic import Plus, add, sqrt
 from rsvm_sym.language.conditions import Relation, eq
 from rsvm_sym.language.expression import ONE, Expression
 from rsvm_sym.language.indexing import broadcast, root_and_positions
 from rsvm_sym.language.node import Node, distinct
 from rsvm_sym.language.program import Optimal, Program
+from rsvm_sym.language.signs import is_positive
 from rsvm_sym.language.symbols import Symbol, symbol
 from rsvm_sym.language.system import KktKind
 from rsvm_sym.prove.claim_proof import ClaimProof
@@ -136,7 +139,25 @@ def simple_points(proof: ClaimProof, program: Program) -> Iterator[Point]:
             if v.shape and any(c.is_equality for c in program.constraints)
             else ()
         )
+    yield from _in_proportion(program)
     yield from (_whole(program, point) for is_own, point in points if is_own)
+
+
+def _in_proportion(program: Program) -> Iterator[Point]:
+    """Where a budget is shared out: in proportion to positive data, or to its roots."""
+    for v, family in itertools.product(program.variables[:1], program.constraints):
+        spent, budget = family.relation.args
+        is_a_budget = not (spent.shape or spent.free_indices or has_variables(budget))
+        if (
+            len(v.shape) == 1
+            and is_a_budget
+            and is_affine(spent, [v])
+            and not program.variables[1:]
+        ):
+            shares = [s for s in program.cost.symbols if s.shape == v.shape and s.role == "data"]
+            for share in [s for s in shares if is_positive(s)][:1]:
+                for each in (share, sqrt(share)):
+                    yield {v: budget * each / spent.subs({v: each})}
 
 
 def compared(proof: ClaimProof, program: Program, point: Point) -> bool:

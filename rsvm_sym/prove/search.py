@@ -53,6 +53,7 @@ from rsvm_sym.prove.fallbacks import fallbacks_for, positions_in
 from rsvm_sym.prove.interpolation import (
     Pairs,
     add_squares,
+    gradient_steps,
     interpolate,
     stated_gradients,
     with_quadratic_bounds,
@@ -78,7 +79,7 @@ from rsvm_sym.prove.statement.restated import as_proved
 from rsvm_sym.prove.sums import added_up_in_full, sum_termwise, try_termwise
 from rsvm_sym.prove.tactics.logic import Stuck, first_success
 from rsvm_sym.prove.tactics.session import MAX_SECONDS_TO_SEARCH, Session
-from rsvm_sym.prove.tactics.smt import QUICK_EFFORT, Stalled
+from rsvm_sym.prove.tactics.smt import FULL_EFFORT, QUICK_EFFORT, Stalled
 from rsvm_sym.prove.verdicts import proved, proved_before, theorem_of, together, whole_statement
 
 Stored = Sequence[Theorem]
@@ -251,21 +252,33 @@ class _ProofSearch:
         if any(isinstance(p, Lookup) for c in self.theorem.claim.given for p in c.walk()):
             with contextlib.suppress(Stuck, ShapeError):
                 recurrence = Recurrence(self.theorem)
+                if recurrence.is_summed():
+                    return recurrence.by_a_potential()
                 return recurrence.by(recurrence.invariant())
+        session, theorem = self.theorem.session, self.theorem
+        # Where the facts have sums, z3 seldom gains by trying harder, so that comes late.
+        effort = QUICK_EFFORT if theorem.programs or pairs else FULL_EFFORT
+        first: list[Route] = [partial(theorem.holds, effort)]
+        quick: list[Route]
         if self.hints:
-            hinted = self.prepared(self.with_identities(self.theorem))
-            quick: list[Route] = [partial(self._with_sums, hinted)]
+            first, quick = (
+                [],
+                [partial(self._with_sums, self.prepared(self.with_identities(theorem)))],
+            )
         else:
+            first += [partial(self._between_parabolas, plain, pairs)] * bool(
+                stated_gradients(plain)
+            )
             quick = [
-                self.theorem.holds,
-                *[partial(self._between_parabolas, plain, pairs)] * bool(stated_gradients(plain)),
-                lambda: self._with_sums(self.with_identities(self.theorem)),
+                lambda: self._with_sums(self.with_identities(theorem), effort),
                 self._with_squares,
             ]
-        session = self.theorem.session
-        slow = itertools.takewhile(lambda _: session.may_search, self._thorough_routes(plain))
+        thorough = self._thorough_routes(plain, [theorem.holds] * (effort != FULL_EFFORT))
         routes = itertools.chain(
-            itertools.takewhile(lambda _: not self._has_stalled, quick), further, slow
+            first,
+            itertools.takewhile(lambda _: not self._has_stalled, quick),
+            further,
+            itertools.takewhile(lambda _: session.may_search, thorough),
         )
         try:
             with unless(session.is_spent):
@@ -288,7 +301,7 @@ class _ProofSearch:
                 self.theorem.session.spend(STALL)
             raise Stuck(str(stalled)) from None
 
-    def _thorough_routes(self, with_kkt: ClaimProof) -> Iterator[Route]:
+    def _thorough_routes(self, with_kkt: ClaimProof, harder: Sequence[Route]) -> Iterator[Route]:
         """Analysis, beside the claimed optima, by the KKT system, and beside simple points."""
         needs_kkt = with_kkt.statement.priced or (self.systems and self.obstacles)
         start = with_kkt if needs_kkt else self.without_multipliers
@@ -329,6 +342,7 @@ class _ProofSearch:
             places = [simple, by_kkt]
         both = (with_kkt, claimed_points) if with_kkt.programs[1:] else by_kkt
         yield from (partial(route, True, *(both if p is by_kkt else p)) for p in places)
+        yield from () if self._has_stalled else harder
         yield from (partial(route, False, *place) for place in places)
 
     def _further_routes(self, witnesses: list[Symbol]) -> Iterator[Callable[[], Established]]:
@@ -349,9 +363,18 @@ class _ProofSearch:
                 yield partial(theorem.branch().by_induction, positions, size, index)
 
     def _between_parabolas(self, plain: ClaimProof, pairs: Pairs) -> Established:
-        theorem = with_quadratic_bounds(plain, pairs)
+        theorem, steps = plain.branch(), gradient_steps(plain)
+        if steps:
+            pairs = pairs | interpolate(theorem, [*theorem.statement.nodes, *steps])
+        theorem = with_quadratic_bounds(theorem, pairs)
         for program in theorem.programs:
-            for point in itertools.islice(simple_points(theorem, program), 1):
+            (variable, *others), points = program.variables, simple_points(theorem, program)
+            further = [
+                {variable: s.operand}
+                for s in steps
+                if not others and s.operand.shape == variable.shape
+            ]
+            for point in (*itertools.islice(points, 1), *further):
                 compared(theorem, program, point)
         with contextlib.suppress(Stuck):
             return theorem.holds(QUICK_EFFORT)
@@ -363,9 +386,12 @@ class _ProofSearch:
             raise Stuck("the claim has no smooth function")
         return self.theorem.holds()
 
-    def _with_sums(self, theorem: ClaimProof) -> Established:
+    def _with_sums(self, theorem: ClaimProof, effort: int = FULL_EFFORT) -> Established:
         return first_success(
-            [theorem.holds, lambda: sum_termwise(theorem, theorem.goal) and theorem.holds()]
+            [
+                partial(theorem.holds, effort),
+                lambda: sum_termwise(theorem, theorem.goal) and theorem.holds(),
+            ]
         )
 
     def transfer(self, claim: Transfer) -> Established:

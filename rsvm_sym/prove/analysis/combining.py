@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import itertools
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from rsvm_sym.kernel.algebra import conjuncts
-from rsvm_sym.kernel.polynomials import NOTHING, Polynomial
+from rsvm_sym.kernel.polynomials import NOTHING, Indeterminate, Polynomial, Product
+from rsvm_sym.kernel.ring import MINUS
 from rsvm_sym.kernel.terms import Term, total
 from rsvm_sym.kernel.theorems import Theorem
+from rsvm_sym.prove.analysis.cancellation import factor_of
 from rsvm_sym.prove.analysis.fitted_weights import fitted_multiples, is_of_sums
 from rsvm_sym.prove.analysis.in_play import Comparison, InPlay, comparisons_in, is_ground
 from rsvm_sym.prove.analysis.index_facts import (
@@ -26,7 +28,8 @@ from rsvm_sym.prove.tactics.context import Context
 from rsvm_sym.prove.tactics.contractions import Contractions
 from rsvm_sym.prove.tactics.inequalities import surplus
 from rsvm_sym.prove.tactics.logic import Stuck, parts
-from rsvm_sym.prove.tactics.spelling import polynomial_term
+from rsvm_sym.prove.tactics.smt import QUICK_EFFORT
+from rsvm_sym.prove.tactics.spelling import atom_term, body_term, polynomial_term, product_term
 
 MAX_CONTRACTIONS, MAX_KNOWN, MAX_QUESTIONS_A_REST = 24, 32, 14
 
@@ -41,7 +44,7 @@ class Combining(Termwise):
         context, side = self._context, self._normal(surplus(goal))
         lemmas = self._consequences(goal)
         facts = [*context.facts, *lemmas]
-        is_at_an_index = lemmas and any(slot.is_index for slot in side.slots)
+        is_at_an_index = 0 < len(lemmas) <= MAX_KNOWN // 2 and any(s.is_index for s in side.slots)
         if is_at_an_index and (found := outright(context, goal, facts)):
             return found
         at, miss = self._at_any_index(goal)
@@ -75,7 +78,12 @@ class Combining(Termwise):
                 for rule in bounding_facts(atom):
                     with suppress(Stuck):
                         lemmas += parts(context.apply(rule) if atom.kind == "log" else rule)
-        return [*lemmas, *reordered_sums(play)]
+        for fact in context.facts:
+            if squared := self._without_roots(fact.conclusion):
+                with suppress(Stuck):
+                    lemmas.append(context.deduce(squared, [fact], QUICK_EFFORT))
+        kinks = self._below_maxima(self._normal(surplus(goal)))
+        return [*lemmas, *kinks, *reordered_sums(play)]
 
     def _sorted(self, facts: Sequence[Theorem]) -> tuple[list[Comparison], list[Theorem]]:
         """The comparisons of sums, and the facts that a proof term by term can use."""
@@ -85,7 +93,9 @@ class Combining(Termwise):
             if len(found) == 1 and not found[0].indices and is_of_sums(found[0].value):
                 if not found[0].value.known.is_nonneg or found[0].is_equation:
                     known.setdefault(found[0].value, found[0])
-                premises += [fact] * _compares_a_sum_with_a_number(fact.conclusion)
+                is_of_one_sum = sum(bool(atom.height) for atom in found[0].value.atoms) == 1
+                is_plain = is_of_one_sum and not found[0].is_equation
+                premises += [fact] * (is_plain or _compares_a_sum_with_a_number(fact.conclusion))
             elif not any(each.is_equation and is_of_sums(each.value) for each in found):
                 premises.append(fact)
         return list(known.values())[:MAX_KNOWN], premises
@@ -115,6 +125,37 @@ class Combining(Termwise):
             with suppress(Stuck), self._context.session.at_most(MAX_QUESTIONS_A_REST):
                 return self._briefly(self._context.only(premises), polynomial_term(rest) >= 0)
         return None
+
+    def _pieces(self, atom: Indeterminate) -> list[Polynomial]:
+        return [atom.args[0], atom.args[0].scaled(-1)] if atom.kind == "abs" else list(atom.args)
+
+    def _kinks(self, side: Polynomial) -> Iterator[tuple[Indeterminate, Product]]:
+        for atom in side.atoms:
+            if atom.kind in ("abs", "max", "largest") and any(
+                a.kind in ("sum", "log", "exp") for arg in atom.args for a in arg.walk()
+            ):
+                yield atom, factor_of(self._algebra, side, atom)
+
+    def _below_maxima(self, side: Polynomial) -> Iterator[Theorem]:
+        for atom, _ in self._kinks(side):
+            for piece in self._pieces(atom) if atom.kind != "largest" else ():
+                yield self._context.deduce(
+                    polynomial_term(piece) <= atom_term(atom), (), QUICK_EFFORT
+                )
+
+    def _branches(self, side: Polynomial) -> list[tuple[list[Term], Term]]:
+        """A maximum of sums is at most a bound if each of them is."""
+        for atom, factor in self._kinks(side):
+            if factor.coefficient and (MINUS * factor).known.is_nonneg:
+                rest = polynomial_term(side) - product_term(factor) * atom_term(atom)
+                if atom.kind != "largest":
+                    return [
+                        ([], rest + product_term(factor) * polynomial_term(p) >= 0)
+                        for p in self._pieces(atom)
+                    ]
+                index = self._context.session.fresh("i", atom.bound[0].type)
+                return [([index], rest + product_term(factor) * body_term(atom)(index) >= 0)]
+        return []
 
 
 def _compares_a_sum_with_a_number(formula: Term) -> bool:

@@ -25,7 +25,7 @@ from rsvm_sym.prove.tactics.elimination import times
 MAX_CANDIDATES, MAX_OF_ONE_FACT, _MOST_USED = 160, 24, 14
 _FEWEST_INSTANCES, _NEW_ROWS, _ROUNDS, _BATCHES = 100, 120, 8, 4
 _DENOMINATORS = (1, 2, 4)
-_TOLERANCE = 1e-7
+_TOLERANCE, _HEAVIEST = 1e-7, 4.5
 
 
 class Multiple(NamedTuple):
@@ -109,9 +109,11 @@ def _values(
 class _Fit:
     """The search for weights w with rows·(1, −w) ≥ 0 and exact·(1, −w) = 0."""
 
-    def __init__(self, rows: Any, exact: Any, candidates: Sequence[Multiple]) -> None:
+    def __init__(self, rows: Any, exact: Any, candidates: Sequence[Multiple], scale: float) -> None:
         self._rows, self._exact = rows, exact
         self._is_free = np.array([each.fact.is_equation for each in candidates])
+        smallest = [float(min((abs(c) for _, c in m.value.terms), default=1)) for m in candidates]
+        self._largest = _HEAVIEST * max(scale, 1) / np.minimum(smallest, 1)
         has_sums = [not all(map(_is_a_parameter, each.weight.factors)) for each in candidates]
         self._costs = np.linspace(1, 2, len(candidates)) * np.where(has_sums, 4, 1)
         self._active = np.argsort(rows[:, 0], kind="stable")[:_NEW_ROWS]
@@ -148,7 +150,7 @@ class _Fit:
         if (found := self._least({})) is None:
             return None
         fixed = {k: Fraction(0) for k in range(len(found)) if abs(found[k]) < _TOLERANCE}
-        if len(found) - len(fixed) > _MOST_USED:
+        if len(found) - len(fixed) > _MOST_USED or (abs(found) > self._largest).any():
             return None
         # A huge weight only hides the instances at which its fact is not tight.
         limit = 2 * abs(found).sum() + 1
@@ -172,12 +174,12 @@ def _simple_numbers(near: float) -> Iterator[Fraction]:
 
 
 def _confirmed(
-    rows: Callable[[int], Any], exact: Any, candidates: Sequence[Multiple]
+    rows: Callable[[int], Any], fit: Callable[[Any], _Fit]
 ) -> dict[int, Fraction] | None:
     """Weights that also hold on instances to which they were not fitted."""
     seen = rows(0)
     for seed in range(1, _BATCHES):
-        if not (len(seen) and (weights := _Fit(seen, exact, candidates).weights())):
+        if not (len(seen) and (weights := fit(seen).weights())):
             break
         fresh = rows(seed)
         slack = fresh[:, 0] - sum(float(w) * fresh[:, 1 + k] for k, w in weights.items())
@@ -198,11 +200,13 @@ def fitted_multiples(
     monomials = dict.fromkeys(itertools.chain(*terms))
     hiding = [m for m in monomials if any(_hides_a_sum(atom) for atom, _ in m)]
     abstract = [m for m in hiding if any(atom.kind == "apply" for atom, _ in m)]
+    scale = float(max((abs(c) for _, c in side.terms), default=1))
     rows = cache(partial(_values, algebra, sides, premises))
     # A proof term by term cannot see into a function of a sum, so those should cancel.
     for cancelled in (hiding, abstract)[: 1 + (hiding != abstract)]:
         exact = np.array([[float(each.get(m, 0)) for each in terms] for m in cancelled])
-        if weights := _confirmed(rows, exact.reshape(-1, len(sides)), candidates):
+        fit = partial(_Fit, exact=exact.reshape(-1, len(sides)), candidates=candidates, scale=scale)
+        if weights := _confirmed(rows, fit):
             chosen = ((candidates[k], w) for k, w in sorted(weights.items()))
             yield [
                 Multiple(Product(w, {}) * m.weight, m.fact, m.value.scaled(w)) for m, w in chosen

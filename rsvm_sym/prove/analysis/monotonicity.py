@@ -5,10 +5,11 @@ from __future__ import annotations
 import itertools
 from contextlib import suppress
 
-from rsvm_sym.kernel.polynomials import NOTHING
+from rsvm_sym.kernel.polynomials import NOTHING, Polynomial
+from rsvm_sym.kernel.ring import MINUS
 from rsvm_sym.kernel.terms import REAL, Term, eq, function, make, number
 from rsvm_sym.kernel.theorems import Theorem
-from rsvm_sym.prove.analysis.in_play import is_ground
+from rsvm_sym.prove.analysis.in_play import is_ground, products_of
 from rsvm_sym.prove.analysis.termwise import outright
 from rsvm_sym.prove.checks.gradients import Slopes
 from rsvm_sym.prove.tactics.context import Context
@@ -22,11 +23,30 @@ _CURVED = ("exp", "log", "raise")
 
 
 def by_derivatives(context: Context, goal: Term) -> Theorem | None:
-    normal = context.normaliser.polynomial
-    test = normal(goal).atom
+    test = context.normaliser.polynomial(goal).atom
     if test is None or test.kind != "nonneg":
         return None
-    side, atoms = polynomial_term(test.args[0]), sorted(filter(is_ground, test.args[0].walk()))
+    return _by_signs(context, goal, test.args[0]) or _by_logarithms(context, goal, test.args[0])
+
+
+def _by_logarithms(context: Context, goal: Term, side: Polynomial) -> Theorem | None:
+    """A positive sum is at most an exponential if its logarithm is at most the exponent."""
+    algebra, terms = context.normaliser.algebra, products_of(side)
+    above = [term for term in terms if term.coefficient > 0]
+    below = MINUS * algebra.add(term for term in terms if term.coefficient < 0)
+    if len(above) != 1 or not (above[0].known.is_positive and below.known.is_positive):
+        return None
+    gap = algebra.expanded(algebra.log(above[0])) - algebra.expanded(algebra.log(below))
+    if not any(atom.kind == "exp" for atom in above[0].factors):
+        return None
+    shown = _by_signs(context, polynomial_term(gap) >= 0, gap)
+    rule = by_axiom("tangent_of_exp", a=polynomial_term(gap))
+    return shown and outright(context, goal, [shown, rule])
+
+
+def _by_signs(context: Context, goal: Term, gap: Polynomial) -> Theorem | None:
+    normal = context.normaliser.polynomial
+    side, atoms = polynomial_term(gap), sorted(filter(is_ground, gap.walk()))
     curved = [a for a in atoms if a.kind in _CURVED]
     entries = [atom_term(a) for a in atoms if a.kind == "entry" and not a.known.values]
     moving = [x for x in entries if any(x in atom_term(a).walk() for a in curved if not a.height)]

@@ -106,7 +106,7 @@ class SmallInstances(TrialPoints):
         small = self._random.choice(_SMALL[atom.known.is_nonzero :], self.count)
         small = abs(small) if atom.known.is_nonneg else small
         # Wide scales tell a weight from the same weight times a parameter.
-        return np.where(np.arange(self.count) % 3, small, value * abs(value))
+        return np.where(np.arange(self.count) % 3, small, value * abs(value) + np.sign(value) / 50)
 
 
 _RULES: dict[str, Any] = {

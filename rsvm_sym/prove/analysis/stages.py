@@ -12,13 +12,12 @@ from contextlib import contextmanager, suppress
 from functools import partial
 
 from rsvm_sym.kernel.algebra import conjuncts
-from rsvm_sym.kernel.polynomials import Indeterminate, Polynomial, Product
-from rsvm_sym.kernel.ring import MINUS
+from rsvm_sym.kernel.polynomials import Polynomial
 from rsvm_sym.kernel.terms import Term, make, total
 from rsvm_sym.kernel.theorems import Theorem
-from rsvm_sym.prove.analysis.cancellation import factor_of, remainders
+from rsvm_sym.prove.analysis.cancellation import remainders
 from rsvm_sym.prove.analysis.combining import Combining
-from rsvm_sym.prove.analysis.in_play import InPlay, comparisons_in, products_of
+from rsvm_sym.prove.analysis.in_play import InPlay, comparisons_in
 from rsvm_sym.prove.analysis.index_facts import triangle_inequalities
 from rsvm_sym.prove.analysis.inner_products import (
     at_each_index,
@@ -56,10 +55,7 @@ from rsvm_sym.prove.tactics.networks import at_new_indices
 from rsvm_sym.prove.tactics.replacement import replaced
 from rsvm_sym.prove.tactics.smt import QUICK_EFFORT, Stalled
 from rsvm_sym.prove.tactics.spelling import (
-    atom_term,
-    body_term,
     polynomial_term,
-    product_term,
 )
 
 MAX_CONTRACTIONS, MAX_REMAINDERS, MAX_SOLVED, MAX_POWERS = 32, 80, 2, 3
@@ -185,23 +181,23 @@ class _Analysis(Combining):
         """For the rest of a fit, which may only seem to hold."""
         side = self._normal(surplus(goal))
         yield outright(self._context, goal, ()) if side.constant is not None else None
+        yield self._by_branches(goal, side)
         yield self._term_by_term(goal)
         yield self._without_squares(goal)
         play = self._play(goal)
         yield self._with(goal, [*cauchy_schwarz(play), *hoelder(play), *at_each_index(play)])
-        yield self._inequality(goal) if self._branches(side) else None
         yield outright(self._context, goal, self._context.facts)
 
     def _stages(self, goal: Term) -> Iterator[Theorem | None]:
         context = self._context
         yield outright(context, goal, context.facts)
+        yield self._telescoped(goal)
         if rooted := list(between_roots(self._play(goal))):
             yield outright(context, goal, [*context.facts, *rooted])
         if (squared := self._without_roots(goal)) is not None:
             yield outright(context, goal, [_analysed(context, squared, self._depth)])
             return
         yield self._without_powers(goal)
-        yield self._telescoped(goal)
         yield self._with(goal, complements(self._play(goal)))
         yield self._term_by_term(goal)
         yield self._without_squares(goal)
@@ -235,19 +231,6 @@ class _Analysis(Combining):
         yield outright(context, goal, [*context.facts, *self._squares(goal)])
         yield self._by_cancelling(goal)
         yield self._term_by_term(goal, is_thorough=True)
-
-    def _without_roots(self, goal: Term) -> Term | None:
-        """The same comparison of squares, if it is one of two lengths."""
-        terms = products_of(self._normal(surplus(goal))) if goal.op in ("le", "eq") else []
-        has_a_root = any(
-            e % 1 and atom.kind in ("sum", "group") for t in terms for atom, e in t.factors.items()
-        )
-        if len(terms) != 2 or not has_a_root:
-            return None
-        low, high = sorted(terms, key=lambda term: term.coefficient)
-        if not ((MINUS * low).known.is_nonneg and high.known.is_nonneg):
-            return None
-        return make(goal.op, *(polynomial_term(self._algebra.expanded(t * t)) for t in (low, high)))
 
     def _without_powers(self, goal: Term) -> Theorem | None:
         """The goal with exp(b log a) for each power aᵇ, where a is positive."""
@@ -294,12 +277,14 @@ class _Analysis(Combining):
         context, side = self._context, self._normal(surplus(goal))
         if found := outright(context, goal, context.facts) or self._term_by_term(goal):
             return found
-        if branches := self._branches(side):
-            shown = [
-                *filter(None, itertools.takewhile(bool, (self._branch(*each) for each in branches)))
-            ]
-            return outright(context, goal, shown) if len(shown) == len(branches) else None
+        if self._branches(side):
+            return self._by_branches(goal, side)
         return self._less_what_is_known(goal)
+
+    def _by_branches(self, goal: Term, side: Polynomial) -> Theorem | None:
+        branches = self._branches(side)
+        shown = [*filter(None, itertools.takewhile(bool, (self._branch(*b) for b in branches)))]
+        return outright(self._context, goal, shown) if len(shown) == len(branches) > 0 else None
 
     def _less_what_is_known(self, goal: Term) -> Theorem | None:
         context, side = self._context, self._normal(surplus(goal))
@@ -321,39 +306,12 @@ class _Analysis(Combining):
                         return found
         return None
 
-    def _pieces(self, atom: Indeterminate) -> list[Polynomial]:
-        return [atom.args[0], atom.args[0].scaled(-1)] if atom.kind == "abs" else list(atom.args)
-
-    def _kinks(self, side: Polynomial) -> Iterator[tuple[Indeterminate, Product]]:
-        for atom in side.atoms:
-            if atom.kind in ("abs", "max", "largest") and any(
-                a.kind in ("sum", "log", "exp") for arg in atom.args for a in arg.walk()
-            ):
-                yield atom, factor_of(self._algebra, side, atom)
-
-    def _below_maxima(self, side: Polynomial) -> Iterator[Theorem]:
-        for atom, _ in self._kinks(side):
-            for piece in self._pieces(atom) if atom.kind != "largest" else ():
-                yield self._context.deduce(
-                    polynomial_term(piece) <= atom_term(atom), (), QUICK_EFFORT
-                )
-
-    def _branches(self, side: Polynomial) -> list[tuple[list[Term], Term]]:
-        """A maximum of sums is at most a bound if each of them is."""
-        for atom, factor in self._kinks(side):
-            if factor.coefficient and (MINUS * factor).known.is_nonneg:
-                rest = polynomial_term(side) - product_term(factor) * atom_term(atom)
-                if atom.kind != "largest":
-                    return [
-                        ([], rest + product_term(factor) * polynomial_term(p) >= 0)
-                        for p in self._pieces(atom)
-                    ]
-                index = self._context.session.fresh("i", atom.bound[0].type)
-                return [([index], rest + product_term(factor) * body_term(atom)(index) >= 0)]
-        return []
-
     def _branch(self, indices: list[Term], goal: Term) -> Theorem | None:
         with suppress(Stuck):
-            each = _analysed(self._context.only(self._stated), goal, self._depth)
+            inner = self._context.only(self._stated)
+            each = _Analysis(inner, self._depth).fitted(goal)
+            each = (
+                inner.closed(each, self._context) if each else _analysed(inner, goal, self._depth)
+            )
             return generalise(self._context.because("one case of the maximum", each), indices)
         return None

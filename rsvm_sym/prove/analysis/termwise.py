@@ -11,7 +11,7 @@ from fractions import Fraction
 from rsvm_sym.kernel.definitions import entrywise
 from rsvm_sym.kernel.normal_form import slot_of
 from rsvm_sym.kernel.polynomials import NOTHING, Polynomial, Product
-from rsvm_sym.kernel.ring import positive_part
+from rsvm_sym.kernel.ring import MINUS, positive_part
 from rsvm_sym.kernel.terms import TRUE, IndexType, Term, make, substitute, total
 from rsvm_sym.kernel.theorems import Theorem
 from rsvm_sym.prove.analysis.cancellation import factor_of
@@ -35,6 +35,7 @@ from rsvm_sym.prove.tactics.networks import at_new_indices
 from rsvm_sym.prove.tactics.smt import QUICK_EFFORT, Stalled
 from rsvm_sym.prove.tactics.spelling import (
     body_term,
+    polynomial_term,
     product_term,
     slot_term,
 )
@@ -194,6 +195,19 @@ class Termwise(ABC):
             return [], goal
         at = self._play(goal).indices(v.type for v in own)
         return at, substitute(surplus(goal), dict(zip(own, at, strict=True)))
+
+    def _without_roots(self, goal: Term) -> Term | None:
+        """The same comparison of squares, if it is one of two lengths."""
+        terms = products_of(self._normal(surplus(goal))) if goal.op in ("le", "eq") else []
+        has_a_root = any(
+            e % 1 and atom.kind in ("sum", "group") for t in terms for atom, e in t.factors.items()
+        )
+        if len(terms) != 2 or not has_a_root:
+            return None
+        low, high = sorted(terms, key=lambda term: term.coefficient)
+        if not ((MINUS * low).known.is_nonneg and high.known.is_nonneg):
+            return None
+        return make(goal.op, *(polynomial_term(self._algebra.expanded(t * t)) for t in (low, high)))
 
     def _is_positive(self, factor: Product) -> bool:
         goal = product_term(factor) > 0

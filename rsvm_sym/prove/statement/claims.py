@@ -24,7 +24,13 @@ from rsvm_sym.language.node import Node, distinct
 from rsvm_sym.language.program import Optimal, Program, programs_in
 from rsvm_sym.language.symbols import Declaration, Index, Symbol
 from rsvm_sym.language.system import System
-from rsvm_sym.prove.statement.declarations import all_declared, declared, extents_in, parts_of
+from rsvm_sym.prove.statement.declarations import (
+    all_declared,
+    declared,
+    extents_in,
+    of_a_definite_matrix,
+    parts_of,
+)
 from rsvm_sym.prove.statement.formulas import Formulation
 from rsvm_sym.prove.statement.laws import law_formula, laws_of, with_laws
 from rsvm_sym.prove.statement.problems import StatedProblem, same_value
@@ -150,6 +156,9 @@ class StatedClaim:
         self._assume_well_posed(program)
         problem, there = self.problem(program), self.at_optimum(program)
         self.hypotheses.append(Hypothesis(substitute(problem.optimal, there), "optimal", program))
+        for condition in problem.about_variables:
+            for fact in of_a_definite_matrix(self.names, condition.subs(optimum_of(program))):
+                self.hypotheses.append(Hypothesis(fact, "declared", None))
         if program in self.priced:
             self.hypotheses.append(
                 Hypothesis(substitute(problem.has_multipliers, there), "multipliers", program)

@@ -14,9 +14,9 @@ from rsvm_sym.kernel.terms import REAL, Term, eq, forall, function, implies, mak
 from rsvm_sym.language import conditions
 from rsvm_sym.language.abstract import OfAClass
 from rsvm_sym.language.atoms import Application, Apply, ApplyToArray, Atom
-from rsvm_sym.language.conditions import all_of
+from rsvm_sym.language.conditions import Condition, Relation, all_of
 from rsvm_sym.language.domain import domain
-from rsvm_sym.language.expression import COMPARISONS, Expression, as_expression, finite
+from rsvm_sym.language.expression import COMPARISONS, ZERO, Expression, as_expression, finite
 from rsvm_sym.language.indexing import broadcast
 from rsvm_sym.language.matrices import Inverse, Invertible
 from rsvm_sym.language.node import Node, distinct
@@ -94,6 +94,14 @@ def _of_an_inverse(names: Formulation, matrix: Expression) -> Iterator[Term]:
         yield forall([A, i, j], eq(inverse(A, i, j), inverse(A, j, i)))
     if definiteness(matrix) == 2 and not moves(matrix) and not uncertain_symbols(matrix):
         yield names.closed(conditions.implies(all_of(*domain(matrix)), Invertible.make((matrix,))))
+
+
+def of_a_definite_matrix(names: Formulation, condition: Condition) -> Iterator[Term]:
+    """If the condition is that a matrix is definite: that it then has an inverse."""
+    if isinstance(condition, Relation) and condition.is_loewner and condition.is_strict:
+        matrix = condition.left if condition.right == ZERO else condition.gap
+        yield from _of_an_inverse(names, matrix)
+        yield names.closed(conditions.implies(condition, Invertible.make((matrix,))))
 
 
 def _parts(node: Node) -> Iterator[Node]:

@@ -247,13 +247,14 @@ class Context:
         vanishes = None if self._is_termwise else partial(self._vanishes, facts)
         failures = session.failures.setdefault((goal, whole), [])
         stated = {fact.conclusion for fact in facts}
-        for earlier, model in failures:
-            if stated <= earlier:
+        for earlier, spent, model in failures:
+            if stated <= earlier and effort <= spent:
                 raise Stuck("z3 finds no proof", model)
         problem = Entailment(session.encoding(whole), whole, facts, self.signed, goal, vanishes)
         decision = problem.decide(session.smt, effort)
         if decision.core is None:
-            failures += [(stated, decision.model)] * (decision.is_in_vain and bool(vanishes))
+            spent = FULL_EFFORT if decision.is_in_vain else effort
+            failures += [(stated, spent, decision.model)] * bool(vanishes)
             raise Stuck("z3 finds no proof", decision.model)
         proofs = dict.fromkeys(premise.proof for premise in decision.core if premise.proof)
         premises = [proof() for proof in proofs]

@@ -38,8 +38,8 @@ class Session:
         self.smt = Smt()
         # For each step that z3 decided: the facts that it used, and the script.
         self.decisions: dict[Theorem, tuple[list[Theorem], str]] = {}
-        # For a goal and its signs: the sets of facts from which it does not follow, with models.
-        self.failures: dict[tuple[Term, Theorem], list[tuple[set[Term], Any]]] = {}
+        # For a goal and its signs: each set of facts that failed, the effort spent, and z3's model.
+        self.failures: dict[tuple[Term, Theorem], list[tuple[set[Term], int, Any]]] = {}
         # Why each oracle that remains could not be replaced.
         self.shortfalls: list[str] = []
         # Tried in turn on a goal that z3 fails on, with the context, the facts and the effort.
