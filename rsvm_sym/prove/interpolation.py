@@ -18,6 +18,7 @@ from rsvm_sym.language.symbols import fresh_index
 from rsvm_sym.prove.analysis.inner_products import between_sums
 from rsvm_sym.prove.claim_proof import ClaimProof
 from rsvm_sym.prove.facts import Fact, ProofLines
+from rsvm_sym.prove.statement.claims import optimum_of
 from rsvm_sym.prove.statement.function_classes import class_facts
 from rsvm_sym.prove.tactics.inequalities import about_numbers, note_sums_of_squares, restated
 from rsvm_sym.prove.tactics.logic import Stuck, assume, at, detach, part, specialise
@@ -30,9 +31,10 @@ Pairs = dict[tuple[OfAClass, Expression, Expression], Fact]
 
 
 def _parts(context: ProofLines, nodes: Sequence[Node]) -> list[Node]:
-    """Those with no free index, but for the one at which the goal is shown."""
+    """Those with no free index but the goal's. A problem's parts are taken at its optimum."""
     at_the_goal = [context.statement.goal] * bool(context.fixed)
-    every = (piece for node in (*nodes, *at_the_goal) for piece in node.walk())
+    optimal = {e: e.subs(optimum_of(p)) for p in context.statement.programs for e in p.parts}
+    every = (piece for e in (*nodes, *at_the_goal) for piece in optimal.get(e, e).walk())
     return [piece for piece in every if context.fixed.issuperset(piece.free_indices)]
 
 
@@ -121,11 +123,11 @@ def _below_a_parabola(context: ProofLines, there: Theorem, back: Theorem, step: 
     square, bound = back.conclusion.args[1].args
     (k,), product = square.args[0].label, square.args[0].args[0]
     change = abstracted([k], product.args[0])
-    vectors = [entrywise(lambda e: e**2, v) for v in (change, step)]
+    u, v = [entrywise(lambda e: e**2, each) for each in (change, step)]
     values = {"a": there.conclusion.args[0].args[1], "b": bound.args[1], "d": bound.args[0]}
     rule = at(about_numbers(premises, a <= d * s / 4), c=square, s=inner(step, step), **values)
-    known = [there, back, between_sums(context, *vectors, entrywise(Term.__mul__, change, step))]
-    note_sums_of_squares(context, make("sum", vectors[1]))
+    known = [there, back, between_sums(context, u, v, entrywise(Term.__mul__, change, step))]
+    note_sums_of_squares(context, make("sum", v))
     return detach(rule, context.deduce(rule.conclusion.args[0], [*known, *context.facts]))
 
 

@@ -89,8 +89,7 @@ class Recurrence:
         if own := [term for term in terms if not self._now.keys().isdisjoint(term.symbols)]:
             return add(*own), _replacing(add(*own), starts)
         # From a start at 0, the distance to a point is written as the length of that point.
-        (y,) = self._now.values() if len(self._now) == 1 else (None,)
-        for term in terms if y is not None else ():
+        for y, term in product(self._now.values(), terms):
             for z in (s for s in term.symbols if s.shape == y.shape):
                 return term, term.subs({z: z - y})
         raise Stuck("the bound has no term about the start")

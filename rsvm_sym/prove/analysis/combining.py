@@ -93,9 +93,7 @@ class Combining(Termwise):
             if len(found) == 1 and not found[0].indices and is_of_sums(found[0].value):
                 if not found[0].value.known.is_nonneg or found[0].is_equation:
                     known.setdefault(found[0].value, found[0])
-                is_of_one_sum = sum(bool(atom.height) for atom in found[0].value.atoms) == 1
-                is_plain = is_of_one_sum and not found[0].is_equation
-                premises += [fact] * (is_plain or _compares_a_sum_with_a_number(fact.conclusion))
+                premises += [fact] * _compares_a_sum_with_a_number(fact.conclusion)
             elif not any(each.is_equation and is_of_sums(each.value) for each in found):
                 premises.append(fact)
         return list(known.values())[:MAX_KNOWN], premises
@@ -106,8 +104,13 @@ class Combining(Termwise):
         context, goal = self._context, polynomial_term(side) >= 0
         forms = [self._normal(premise.conclusion) for premise in premises]
         formulas = list(dict.fromkeys(p for form in forms for p in conjuncts(form)))
-        # Few instances meet an equation, and those are not typical.
-        loose = [form for form in formulas if all(atom.kind != "zero" for atom in form.walk())]
+        # Few instances meet an equation. A bound on a length serves better as one on its square.
+        lengths = [
+            f for f, p in zip(forms, premises, strict=True) if self._without_roots(p.conclusion)
+        ]
+        loose = [
+            f for f in formulas if f not in lengths and all(a.kind != "zero" for a in f.walk())
+        ]
         for assumed in (loose, formulas)[: 1 + (loose != formulas)]:
             context.session.spend()
             for multiples in fitted_multiples(self._algebra, side, known, assumed):

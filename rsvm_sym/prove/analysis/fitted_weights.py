@@ -112,7 +112,7 @@ class _Fit:
     def __init__(self, rows: Any, exact: Any, candidates: Sequence[Multiple], scale: float) -> None:
         self._rows, self._exact = rows, exact
         self._is_free = np.array([each.fact.is_equation for each in candidates])
-        smallest = [float(min((abs(c) for _, c in m.value.terms), default=1)) for m in candidates]
+        smallest = [min((abs(float(c)) for _, c in m.value.terms), default=1) for m in candidates]
         self._largest = _HEAVIEST * max(scale, 1) / np.minimum(smallest, 1)
         has_sums = [not all(map(_is_a_parameter, each.weight.factors)) for each in candidates]
         self._costs = np.linspace(1, 2, len(candidates)) * np.where(has_sums, 4, 1)
@@ -200,7 +200,7 @@ def fitted_multiples(
     monomials = dict.fromkeys(itertools.chain(*terms))
     hiding = [m for m in monomials if any(_hides_a_sum(atom) for atom, _ in m)]
     abstract = [m for m in hiding if any(atom.kind == "apply" for atom, _ in m)]
-    scale = float(max((abs(c) for _, c in side.terms), default=1))
+    scale = max((abs(float(c)) for _, c in side.terms), default=1)
     rows = cache(partial(_values, algebra, sides, premises))
     # A proof term by term cannot see into a function of a sum, so those should cancel.
     for cancelled in (hiding, abstract)[: 1 + (hiding != abstract)]:

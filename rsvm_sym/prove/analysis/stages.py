@@ -59,7 +59,7 @@ from rsvm_sym.prove.tactics.spelling import (
 )
 
 MAX_CONTRACTIONS, MAX_REMAINDERS, MAX_SOLVED, MAX_POWERS = 32, 80, 2, 3
-MAX_QUESTIONS_A_GOAL = 40
+MAX_QUESTIONS_A_GOAL, MAX_BRIEF_LEMMAS = 40, 6
 
 
 def by_analysis(context: Context, goal: Term, facts: Sequence[Theorem]) -> Theorem:
@@ -82,8 +82,12 @@ def _fitted(context: Context, goal: Term) -> Theorem:
 def _opened(tactic: Tactic, context: Context, goal: Term, facts: Sequence[Theorem]) -> Theorem:
     inner = context.only(p for fact in facts for p in parts(fact) if _is_of_numbers(p.conclusion))
     inner.last_resort = None
+    has_failed = any(
+        goal is other and found for (other, _), found in context.session.failures.items()
+    )
     with suppress(Stuck, Stalled):
-        return inner.deduce(goal, facts, QUICK_EFFORT)
+        if not (has_failed and tactic is _fitted and any(part.op == "sum" for part in goal.walk())):
+            return inner.deduce(goal, facts, QUICK_EFFORT)
     if goal.op in ("or", "implies") and goal.args:
         *others, last = goal.args
         denied = (
@@ -185,8 +189,10 @@ class _Analysis(Combining):
         yield self._term_by_term(goal)
         yield self._without_squares(goal)
         play = self._play(goal)
-        yield self._with(goal, [*cauchy_schwarz(play), *hoelder(play), *at_each_index(play)])
-        yield outright(self._context, goal, self._context.facts)
+        self._context.facts += (bounds := list(hoelder(play)))
+        yield self._less_what_is_known(goal) if bounds else None
+        lemmas = [*cauchy_schwarz(play), *at_each_index(play)]
+        yield outright(self._context, goal, [*self._context.facts, *lemmas[:MAX_BRIEF_LEMMAS]])
 
     def _stages(self, goal: Term) -> Iterator[Theorem | None]:
         context = self._context
@@ -309,7 +315,10 @@ class _Analysis(Combining):
     def _branch(self, indices: list[Term], goal: Term) -> Theorem | None:
         with suppress(Stuck):
             inner = self._context.only(self._stated)
-            each = _Analysis(inner, self._depth).fitted(goal)
+            analysis, side = _Analysis(inner, self._depth), self._normal(surplus(goal))
+            each = (
+                analysis._by_branches(goal, side) if self._branches(side) else analysis.fitted(goal)
+            )
             each = (
                 inner.closed(each, self._context) if each else _analysed(inner, goal, self._depth)
             )

@@ -93,7 +93,7 @@ class Entailment:
     def decide(self, smt: Smt, effort: int) -> Decision:
         encoding = self._encoding
         denial = call("not", encoding.formula(self._goal))
-        tried, last, answer = set(), SmtAnswer(), SmtAnswer()
+        tried, last, answer = set[frozenset[SmtTerm]](), SmtAnswer(), SmtAnswer()
 
         def ask(chosen: Sequence[Premise], effort: int, values: bool = False) -> SmtAnswer:
             assertions = [premise.assertion for premise in chosen]

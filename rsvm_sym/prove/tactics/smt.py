@@ -40,7 +40,7 @@ class Smt:
             return SmtAnswer()
         key = script, len(optional), effort, values
         if key not in self._answers:
-            seconds = MAX_SECONDS_A_CALL if effort > QUICK_EFFORT else 2 * STALLED_SECONDS
+            seconds = MAX_SECONDS_A_CALL if effort > QUICK_EFFORT else 1.2 * STALLED_SECONDS
             answer = ask(
                 script,
                 effort,
