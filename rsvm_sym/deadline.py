@@ -39,7 +39,7 @@ def seconds_left() -> float:
 
 
 def check_time() -> None:
-    if seconds_left() < 0:
+    if _DEADLINE.get() < time.monotonic():
         raise OutOfTime("the time limit passed")
     if _IS_SPENT.get()():
         raise OutOfTime("the search reached its limit")

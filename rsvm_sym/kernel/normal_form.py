@@ -39,10 +39,13 @@ class Normaliser:
     def __init__(self, knowledge: Knowledge) -> None:
         self.algebra = Algebra(knowledge)
         self._products: dict[Term, Product] = {}
+        self._polynomials: dict[Term, Polynomial] = {}
 
     def polynomial(self, term: Term) -> Polynomial:
         """That of a formula is 1, 0, or an atom that is 1 where it holds and 0 elsewhere."""
-        return self.algebra.expanded(self.product(term))
+        if term not in self._polynomials:
+            self._polynomials[term] = self.algebra.expanded(self.product(term))
+        return self._polynomials[term]
 
     def product(self, term: Term) -> Product:
         """`polynomial`, still factored."""

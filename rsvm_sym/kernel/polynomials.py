@@ -19,6 +19,7 @@ from rsvm_sym.errors import LimitError
 from rsvm_sym.kernel.terms import MAX_BITS, IndexType
 
 MAX_TERMS = 20_000
+_SMALL = 2**30
 
 Rational: TypeAlias = int | Fraction
 
@@ -257,6 +258,8 @@ class Product(NamedTuple):
 
 def limited(number: Rational, degree: int = 1) -> Rational:
     """The number, unless its power of that degree would be too long."""
+    if type(number) is int and degree == 1 and -_SMALL < number < _SMALL:
+        return number
     bits = max(number.numerator.bit_length(), number.denominator.bit_length()) - 1
     if bits * abs(degree) > MAX_BITS:
         raise LimitError(f"a number may have {MAX_BITS:,} bits. Make this power a symbol.")

@@ -122,6 +122,8 @@ class Ring:
     def _terms(self, product: Product) -> Iterable[tuple[Monomial, Rational]]:
         if not product.coefficient:
             return []
+        if not any(atom.kind in ("group", "abs") for atom in product.factors):
+            return [(self._reduced(product), product.coefficient)]
         pending, finished, count = {self._reduced(product): product.coefficient}, [], 0
         while pending:
             following: dict[Monomial, Rational] = {}
@@ -151,6 +153,8 @@ class Ring:
 
     def _reduced(self, product: Product) -> Monomial:
         """The factors, with |t|² = t², and each exponent as low as the atom's values allow."""
+        if all(type(e) is int and e == 1 for e in product.factors.values()):
+            return tuple(sorted(product.factors.items(), key=lambda factor: factor[0].order))
         factors: dict[Indeterminate, Rational] = {}
         for atom, exponent in product.factors.items():
             if atom.kind == "abs" and exponent % 1 == 0 and exponent != 1:

@@ -14,6 +14,7 @@ from fractions import Fraction
 from functools import partial
 from typing import Any
 
+from rsvm_sym.atoms.norm import Norm
 from rsvm_sym.calculus.terms import is_affine
 from rsvm_sym.calculus.tidy import simplified
 from rsvm_sym.derive.counterpart import counterpart
@@ -23,7 +24,7 @@ from rsvm_sym.kernel.ring import ONE_PRODUCT
 from rsvm_sym.language.arithmetic import Plus, sqrt
 from rsvm_sym.language.conditions import eq
 from rsvm_sym.language.expression import ONE, Expression
-from rsvm_sym.language.indexing import broadcast
+from rsvm_sym.language.indexing import broadcast, fresh_indices, stack
 from rsvm_sym.language.node import Node, distinct
 from rsvm_sym.language.piecewise import pos
 from rsvm_sym.language.program import Program
@@ -45,13 +46,40 @@ def other_points(start: Program, end: Program) -> Iterator[Point]:
     roots = [v for v in second.variables if _is_only_squared(second, v)]
     plain = second.transformed(lambda node: _unsquared(node, roots))
     seen = []
-    for matched in VariablePairing(first, plain).best():
+    for matched in itertools.chain(
+        _renamed_parts(first, plain), VariablePairing(first, plain).best()
+    ):
         for point in _completions(first, plain, matched):
             point |= {v: sqrt(pos(point[v])) for v in roots}
             for option in (point, _tightened(second, point, _slacks(second))):
                 if option not in seen:
                     seen.append(option)
                     yield option
+
+
+def _renamed_parts(start: Program, end: Program) -> Iterator[Point]:
+    """Where one problem has the norm of a variable, and the other that of a map of one."""
+    for (named, spelt), is_forward in (((end, start), True), ((start, end), False)):
+        new, old = (
+            [v for v in p.variables if v not in q.variables]
+            for p, q in ((named, spelt), (spelt, named))
+        )
+        ours, theirs = (
+            [n.operand for n in p.cost.walk() if isinstance(n, Norm)] for p in (named, spelt)
+        )
+        if len(new) == len(old) == 1 and new[0] in ours and old[0] not in theirs:
+            kept: Point = {v: v for v in named.variables if v not in new}
+            for part in (e for e in theirs if e.shape == new[0].shape and old[0] in e.symbols):
+                if is_forward:
+                    yield kept | {new[0]: part}
+                elif bound := isolate(eq(new[0], _entrywise(part)), old[0]):
+                    yield kept | {old[0]: bound.value}
+
+
+def _entrywise(array: Expression) -> Expression:
+    """With sums against a diagonal worked out."""
+    at, translator = fresh_indices(array.shape, array), Translator([array])
+    return stack(FormReader(translator, [array]).polynomial(translator.polynomial(array[at])), *at)
 
 
 def _is_only_squared(program: Program, v: Symbol) -> bool:

@@ -17,6 +17,7 @@ from rsvm_sym.language.conditions import FALSE, Condition, eq
 from rsvm_sym.language.expression import Size
 from rsvm_sym.language.program import Program
 from rsvm_sym.language.symbols import Index
+from rsvm_sym.language.symmetry import are_symmetric
 from rsvm_sym.language.system import System
 from rsvm_sym.prove.checks.lemmas import Lemmas
 from rsvm_sym.prove.cited_claims import cited
@@ -261,6 +262,8 @@ class ClaimProof(OptimaLines):
             for v in second.certain.variables
             if v in chosen or v in first.certain.variables
         }
+        if any(v.declaration.symmetric and not are_symmetric(e) for v, e in point.items()):
+            raise Stuck("a symmetric variable of the other problem has no symmetric value")
         feasible = inner.feasible(end, point, "in the other problem", effort=effort)
         ours, theirs = first.certain.cost, second.certain.cost.subs(point)
         cost = inner.show(

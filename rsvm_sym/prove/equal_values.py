@@ -58,10 +58,13 @@ def equal_values(theorem: ClaimProof, hints: Sequence[Hint]) -> Established:
     quick: Sequence[Route]
     slow: Sequence[Any]
     if left.sense == right.sense:
-        guesses = [reformulated] + [at_equal_cost] * bool(theorem.session.fallbacks)
+        guesses = [reformulated, at_equal_cost]
         quick = [partial(_by_renaming, theorem.same_value, left, right)]
         quick = [*quick, *(partial(theorem.same_value, partial(_only, guess)) for guess in guesses)]
         slow = [lambda: thorough.same_value(_changes(left, right)), by_both_duals]
+        slow += [partial(thorough.same_value, partial(_only, at_equal_cost))] * _gains_slacks(
+            left, right
+        )
     else:
         pairs = sorted([(left, right), (right, left)], key=lambda pair: pair[0].sense != "minimize")
         quick, slow = (
@@ -75,6 +78,11 @@ def equal_values(theorem: ClaimProof, hints: Sequence[Hint]) -> Established:
     return first_success(
         route for k, route in enumerate(slow) if not k or theorem.session.may_search
     )
+
+
+def _gains_slacks(left: Program, right: Program) -> bool:
+    ours, theirs = ({*counterpart(program).variables} for program in (left, right))
+    return ours < theirs or theirs < ours
 
 
 def _only(guess: Callable[..., Point], *_: Program) -> list[Callable[..., Point]]:
@@ -117,7 +125,14 @@ def renamings(left: Program, right: Program) -> Iterator[Point]:
     ours, theirs = counterpart(left).variables, counterpart(right).variables
     if len(ours) != len(theirs):
         raise Stuck(f"the variables {list(theirs)} cannot be matched with {list(ours)}")
-    alike = [[u for u in ours if u.shape == v.shape] for v in theirs]
+    alike = [
+        [
+            u
+            for u in ours
+            if u.shape == v.shape and u.declaration.symmetric >= v.declaration.symmetric
+        ]
+        for v in theirs
+    ]
     choices = [
         [v] * (v in us) + [u for u in us if u != v] for v, us in zip(theirs, alike, strict=True)
     ]

@@ -59,6 +59,7 @@ class SmallInstances(TrialPoints):
     def __init__(self, algebra: Algebra, size: int, seed: int) -> None:
         super().__init__(seed)
         self._algebra, self._size = algebra, size
+        self._places: dict[Slot, Slot] = {}
         # The instances at which each atom so far has the sign that is known of it.
         self.is_possible = np.ones(self.count, bool)
 
@@ -68,8 +69,9 @@ class SmallInstances(TrialPoints):
     def at_some_indices(self, polynomial: Polynomial) -> Any:
         """Its values, with a position for each index that is free."""
         free = sorted((slot for slot in polynomial.slots if slot.is_index), key=repr)
-        places = {slot: Slot(FIXED, k % self._size, slot.type) for k, slot in enumerate(free)}
-        return self.of(self._algebra.renamed(polynomial, places))
+        for slot in (slot for slot in free if slot.level != FIXED):
+            self._places.setdefault(slot, Slot(FIXED, len(self._places) % self._size, slot.type))
+        return self.of(self._algebra.renamed(polynomial, self._places))
 
     def _instances(self, binder: Indeterminate, part: int = 0) -> Any:
         places = ([Slot(FIXED, k, s.type) for k in range(self._size)] for s in binder.bound)

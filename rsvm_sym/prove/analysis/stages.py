@@ -189,6 +189,8 @@ class _Analysis(Combining):
         yield self._term_by_term(goal)
         yield self._without_squares(goal)
         play = self._play(goal)
+        self._context.facts += entry_bounds(play)
+        self._stated, play = list(self._context.facts), self._play(goal)
         self._context.facts += (bounds := list(hoelder(play)))
         yield self._less_what_is_known(goal) if bounds else None
         lemmas = [*cauchy_schwarz(play), *at_each_index(play)]

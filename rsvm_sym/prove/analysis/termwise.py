@@ -7,6 +7,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
 
 from rsvm_sym.kernel.definitions import entrywise
 from rsvm_sym.kernel.normal_form import slot_of
@@ -17,7 +20,7 @@ from rsvm_sym.kernel.theorems import Theorem
 from rsvm_sym.prove.analysis.cancellation import factor_of
 from rsvm_sym.prove.analysis.in_play import InPlay, is_ground, products_of
 from rsvm_sym.prove.analysis.inner_products import between_sums
-from rsvm_sym.prove.analysis.screen import seems_false
+from rsvm_sym.prove.analysis.screen import SmallInstances, seems_false
 from rsvm_sym.prove.analysis.shares import opened, shares, summed_axes
 from rsvm_sym.prove.analysis.tangents import (
     scalar_tangents,
@@ -93,6 +96,25 @@ class Termwise(ABC):
             return self._analysed(inner, goal)
         return None
 
+    def _fails_often(self, goal: Term) -> bool:
+        """On instances that meet all the facts. That says nothing if those are few."""
+        form = self._normal(goal)
+        if (kinds := {atom.kind for atom in form.walk()}) & {
+            "apply",
+            "support",
+        } or "sum" not in kinds:
+            return False
+        facts = [self._normal(fact.conclusion) for fact in self._stated]
+        with np.errstate(all="ignore"):
+            fails = self._instances.at_some_indices(form) == 0
+            for fact in facts:
+                fails &= self._instances.meeting(fact)
+        return bool((fails & self._instances.is_possible).sum() > 2)
+
+    @cached_property
+    def _instances(self) -> SmallInstances:
+        return SmallInstances(self._algebra, 2, 0)
+
     def _about(self, form: Polynomial) -> Iterator[Polynomial]:
         """The stated facts that share an atom with a formula and add no sum, at its indices."""
         atoms, context = set(form.walk()), self._context
@@ -121,6 +143,8 @@ class Termwise(ABC):
         for types in summed_axes(side)[:3]:
             at = play.indices(types)
             for term in shares(self._context, side, at):
+                if self._fails_often(make(sign, 0, term)):
+                    continue
                 if each := self._term(make(sign, 0, term), is_thorough=is_thorough):
                     if sign == "eq":
                         yield [

@@ -151,6 +151,7 @@ def _takes_an_array(atom: Indeterminate) -> bool:
     return any(arg.atom is not None and arg.atom.kind == "function" for arg in atom.args)
 
 
+@lru_cache(maxsize=1024)
 def cauchy_schwarz(whole: Indeterminate, u: Indeterminate, v: Indeterminate) -> Theorem:
     vectors = dict(zip("wuv", map(body_term, (whole, u, v)), strict=True))
     return by_axiom("cauchy_schwarz", whole.bound[0].type.size, **vectors)

@@ -84,6 +84,7 @@ class Encoding:
         self.normaliser, self._is_bare = normaliser, bare
         self.names: dict[str, SmtName] = {}
         self._terms: dict[Any, SmtTerm] = {}
+        self._leaves: dict[SmtTerm, frozenset[Indeterminate]] = {}
 
     def formula(self, formula: Polynomial) -> SmtTerm:
         if formula.atom is None:
@@ -198,8 +199,10 @@ class Encoding:
         return sorted(found, key=lambda name: int(name[1:]))
 
     def leaves(self, term: SmtTerm) -> frozenset[Indeterminate]:
-        entries = (self.names[name] for name in self.closure([term]))
-        return frozenset(entry.atom for entry in entries if entry.is_leaf and entry.atom)
+        if term not in self._leaves:
+            entries = (self.names[name] for name in self.closure([term]))
+            self._leaves[term] = frozenset(e.atom for e in entries if e.is_leaf and e.atom)
+        return self._leaves[term]
 
     def script(self, assertions: Iterable[SmtTerm]) -> str:
         """The assertions, after the declarations and facts that they need."""

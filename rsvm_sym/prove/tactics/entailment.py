@@ -7,13 +7,14 @@ instances to send; leaving one out can only make a proof fail.
 from __future__ import annotations
 
 import itertools
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import partial
+from functools import lru_cache, partial
 
-from rsvm_sym.kernel.algebra import conjuncts, unrolled
+from rsvm_sym.kernel.algebra import Algebra, conjuncts, unrolled
 from rsvm_sym.kernel.normal_form import slot_of
 from rsvm_sym.kernel.polynomials import NOTHING, Indeterminate, Polynomial, Slot
 from rsvm_sym.kernel.terms import IndexType, Term, eq, implies, variable
@@ -236,19 +237,15 @@ class Entailment:
         """Cauchy and Schwarz, for each sum of a product and two sums of one sign."""
         algebra = self._algebra
         sums = [a for a in atoms if a.kind == "sum" and len(a.bound) == a.height == 1]
-        for whole in sums:
-            alike = [
-                a
-                for a in sums
-                if a.bound == whole.bound and a is not whole and a.args[0].known.is_nonneg
-            ]
-            square = algebra.expanded(algebra.power(algebra.factored(whole.args[0]), 2))
-            for u, v in itertools.combinations(alike, 2):
-                if (
-                    algebra.expanded(algebra.factored(u.args[0]) * algebra.factored(v.args[0]))
-                    == square
-                ):
-                    yield atom_facts.cauchy_schwarz(whole, u, v)
+        signed = [a for a in sums if a.args[0].known.is_nonneg]
+        pairs = defaultdict(list)
+        for u, v in itertools.combinations(signed, 2):
+            if u.bound == v.bound:
+                pairs[u.bound, _product_of_terms(algebra, u, v)].append((u, v))
+        for whole in sums if pairs else ():
+            for pair in pairs[whole.bound, _product_of_terms(algebra, whole, whole)]:
+                if whole not in pair:
+                    yield atom_facts.cauchy_schwarz(whole, *pair)
 
     def _vanishing(self, atoms: Sequence[Indeterminate]) -> Iterator[Term]:
         """A sum with the factor v_k is 0 if a norm of v is."""
@@ -270,6 +267,11 @@ class Entailment:
         arrays = {n: e.atom.positions[0] for n, e in named if e.atom and e.atom.kind == "entry"}
         values = {n: v for n, v in (answer.model or {}).items() if isinstance(v, Fraction)}
         return {slot_term(arrays[n]): values[n] for n in reversed(arrays) if n in values}
+
+
+@lru_cache(maxsize=8192)
+def _product_of_terms(algebra: Algebra, u: Indeterminate, v: Indeterminate) -> Polynomial:
+    return algebra.expanded(algebra.factored(u.args[0]) * algebra.factored(v.args[0]))
 
 
 def _itself(theorem: Theorem) -> Theorem:
