@@ -14,8 +14,11 @@ from fractions import Fraction
 from functools import partial
 from typing import Any
 
+from rsvm_sym.atoms.exp import exp
+from rsvm_sym.atoms.log import log
+from rsvm_sym.atoms.logsumexp import logsumexp
 from rsvm_sym.atoms.norm import Norm
-from rsvm_sym.calculus.terms import is_affine
+from rsvm_sym.calculus.terms import has_variables, is_affine
 from rsvm_sym.calculus.tidy import simplified
 from rsvm_sym.derive.counterpart import counterpart
 from rsvm_sym.errors import DerivationError
@@ -47,7 +50,9 @@ def other_points(start: Program, end: Program) -> Iterator[Point]:
     plain = second.transformed(lambda node: _unsquared(node, roots))
     seen = []
     for matched in itertools.chain(
-        _renamed_parts(first, plain), VariablePairing(first, plain).best()
+        _by_logarithms(first, plain),
+        _renamed_parts(first, plain),
+        VariablePairing(first, plain).best(),
     ):
         for point in _completions(first, plain, matched):
             point |= {v: sqrt(pos(point[v])) for v in roots}
@@ -55,6 +60,19 @@ def other_points(start: Program, end: Program) -> Iterator[Point]:
                 if option not in seen:
                     seen.append(option)
                     yield option
+
+
+def _by_logarithms(start: Program, end: Program) -> Iterator[Point]:
+    """As for a geometric program: just one of the problems has exponentials of its variables."""
+
+    def has_exponentials(program: Program) -> bool:
+        parts = (part for whole in program.parts for part in whole.walk())
+        return any(getattr(p, "atom", None) in (exp, logsumexp) and has_variables(p) for p in parts)
+
+    is_alike = [v.shape for v in start.variables] == [v.shape for v in end.variables]
+    if is_alike and has_exponentials(start) != has_exponentials(end):
+        change = exp if has_exponentials(start) else log
+        yield dict(zip(end.variables, map(change, start.variables), strict=True))
 
 
 def _renamed_parts(start: Program, end: Program) -> Iterator[Point]:

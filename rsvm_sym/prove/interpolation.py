@@ -10,6 +10,7 @@ from rsvm_sym.kernel.terms import Term, make, variable
 from rsvm_sym.kernel.terms import function as abstracted
 from rsvm_sym.kernel.theorems import Theorem
 from rsvm_sym.language.abstract import Abstract, AbstractGradient, OfAClass
+from rsvm_sym.language.arithmetic import Plus
 from rsvm_sym.language.conditions import Subgradient
 from rsvm_sym.language.expression import ZERO, Expression
 from rsvm_sym.language.linear import dot
@@ -68,8 +69,11 @@ def interpolate(context: ProofLines, nodes: Sequence[Node]) -> Pairs:
 
 
 def stated_gradients(context: ProofLines) -> tuple[AbstractGradient, ...]:
+    """Those that the claim mentions, or else those at points that combine others."""
     parts = _parts(context, context.statement.nodes)
-    return distinct(p for p in parts if isinstance(p, AbstractGradient))
+    smooth = [p for p in parts if isinstance(p, Abstract) and p.kind == "smooth"]
+    between = (_gradient(p, p.operand) for p in smooth if isinstance(p.operand, Plus))
+    return distinct(p for p in parts if isinstance(p, AbstractGradient)) or distinct(between)
 
 
 def gradient_steps(context: ClaimProof) -> list[Abstract]:
@@ -135,7 +139,7 @@ def _value(function: OfAClass, point: Expression) -> Abstract:
     return Abstract.make((point, *function.tables), function.attributes)
 
 
-def _gradient(function: OfAClass, point: Expression) -> Expression:
+def _gradient(function: OfAClass, point: Expression) -> AbstractGradient:
     return AbstractGradient.make((point, *function.tables), function.attributes)
 
 

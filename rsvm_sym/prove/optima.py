@@ -7,13 +7,14 @@ from dataclasses import replace
 from typing import Any
 
 from rsvm_sym.calculus.curvature import convexity_obstacle
-from rsvm_sym.calculus.terms import has_variables
+from rsvm_sym.calculus.terms import has_variables, terms_of
 from rsvm_sym.derive.counterpart import counterpart, set_conditions
 from rsvm_sym.derive.kkt import kkt
 from rsvm_sym.derive.lagrangian import lagrangian
 from rsvm_sym.kernel.definitions import blend
 from rsvm_sym.kernel.terms import Term, substitute
 from rsvm_sym.kernel.theorems import Theorem
+from rsvm_sym.language.arithmetic import add
 from rsvm_sym.language.conditions import all_of, eq
 from rsvm_sym.language.domain import declared_conditions, domain
 from rsvm_sym.language.expression import ZERO, Expression
@@ -239,6 +240,28 @@ class OptimaLines(ProofLines):
             "by at least that part of the step from the optimum"
         )
         return self.record(stated, reason, theorem, [optimal, *feasible.uses])
+
+    def below_the_chord(
+        self, program: Program, share: Expression, first: Point, second: Point
+    ) -> Fact:
+        """For the terms of the cost that all the claim's problems have, feasible points or not."""
+        shared = [terms_of(counterpart(other).cost) for other in self._attained]
+        terms = (t for t in terms_of(counterpart(program).cost) if all(t in own for own in shared))
+        free = replace(
+            counterpart(program), sense="minimize", objective=add(*terms), constraints=()
+        )
+        require_convex(free)
+        problem, cost = self.statement.problem(free), free.cost
+        ends = [self.names.values(point)[x] for point in (first, second) for x in problem.xs]
+        known = [
+            self.feasible(free, point, "an end of the chord").theorem for point in (first, second)
+        ]
+        rule = specialise(
+            self.using(self.lemmas.is_convex(problem), {}), [*ends, self.names.term(share)]
+        )
+        between = {v: share * first[v] + (1 - share) * second[v] for v in free.variables}
+        stated = cost.subs(between) <= share * cost.subs(first) + (1 - share) * cost.subs(second)
+        return self.record(stated, "convexity", part(self.apply(rule, *known), 1))
 
     def _no_worse(self, optimal: Theorem, rival: Point, feasible: Theorem) -> Theorem:
         rule = specialise(part(unfolded(optimal), 1), list(self.names.values(rival).values()))

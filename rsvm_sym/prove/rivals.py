@@ -8,19 +8,21 @@ from contextlib import suppress
 
 from rsvm_sym.atoms.exp import exp
 from rsvm_sym.atoms.log import log
+from rsvm_sym.calculus.gradient import grad
 from rsvm_sym.calculus.terms import has_variables, is_affine
 from rsvm_sym.calculus.tidy import simplified
 from rsvm_sym.derive.counterpart import counterpart
 from rsvm_sym.derive.kkt import kkt
-from rsvm_sym.errors import DerivationError
+from rsvm_sym.errors import DerivationError, Error, ModelError
 from rsvm_sym.language.abstract import OfAClass
+from rsvm_sym.language.annotations import unannotated
 from rsvm_sym.language.arithmetic import Plus, add, sqrt
 from rsvm_sym.language.conditions import Relation, eq
 from rsvm_sym.language.expression import ONE, Expression
 from rsvm_sym.language.indexing import broadcast, root_and_positions
 from rsvm_sym.language.node import Node, distinct
-from rsvm_sym.language.program import Optimal, Program
-from rsvm_sym.language.signs import is_positive
+from rsvm_sym.language.program import Optimal, Program, programs_in
+from rsvm_sym.language.signs import bounds, is_positive
 from rsvm_sym.language.symbols import Symbol, symbol
 from rsvm_sym.language.system import KktKind
 from rsvm_sym.prove.claim_proof import ClaimProof
@@ -73,10 +75,60 @@ def claimed_points(proof: ClaimProof, program: Program) -> Iterator[Point]:
                 claimed[v] = bound.value
     if claimed and len(claimed) == len(variables):
         yield claimed
-    for other in (other for other in proof.programs if other != program):
+    yield from _by_the_envelope(proof.goal, program)
+    is_a_chord = any(next(blends(proof, p, by_halves=False), None) for p in proof.programs)
+    yield from (point for point, *_ in blends(proof, program, by_halves=not is_a_chord))
+    for other in (other for other in proof.programs if other != program and not is_a_chord):
         point = counterparts_in(other, variables, counterpart(other).variables)
         if point and other.sense == program.sense:
             yield _whole(program, point)
+
+
+def _by_the_envelope(goal: Node, program: Program) -> Iterator[Point]:
+    """At the optimum, the objective and the claimed optimal value have one gradient in the data."""
+    at, bound = optimum_of(program), {s for c in program.constraints for s in c.relation.symbols}
+    for equation, v in itertools.product(comparisons_of(goal), program.variables):
+        claimed = [side for side in equation.args if not programs_in(side)]
+        if (
+            program.variables[1:]
+            or len(claimed) != 1
+            or program.objective.subs(at) not in equation.args
+        ):
+            continue
+        for given in (s for s in program.data if s.shape == v.shape and s not in bound):
+            with suppress(Error):
+                slopes = (unannotated(grad(side, given)) for side in (program.objective, *claimed))
+                if found := isolate(eq(*slopes), v):
+                    yield {v: simplified(found.value)}
+                    return
+
+
+def blends(
+    proof: ClaimProof, program: Program, *, by_halves: bool = True
+) -> Iterator[tuple[Point, Expression, Point, Point]]:
+    """Each point between two other optima, with the share of the first and both ends."""
+    others = [p for p in proof.programs if p != program and p.variables == program.variables]
+    own = (s for s in program.data if not any(s in other.data for other in others))
+    shares = [s for s in own if not s.shape and 0 <= bounds(s).lower <= bounds(s).upper <= 1]
+    for share in (shares or [ONE / 2] * by_halves)[: len(others) == 2]:
+        ends = [{v: optimum_of(other)[v] for v in program.variables} for other in others]
+        for a, b in (ends, ends[::-1])[: 1 + bool(shares)]:
+            yield {v: share * a[v] + (1 - share) * b[v] for v in a}, share, a, b
+
+
+def between_two_optima(proof: ClaimProof) -> bool:
+    """For one problem twice: the mean of the two costs is at most the cost halfway between."""
+    if len(proof.programs) != 2 or len({(p.parts, p.variables) for p in proof.programs}) > 1:
+        return False
+    certain, (a, b) = counterpart(proof.programs[0]), map(optimum_of, proof.programs)
+    middle = {v: (a[v] + b[v]) / 2 for v in certain.variables}
+    with suppress(Stuck, DerivationError):
+        both = [proof.compare(program, middle) for program in proof.programs]
+        mean = certain.cost.subs(a) + certain.cost.subs(b) <= 2 * certain.cost.subs(middle)
+        kept = [fact for fact in proof.facts if fact not in (line.theorem for line in both)]
+        proof.facts = [*kept, proof.show(mean, "adding both", both).theorem]
+        return True
+    return False
 
 
 def stationary_points(proof: ClaimProof, program: Program) -> Iterator[Point]:
@@ -165,16 +217,20 @@ def compared(proof: ClaimProof, program: Program, point: Point) -> bool:
     is_priced = any(
         isinstance(s, Optimal) and s.is_multiplier for v in point.values() for s in v.symbols
     )
-    with suppress(Stuck, DerivationError):
+    with suppress(Stuck, DerivationError, ModelError):
         if not is_priced:
             proof.compare(program, point)
+            for _, *ends in (each for each in blends(proof, program) if each[0] == point):
+                with suppress(Stuck, DerivationError):
+                    proof.below_the_chord(program, *ends)
+                return True
             with suppress(Stuck, DerivationError):
                 proof.growth(program, point)
             with suppress(Stuck, DerivationError):
                 if program in proof.statement.priced:
                     proof.compare_lagrangians(program, point)
             return True
-    with suppress(Stuck, DerivationError):
+    with suppress(Stuck, DerivationError, ModelError):
         proof.compare_lagrangians(program, point)
         for v, value in point.items() if is_priced else ():
             proof.show(

@@ -35,7 +35,7 @@ from rsvm_sym.language.node import distinct
 from rsvm_sym.language.program import Program, programs_in
 from rsvm_sym.language.symbols import Symbol
 from rsvm_sym.language.system import KktKey, KktKind, System
-from rsvm_sym.prove.analysis.stages import analysing, by_analysis, by_fitted_weights
+from rsvm_sym.prove.analysis.stages import analysing, by_analysis, by_fitted_weights, by_squeezing
 from rsvm_sym.prove.analysis.termwise import STALL
 from rsvm_sym.prove.checks.lemmas import Lemmas
 from rsvm_sym.prove.claim_proof import ClaimProof, Established
@@ -66,6 +66,7 @@ from rsvm_sym.prove.optima import Point, require_convex
 from rsvm_sym.prove.recurrences import Recurrence
 from rsvm_sym.prove.rivals import (
     MAX_RIVALS,
+    between_two_optima,
     claimed_points,
     compared,
     comparisons_of,
@@ -295,6 +296,8 @@ class _ProofSearch:
     def _unless_stalled(self, route: Route) -> Established:
         try:
             return route()
+        except ModelError as error:
+            raise Stuck(str(error)) from None
         except Stalled as stalled:
             self._has_stalled = True
             with contextlib.suppress(Stuck):
@@ -342,8 +345,16 @@ class _ProofSearch:
             places = [simple, by_kkt]
         both = (with_kkt, claimed_points) if with_kkt.programs[1:] else by_kkt
         yield from (partial(route, True, *(both if p is by_kkt else p)) for p in places)
+        yield partial(self._by_strict_convexity, start)
         yield from () if self._has_stalled else harder
         yield from (partial(route, False, *place) for place in places)
+
+    def _by_strict_convexity(self, start: ClaimProof) -> Established:
+        theorem = start.branch()
+        if not between_two_optima(theorem):
+            raise Stuck("the claim is not about two optima of one problem")
+        theorem.last_resort = by_squeezing
+        return theorem.holds()
 
     def _further_routes(self, witnesses: list[Symbol]) -> Iterator[Callable[[], Established]]:
         """For matrices and ranges: other points, families added up, and induction."""

@@ -113,7 +113,9 @@ class Combining(Termwise):
         ]
         for assumed in (loose, formulas)[: 1 + (loose != formulas)]:
             context.session.spend()
-            for multiples in fitted_multiples(self._algebra, side, known, assumed):
+            for multiples in fitted_multiples(
+                self._algebra, side, known, [*self._absorbed, *assumed]
+            ):
                 rest = side - sum((each.value for each in multiples), NOTHING)
                 if (shown := self._rest(rest, premises)) is not None:
                     used = [shown, *(each.fact.theorem for each in multiples)]

@@ -24,15 +24,17 @@ MAX_INSTANCES, MAX_VECTORS = 12, 4
 _TRIANGLE = "the triangle inequality"
 
 
-def at_the_goals_indices(context: Context, goal: Term, facts: Sequence[Theorem]) -> list[Theorem]:
-    """The comparisons of sums that hold at every index, at those of the goal."""
+def at_the_goals_indices(
+    context: Context, goal: Term, facts: Sequence[Theorem], *, of_sums: bool = True
+) -> list[Theorem]:
+    """The comparisons that hold at every index, at those of the goal."""
     own = [v for v in goal.walk() if v.op == "variable" and isinstance(v.type, IndexType)]
     found = (
         instantiate(piece, dict(zip(indices, at, strict=True)))
         for fact in (facts if own else ())
         for indices, piece in at_new_indices(context.session, fact)
         if indices and piece.conclusion.op in ("le", "eq")
-        if any(part.op == "sum" for part in piece.conclusion.walk())
+        if not of_sums or any(part.op == "sum" for part in piece.conclusion.walk())
         for at in itertools.product(*([v for v in own if v.type == i.type] for i in indices))
     )
     return list(itertools.islice(found, MAX_INSTANCES))

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from rsvm_sym.kernel.algebra import Algebra
-from rsvm_sym.kernel.polynomials import FIXED, Indeterminate, Polynomial, Slot
+from rsvm_sym.kernel.polynomials import FIXED, FORMULAS, Indeterminate, Polynomial, Slot
 
 _SMALL = (0, 1, -1, 1, -1, 2, -2, 0.5, -0.5)
 _OPAQUE = ("sum", "largest", "norm", "support", "apply", "forall", "predicate")
@@ -64,7 +64,15 @@ class SmallInstances(TrialPoints):
         self.is_possible = np.ones(self.count, bool)
 
     def meeting(self, premise: Polynomial) -> Any:
-        return self.at_some_indices(premise) == 1
+        """Where a formula holds, or where any other polynomial is at least 0 at all indices."""
+        if premise.constant is not None or (premise.atom and premise.atom.kind in FORMULAS):
+            return self.at_some_indices(premise) == 1
+        free = sorted((s for s in premise.slots if s.is_index and s.level != FIXED), key=repr)
+        places = itertools.product(
+            *([Slot(FIXED, k, s.type) for k in range(self._size)] for s in free)
+        )
+        each = (self._algebra.renamed(premise, dict(zip(free, at, strict=True))) for at in places)
+        return np.min([*map(self.of, each)], axis=0) >= 0
 
     def at_some_indices(self, polynomial: Polynomial) -> Any:
         """Its values, with a position for each index that is free."""

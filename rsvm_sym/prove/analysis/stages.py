@@ -18,7 +18,7 @@ from rsvm_sym.kernel.theorems import Theorem
 from rsvm_sym.prove.analysis.cancellation import remainders
 from rsvm_sym.prove.analysis.combining import Combining
 from rsvm_sym.prove.analysis.in_play import InPlay, comparisons_in
-from rsvm_sym.prove.analysis.index_facts import triangle_inequalities
+from rsvm_sym.prove.analysis.index_facts import at_the_goals_indices, triangle_inequalities
 from rsvm_sym.prove.analysis.inner_products import (
     at_each_index,
     between_roots,
@@ -70,6 +70,11 @@ def by_analysis(context: Context, goal: Term, facts: Sequence[Theorem]) -> Theor
 def by_fitted_weights(context: Context, goal: Term, facts: Sequence[Theorem]) -> Theorem:
     """For `Context.last_resort` too. It gives up much sooner."""
     return _opened(_fitted, context, goal, facts)
+
+
+def by_squeezing(context: Context, goal: Term, facts: Sequence[Theorem]) -> Theorem:
+    """For `Context.last_resort`, where the last fact is that a sum of gaps is at most 0."""
+    return _opened(lambda inner, each: _Analysis(inner, 1).squeezed(each), context, goal, facts)
 
 
 def _fitted(context: Context, goal: Term) -> Theorem:
@@ -180,6 +185,17 @@ class _Analysis(Combining):
         ):
             return found
         raise Stuck("no bound on its terms shows it")
+
+    def squeezed(self, goal: Term) -> Theorem:
+        sums = [
+            f for f in self._stated if f.conclusion.op == "le" and self._normal(f.conclusion).height
+        ]
+        self._stated = [fact for fact in self._stated if fact not in sums]
+        play = InPlay(self._context.only(sums[-1:]), goal, self._indices)
+        if not (zeros := list(self._squeezed(play))):
+            raise Stuck("no term is shown to be 0")
+        at = at_the_goals_indices(self._context, goal, zeros, of_sums=False)
+        return _analysed(self._context.only([*self._stated, *at]), goal, 0)
 
     def _few_stages(self, goal: Term) -> Iterator[Theorem | None]:
         """For the rest of a fit, which may only seem to hold."""

@@ -18,7 +18,7 @@ from rsvm_sym.kernel.ring import MINUS, positive_part
 from rsvm_sym.kernel.terms import TRUE, IndexType, Term, make, substitute, total
 from rsvm_sym.kernel.theorems import Theorem
 from rsvm_sym.prove.analysis.cancellation import factor_of
-from rsvm_sym.prove.analysis.in_play import InPlay, is_ground, products_of
+from rsvm_sym.prove.analysis.in_play import InPlay, comparisons_in, is_ground, products_of
 from rsvm_sym.prove.analysis.inner_products import between_sums
 from rsvm_sym.prove.analysis.screen import SmallInstances, seems_false
 from rsvm_sym.prove.analysis.shares import opened, shares, summed_axes
@@ -104,12 +104,19 @@ class Termwise(ABC):
             "support",
         } or "sum" not in kinds:
             return False
-        facts = [self._normal(fact.conclusion) for fact in self._stated]
+        facts = [*(self._normal(fact.conclusion) for fact in self._stated), *self._absorbed]
         with np.errstate(all="ignore"):
             fails = self._instances.at_some_indices(form) == 0
             for fact in facts:
                 fails &= self._instances.meeting(fact)
         return bool((fails & self._instances.is_possible).sum() > 2)
+
+    @cached_property
+    def _absorbed(self) -> list[Polynomial]:
+        """The bounds that the normal form knows, and so takes for true on any instance."""
+        known = comparisons_in(self._context, self._context.signed)
+        bounds = (c.value for c in known if not (c.is_equation or c.value.known.is_nonneg))
+        return [value for value in dict.fromkeys(bounds) if not value.height]
 
     @cached_property
     def _instances(self) -> SmallInstances:

@@ -192,11 +192,15 @@ class Entailment:
     def _worth_a_witness(self, ground: Sequence[Polynomial]) -> list[Indeterminate]:
         """The binders of the goal, then those of facts short enough to be about their signs."""
         found: dict[Indeterminate, None] = {}
+        denial = self._algebra.negation(self._goal).atom
+        is_a_search = denial is not None and denial.kind == "forall"
         for number, formula in enumerate(ground):
             leaves = sorted(self._encoding.leaves(self._encoding.formula(formula)))
             is_equation = formula.atom is not None and formula.atom.kind == "zero"
             # A search for a contradiction has no goal to say which sums matter.
             is_equation = is_equation and ground[0] != NOTHING
+            # A sum that equals a number has a term of its sign, which may be the one sought.
+            is_equation = is_equation and not is_a_search
             is_about_signs = number == 0 or (len(leaves) <= 2 and not is_equation)
             for atom in (atom for atom in leaves if atom.bound and atom.bound[0].is_index):
                 if atom.kind in ("forall", "largest") or (
