@@ -76,9 +76,9 @@ def claimed_points(proof: ClaimProof, program: Program) -> Iterator[Point]:
     if claimed and len(claimed) == len(variables):
         yield claimed
     yield from _by_the_envelope(proof.goal, program)
-    is_a_chord = any(next(blends(proof, p, by_halves=False), None) for p in proof.programs)
-    yield from (point for point, *_ in blends(proof, program, by_halves=not is_a_chord))
-    for other in (other for other in proof.programs if other != program and not is_a_chord):
+    middles = [p for p in proof.programs if next(blends(proof, p, by_halves=False), None)]
+    yield from (point for point, *_ in blends(proof, program, by_halves=not middles))
+    for other in (other for other in middles or proof.programs if other != program):
         point = counterparts_in(other, variables, counterpart(other).variables)
         if point and other.sense == program.sense:
             yield _whole(program, point)

@@ -21,17 +21,24 @@ from rsvm_sym.prove.analysis.index_facts import (
     reordered_sums,
     triangle_inequalities,
 )
-from rsvm_sym.prove.analysis.inner_products import supporting_planes
+from rsvm_sym.prove.analysis.inner_products import BELOW_THE_LARGEST, supporting_planes
+from rsvm_sym.prove.analysis.shares import summed_axes
 from rsvm_sym.prove.analysis.termwise import Termwise, outright
-from rsvm_sym.prove.tactics.atom_facts import bounding_facts
+from rsvm_sym.prove.tactics.atom_facts import bound_at, bounding_facts
 from rsvm_sym.prove.tactics.context import Context
 from rsvm_sym.prove.tactics.contractions import Contractions
 from rsvm_sym.prove.tactics.inequalities import surplus
-from rsvm_sym.prove.tactics.logic import Stuck, parts
+from rsvm_sym.prove.tactics.logic import NO_SIGNS, Stuck, parts
 from rsvm_sym.prove.tactics.smt import QUICK_EFFORT
-from rsvm_sym.prove.tactics.spelling import atom_term, body_term, polynomial_term, product_term
+from rsvm_sym.prove.tactics.spelling import (
+    atom_term,
+    body_term,
+    polynomial_term,
+    product_term,
+    slot_term,
+)
 
-MAX_CONTRACTIONS, MAX_KNOWN, MAX_QUESTIONS_A_REST = 24, 32, 14
+MAX_CONTRACTIONS, MAX_KNOWN, MAX_QUESTIONS_A_REST, MAX_PAIRS = 24, 32, 14, 2
 
 
 class Combining(Termwise):
@@ -47,12 +54,14 @@ class Combining(Termwise):
         is_at_an_index = 0 < len(lemmas) <= MAX_KNOWN // 2 and any(s.is_index for s in side.slots)
         if is_at_an_index and (found := outright(context, goal, facts)):
             return found
+        known, premises = self._sorted(facts)
+        if any(s.is_index for s in side.slots) and (found := self._by_two_facts(goal, known)):
+            return found
         at, miss = self._at_any_index(goal)
         if at:
             small = total(at, miss**2) <= 0
             found = self.fitted(small)
             return found and outright(context, goal, [found, *self._squares(goal)])
-        known, premises = self._sorted(facts)
         halves = []
         for half in (side, side.scaled(-1))[: 1 + (goal.op == "eq")]:
             forms = [half, *self._other_forms(half)]
@@ -62,6 +71,27 @@ class Combining(Termwise):
                 return None
             halves.append(found)
         return outright(context, goal, halves) or outright(context, goal, [*halves, *context.facts])
+
+    def _by_two_facts(self, goal: Term, known: Sequence[Comparison]) -> Theorem | None:
+        """Two inequalities may add up to a sum that is at most 0, and has no negative term."""
+        context, bounds = self._context, [each for each in known if not each.is_equation]
+        pairs = [
+            (a, b)
+            for a, b in itertools.combinations(bounds, 2)
+            if len(summed_axes(a.value + b.value))
+            and len((a.value + b.value).terms) < max(len(a.value.terms), len(b.value.terms))
+        ]
+        pairs.sort(key=lambda pair: len((pair[0].value + pair[1].value).terms))
+        for a, b in pairs[:MAX_PAIRS]:
+            both = outright(
+                context, polynomial_term(a.value + b.value) >= 0, [a.theorem, b.theorem]
+            )
+            play = InPlay(context.only([both] if both else []), goal, self._indices)
+            if (zeros := list(self._squeezed(play))) and (
+                found := outright(context, goal, [*zeros, *self._stated])
+            ):
+                return found
+        return None
 
     def _consequences(self, goal: Term) -> list[Theorem]:
         """What the facts about each index, and about each point, say of the sums in play."""
@@ -143,6 +173,11 @@ class Combining(Termwise):
 
     def _below_maxima(self, side: Polynomial) -> Iterator[Theorem]:
         for atom, _ in self._kinks(side):
+            places = (s for s in side.slots if atom.bound and s.type == atom.bound[0].type)
+            for slot in sorted(places, key=repr):
+                with suppress(Stuck):
+                    if rule := bound_at(atom, (slot_term(slot),), NO_SIGNS):
+                        yield self._context.because(BELOW_THE_LARGEST, self._context.apply(rule))
             for piece in self._pieces(atom) if atom.kind != "largest" else ():
                 yield self._context.deduce(
                     polynomial_term(piece) <= atom_term(atom), (), QUICK_EFFORT

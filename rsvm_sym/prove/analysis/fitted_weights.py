@@ -45,7 +45,8 @@ def is_of_sums(side: Polynomial) -> bool:
 
 
 def _hides_a_sum(atom: Indeterminate) -> bool:
-    return atom.kind in ("apply", "log", "exp", "abs", "max") and not _is_a_parameter(atom)
+    has_a_sum = any(part.bound for arg in atom.args for part in arg.walk())
+    return has_a_sum and atom.kind in ("apply", "log", "exp", "abs", "max", "largest")
 
 
 def _quotient(ours: Monomial, theirs: Monomial) -> Product | None:
@@ -55,6 +56,12 @@ def _quotient(ours: Monomial, theirs: Monomial) -> Product | None:
         if factors[atom] < 0 and not (_is_a_parameter(atom) and atom.known.is_nonzero):
             return None
     return Product(1, {atom: e for atom, e in factors.items() if e})
+
+
+def _scales(side: Polynomial) -> list[Monomial]:
+    """The parameters that multiply its sums."""
+    telling = (m for m, _ in side.terms if not all(_is_a_parameter(atom) for atom, _ in m))
+    return list(dict.fromkeys(tuple(f for f in m if _is_a_parameter(f[0])) for m in telling))
 
 
 def _multiples(algebra: Algebra, side: Polynomial, known: Sequence[Comparison]) -> list[Multiple]:
@@ -73,7 +80,12 @@ def _multiples(algebra: Algebra, side: Polynomial, known: Sequence[Comparison]) 
                     sums = sum(not _is_a_parameter(atom) for atom in weight.factors)
                     if is_first or not sums:
                         offers.append(((sums, not is_telling, len(weight.factors)), k, weight))
-        offers += [((0, True, 0), k, Product(1, {})) for k in range(len(known)) if is_first]
+        for k, fact in enumerate(known if is_first else ()):
+            # With no sum in common, a weight can still give two terms the same factor.
+            for ours, theirs in itertools.product(_scales(side), _scales(fact.value)):
+                if (weight := _quotient(ours, theirs)) and weight.known.is_nonneg:
+                    offers.append(((0, True, len(weight.factors)), k, weight))
+            offers.append(((0, True, 0), k, Product(1, {})))
         for _, k, weight in sorted(offers, key=lambda offer: offer[0]):
             key = k, frozenset(weight.factors.items())
             if key not in found and counts[k] < MAX_OF_ONE_FACT and len(found) < MAX_CANDIDATES:

@@ -35,6 +35,7 @@ from rsvm_sym.prove.tactics.spelling import atom_term, body_term, polynomial_ter
 
 MAX_VECTORS, MAX_POINTS = 12, 4
 _HALF = Fraction(1, 2)
+BELOW_THE_LARGEST = "no term is above the largest"
 _CAUCHY_SCHWARZ, _HOELDER = "the Cauchy–Schwarz inequality", "Hölder's inequality"
 
 
@@ -138,9 +139,7 @@ def entry_bounds(play: InPlay) -> Iterator[Theorem]:
         at = play.indices([atom.bound[0].type])
         rule = bound_at(atom, tuple(at), NO_SIGNS)
         if rule and play.context.is_evident(rule.conclusion.args[0]):
-            yield generalise(
-                play.context.because("no term is above the largest", play.context.apply(rule)), at
-            )
+            yield generalise(play.context.because(BELOW_THE_LARGEST, play.context.apply(rule)), at)
 
 
 def hoelder(play: InPlay) -> Iterator[Theorem]:

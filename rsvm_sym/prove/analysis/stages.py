@@ -12,7 +12,7 @@ from contextlib import contextmanager, suppress
 from functools import partial
 
 from rsvm_sym.kernel.algebra import conjuncts
-from rsvm_sym.kernel.polynomials import Polynomial
+from rsvm_sym.kernel.polynomials import NOTHING, Polynomial
 from rsvm_sym.kernel.terms import Term, make, total
 from rsvm_sym.kernel.theorems import Theorem
 from rsvm_sym.prove.analysis.cancellation import remainders
@@ -79,7 +79,7 @@ def by_squeezing(context: Context, goal: Term, facts: Sequence[Theorem]) -> Theo
 
 def _fitted(context: Context, goal: Term) -> Theorem:
     with context.session.at_most(MAX_QUESTIONS_A_GOAL):
-        if found := _Analysis(context, 1).fitted(goal):
+        if found := _Analysis(context, 1).fitted_in_each_case(goal):
             return found
     raise Stuck("no weights were found for what is known")
 
@@ -185,6 +185,10 @@ class _Analysis(Combining):
         ):
             return found
         raise Stuck("no bound on its terms shows it")
+
+    def fitted_in_each_case(self, goal: Term) -> Theorem | None:
+        side = self._normal(surplus(goal)) if goal.op in ("le", "lt") else NOTHING
+        return self.fitted(goal) or self._by_branches(goal, side)
 
     def squeezed(self, goal: Term) -> Theorem:
         sums = [
