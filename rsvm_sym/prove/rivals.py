@@ -220,9 +220,9 @@ def compared(proof: ClaimProof, program: Program, point: Point) -> bool:
     with suppress(Stuck, DerivationError, ModelError):
         if not is_priced:
             proof.compare(program, point)
-            for _, *ends in (each for each in blends(proof, program) if each[0] == point):
+            for _, share, a, b in (each for each in blends(proof, program) if each[0] == point):
                 with suppress(Stuck, DerivationError):
-                    proof.below_the_chord(program, *ends)
+                    proof.below_the_chord(program, share, a, b)
                 return True
             with suppress(Stuck, DerivationError):
                 proof.growth(program, point)

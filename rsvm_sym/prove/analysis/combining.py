@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
@@ -25,7 +24,6 @@ from rsvm_sym.prove.analysis.inner_products import BELOW_THE_LARGEST, supporting
 from rsvm_sym.prove.analysis.shares import summed_axes
 from rsvm_sym.prove.analysis.termwise import Termwise, outright
 from rsvm_sym.prove.tactics.atom_facts import bound_at, bounding_facts
-from rsvm_sym.prove.tactics.context import Context
 from rsvm_sym.prove.tactics.contractions import Contractions
 from rsvm_sym.prove.tactics.inequalities import surplus
 from rsvm_sym.prove.tactics.logic import NO_SIGNS, Stuck, parts
@@ -42,9 +40,6 @@ MAX_CONTRACTIONS, MAX_KNOWN, MAX_QUESTIONS_A_REST, MAX_PAIRS = 24, 32, 14, 2
 
 
 class Combining(Termwise):
-    @abstractmethod
-    def _briefly(self, context: Context, goal: Term) -> Theorem: ...
-
     def fitted(self, goal: Term) -> Theorem | None:
         if goal.op not in ("le", "lt", "eq"):
             return None
@@ -121,7 +116,8 @@ class Combining(Termwise):
         for fact in itertools.chain(*map(parts, facts)):
             found = list(comparisons_in(self._context, [fact]))
             if len(found) == 1 and not found[0].indices and is_of_sums(found[0].value):
-                if not found[0].value.known.is_nonneg or found[0].is_equation:
+                is_a_kink = any(self._kinks(found[0].value))
+                if found[0].is_equation or is_a_kink or not found[0].value.known.is_nonneg:
                     known.setdefault(found[0].value, found[0])
                 premises += [fact] * _compares_a_sum_with_a_number(fact.conclusion)
             elif not any(each.is_equation and is_of_sums(each.value) for each in found):

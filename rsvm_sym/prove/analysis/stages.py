@@ -205,12 +205,14 @@ class _Analysis(Combining):
         """For the rest of a fit, which may only seem to hold."""
         side = self._normal(surplus(goal))
         yield outright(self._context, goal, ()) if side.constant is not None else None
+        self._context.facts += entry_bounds(self._play(goal))
+        self._stated = list(self._context.facts)
         yield self._by_branches(goal, side)
         yield self._term_by_term(goal)
         yield self._without_squares(goal)
+        if self._depth and any(self._without_roots(fact.conclusion) for fact in self._stated):
+            yield _Analysis(self._context, 0).fitted(goal)
         play = self._play(goal)
-        self._context.facts += entry_bounds(play)
-        self._stated, play = list(self._context.facts), self._play(goal)
         self._context.facts += (bounds := list(hoelder(play)))
         yield self._less_what_is_known(goal) if bounds else None
         lemmas = [*cauchy_schwarz(play), *at_each_index(play)]

@@ -76,6 +76,9 @@ class Termwise(ABC):
     @abstractmethod
     def _analysed(self, context: Context, goal: Term) -> Theorem: ...
 
+    @abstractmethod
+    def _briefly(self, context: Context, goal: Term) -> Theorem: ...
+
     def _term(self, goal: Term, *, is_thorough: bool) -> Theorem | None:
         """One term of a sum, from the facts that were stated. It may need analysis in turn."""
         form, inner = self._normal(goal), self._context.only(self._stated)
@@ -131,15 +134,15 @@ class Termwise(ABC):
                 signs = context.session.chained(context.signed)
                 if bound := bound_at(atom, (slot_term(slot),), signs):
                     yield self._normal(bound.conclusion)
-        for indices, piece in (
-            p for fact in self._stated for p in at_new_indices(context.session, fact)
-        ):
+        pieces = (p for fact in self._stated for p in at_new_indices(context.session, fact))
+        for indices, piece in sorted(pieces, key=lambda pair: not pair[0]):
             for at in itertools.product(*([s for s in slots if s.type == i.type] for i in indices)):
                 fact = self._algebra.renamed(
                     self._normal(piece.conclusion),
                     dict(zip(map(slot_of, indices), at, strict=True)),
                 )
                 if all(atom in atoms for atom in fact.walk() if atom.bound and not indices):
+                    atoms.update(a for a in fact.walk() if a.kind == "largest")
                     yield fact
 
     def _summed(
@@ -261,10 +264,11 @@ class Termwise(ABC):
             form = product_term(self._algebra.add(kept))
             rest = side - self._normal(total(at, form))
             if squared and rest.terms and (each := self._term(form >= 0, is_thorough=False)):
-                for lemmas in self._summed(rest, "le"):
+                with suppress(Stuck):
+                    inner = self._context.only(self._stated)
+                    shown = self._briefly(inner, polynomial_term(rest) >= 0)
                     dropped = play.summed(at, each, "a sum of squares")[0]
-                    if found := outright(self._context, goal, [dropped, lemmas[0]]):
-                        return found
+                    return outright(self._context, goal, [dropped, shown])
         return None
 
     def _below_a_product(self, play: InPlay) -> Iterator[Theorem]:
