@@ -11,6 +11,7 @@ import numpy as np
 from rsvm_sym.check.grading import grade, replay
 from rsvm_sym.claims.claim import IsDual, SameValue, symbols_of
 from rsvm_sym.claims.verdict import Repair, Verdict
+from rsvm_sym.claims.verdict_text import proviso
 from rsvm_sym.documents.finding.assertions import NEGATED, Assertion, Reading
 from rsvm_sym.documents.meaning.declarations import COMPARED_SIZES
 from rsvm_sym.documents.notation import repair_text
@@ -19,6 +20,8 @@ from rsvm_sym.errors import Error
 from rsvm_sym.language.arithmetic import split_coefficient
 from rsvm_sym.language.assumptions import HasOptimum
 from rsvm_sym.language.expression import Expression
+from rsvm_sym.language.printing.notation import TEXT
+from rsvm_sym.language.printing.page import Page
 from rsvm_sym.runner.results import Settings
 from rsvm_sym.runner.stored_proofs import stored_theorems
 
@@ -59,9 +62,8 @@ def ruling(assertion: Assertion, identifier: str, source: str, settings: Setting
         if verdict.conditions and COMPARED_SIZES in meaning.doubts:
             reason = f"it needs {verdict.conditions[0]}, which may never be so: {COMPARED_SIZES}"
             return Ruling(Verdict("unknown", reason), first)
-        needs = [c for c in verdict.conditions if not isinstance(c, HasOptimum)]
-        if needs and assertion.generality:
-            reason = f"it needs {needs[0]}, and the text has `{assertion.generality}`"
+        if provided(verdict) and assertion.generality:
+            reason = f"it holds{provided(verdict)}, and the text has `{assertion.generality}`"
             return Ruling(Verdict("unknown", reason), first, assertion.remedy)
         sources = dict.fromkeys([first.implied, weakest.reading.implied])
         for other in (reading for source in sources for reading in source()):
@@ -94,6 +96,12 @@ def ruling(assertion: Assertion, identifier: str, source: str, settings: Setting
         reason = f"the text has `{assertion.not_understood}`, which may state a condition"
         return _doubted(assertion, verdict, [reason, *filter(None, [refutation.correction])])
     return replace(weakest, verdict=replace(verdict, refutation=refutation))
+
+
+def provided(verdict: Verdict) -> str:
+    """Its side conditions as a clause, but for that a problem has an optimum."""
+    needs = [condition for condition in verdict.conditions if not isinstance(condition, HasOptimum)]
+    return proviso(needs, Page(TEXT, needs))
 
 
 def _doubted(assertion: Assertion, refuted: Verdict, doubts: Sequence[str]) -> Ruling:

@@ -57,7 +57,7 @@ def _grading(finding: ClaimResult, settings: Settings) -> Iterator[ClaimResult]:
     if not is_document(finding.source.path):
         yield from worker.grading(finding, settings)
         return
-    from rsvm_sym.documents.checking import ruling
+    from rsvm_sym.documents.checking import provided, ruling
 
     document = _document(finding.source)
     assertion = document.assertions[finding.key]
@@ -79,7 +79,8 @@ def _grading(finding: ClaimResult, settings: Settings) -> Iterator[ClaimResult]:
             code = re.sub(r"# Set `claim`.*", lambda _: loading, verdict.refutation.replay)
             verdict = replace(verdict, refutation=replace(verdict.refutation, replay=code))
         gloss = found.reading.gloss if verdict.meets("tested") else ""
-        finding = replace(finding, says=f"{finding.says}{gloss and ', '}{gloss}")
+        needs = provided(verdict) * verdict.meets("tested")
+        finding = replace(finding, says=f"{finding.says}{gloss and ', '}{gloss}{needs}")
         result = graded(finding, found.reading.claim, replace(verdict, reason=reason), settings)
         is_excused = result.status == "unknown" and not assertion.is_commented
         yield replace(result, ok=result.ok or is_excused, assumed=tuple(assumed), comment=comment)

@@ -254,3 +254,12 @@ def test_subject_to_may_have_a_display_of_its_own(read):
 )
 def test_what_the_text_may_make_right_is_not_refuted(rule, text):
     assert rule(text).verdict.status == "unknown"
+
+
+@pytest.mark.parametrize(("factor", "status"), [("", "proved"), ("2", "refuted")])
+def test_a_solution_may_be_given_entry_by_entry(rule, factor, status):
+    text = (
+        r"For $a_i > 0$, \[ \min_x \sum_i a_i x_i^2 - 2 b_i x_i . \]"
+        rf"The solution is \[ x_i^* = \frac{{b_i}}{{{factor} a_i}} . \]"
+    )
+    assert rule(text).verdict.status == status

@@ -132,21 +132,23 @@ def minimiser(
     if chain is None:
         if problem.value is None or len(problem.listed) != 1:
             return None
-        point, value = problem.listed[0], problem.value
+        point, value, subscripts = problem.listed[0], problem.value, tuple[Syntax, ...]()
     else:
         symbol = named(chain.args[0], INDEX_LETTERS)
         if (
             not symbol
-            or symbol[1]
+            or symbol[1][1:]
             or set(chain.text.split()) != {"="}
             or not _SOLVES.search(outline.lead(at))
         ):
             return None
         point = Syntax("sym", (), stem(symbol[0].text), symbol[0].written)
+        subscripts = symbol[1]
         known = {name for tree in (problem.objective, *problem.clauses) for name in tree.names()}
         if point.text not in known or re.search(r"_\d", symbol[0].text):
             return None
     around = outline.around(site.start, outline.tail_of(at))
+    entry = node("sub", point, *subscripts) if subscripts else point
 
     def roles(parts: Sequence[Resolved]) -> list[Roles]:
         own = roles_in(parts[0], around)
@@ -159,7 +161,9 @@ def minimiser(
         if meaning.data_of(1) - meaning.data_of(0):
             raise NoClaimError("it has symbols that the problem lacks")
         stated, (variable, formula) = meaning.recipes[0], meaning.recipes[1].args
-        reading = reading_of("identity", meaning, call("optimum", stated, variable), formula)
+        whole = meaning.symbols[point.text] if subscripts else variable
+        optimum = _same_entry(variable, whole, call("optimum", stated, whole))
+        reading = reading_of("identity", meaning, optimum, formula)
 
         def excuses() -> Iterator[Reading]:
             if len(meaning.roles[0].variables) > 1 or convexity_obstacle(
@@ -179,7 +183,7 @@ def minimiser(
         return reading
 
     request = Request(
-        [problem, node("chain", point, value, text="=")], around, roles, [site.tail, range(0)]
+        [problem, node("chain", entry, value, text="=")], around, roles, [site.tail, range(0)]
     )
     return asserted(
         "it is the solution" + f" of {name_of(outline, site.at)}" * (site.at != at),
