@@ -105,7 +105,7 @@ def with_quadratic_bounds(context: ClaimProof, pairs: Pairs) -> ClaimProof:
                 bounds.append(
                     context.record(
                         below,
-                        "convexity",
+                        "the function lies above its tangents",
                         restated(context, context.formula(below), part(there, 0)),
                         [fact],
                     )
@@ -114,9 +114,7 @@ def with_quadratic_bounds(context: ClaimProof, pairs: Pairs) -> ClaimProof:
                 theorem = _below_a_parabola(context, there, back, context.names.term(step))
                 theorem = restated(context, context.formula(above), theorem)
                 uses = [fact, pairs[function, y, x]]
-                bounds.append(
-                    context.record(above, "smoothness", context.because(_PARABOLA, theorem), uses)
-                )
+                bounds.append(context.record(above, _PARABOLA, theorem, uses))
     return context.only([*kept, *(b.theorem for b in bounds)])
 
 

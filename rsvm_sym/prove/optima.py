@@ -261,7 +261,12 @@ class OptimaLines(ProofLines):
         )
         between = {v: share * first[v] + (1 - share) * second[v] for v in free.variables}
         stated = cost.subs(between) <= share * cost.subs(first) + (1 - share) * cost.subs(second)
-        return self.record(stated, "convexity", part(self.apply(rule, *known), 1))
+        return self.record(
+            stated,
+            "that part of the cost is convex",
+            part(self.apply(rule, *known), 1),
+            [self._attained[program]],
+        )
 
     def _no_worse(self, optimal: Theorem, rival: Point, feasible: Theorem) -> Theorem:
         rule = specialise(part(unfolded(optimal), 1), list(self.names.values(rival).values()))

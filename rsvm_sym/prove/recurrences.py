@@ -114,7 +114,9 @@ class Recurrence:
         each = generalise(
             proof.apply(rule, specialise(step.theorem, [names.variable(k)])), [names.variable(k)]
         )
-        total = proof.add_up(proof.record(falls, "by the recurrence", each, [step]), k)
+        total = proof.add_up(
+            proof.record(falls, "the recurrence gives the next point", each, [step]), k
+        )
         t, size = names.variable(self._t), as_expression(k.size)
         along = substitute(
             names.term(potential), {names.variable(y): _selected_row(names.term(x), t)}
@@ -125,7 +127,9 @@ class Recurrence:
         last = potential.subs({y: x[size]})
         proof.prepare(last)
         proof.add(telescope)
-        summed = proof.show(rest + last <= potential.subs({y: x[0]}), "the sum telescopes", [total])
+        summed = proof.show(
+            rest + last <= potential.subs({y: x[0]}), "a step of the script", [total]
+        )
         proof = proof.only(
             [
                 summed.theorem,

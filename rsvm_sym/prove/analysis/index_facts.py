@@ -14,7 +14,7 @@ from rsvm_sym.prove.analysis.in_play import InPlay, is_ground
 from rsvm_sym.prove.analysis.shares import opened, summed_axes
 from rsvm_sym.prove.tactics.context import Context
 from rsvm_sym.prove.tactics.contractions import MULTIPLIED
-from rsvm_sym.prove.tactics.inequalities import added_up, sum_of_zeros
+from rsvm_sym.prove.tactics.inequalities import added_up, restated, sum_of_zeros
 from rsvm_sym.prove.tactics.logic import generalise, instantiate, plainly
 from rsvm_sym.prove.tactics.networks import at_new_indices
 from rsvm_sym.prove.tactics.smt import QUICK_EFFORT
@@ -88,6 +88,9 @@ def triangle_inequalities(play: InPlay) -> Iterator[Theorem]:
                     signs = (context.deduce(abs(t) + s * t >= 0, (), QUICK_EFFORT) for s in (1, -1))
                     sums = [added_up(own, sign)[0] for sign in signs]
                     goal = total(own, abs(t)) - atom_term(size) >= 0
-                    bound = context.because(_TRIANGLE, context.deduce(goal, sums, QUICK_EFFORT))
+                    bound = context.deduce(
+                        atom_term(size) <= total(own, abs(t)), sums, QUICK_EFFORT
+                    )
+                    bound = context.because(_TRIANGLE, restated(context, goal, bound))
                     yield generalise(bound, at)
                     yield from play.summed(at, bound, _TRIANGLE)[: outer.kind == "sum"]

@@ -18,7 +18,9 @@ from rsvm_sym.prove.tactics.replacement import replaced
 from rsvm_sym.prove.tactics.smt import QUICK_EFFORT
 from rsvm_sym.prove.tactics.spelling import atom_term, polynomial_term
 
-MAX_ORDER, MAX_TRIES = 3, 3
+MAX_TRIES = 3
+_ORDINALS = ("first", "second", "third")
+_ONE_SIGN = "the {} derivative of the difference of the sides keeps its sign"
 _CURVED = ("exp", "log", "raise")
 
 
@@ -84,9 +86,13 @@ def _rises(context: Context, curve: Term, x: Term, start: Term, way: int, order:
     found = Slopes(inner, t).of(rising(z + t))
     slope = function([z], polynomial_term(inner.normaliser.polynomial(found.conclusion.args[1])))
     sign = outright(inner, slope(z) >= 0, inner.facts)
-    if sign is None and order == MAX_ORDER:
+    if sign is None and order == len(_ORDINALS):
         raise Stuck("no derivative has one sign")
-    sign = sign or _rises(inner, slope, z, start, way, order + 1)
+    sign = (
+        inner.because("differentiated", sign)
+        if sign
+        else _rises(inner, slope, z, start, way, order + 1)
+    )
     rule = by_axiom("rising_function", a=a, b=b, f=rising, g=slope)
     is_ordered, everywhere = rule.conclusion.args[0].args
     hole, same = session.fresh("hole", REAL), eq(found.conclusion.args[1], slope(z))
@@ -95,5 +101,5 @@ def _rises(context: Context, curve: Term, x: Term, start: Term, way: int, order:
     both = inner.by_algebra(everywhere.args[0](z).args[1], simple, sign)
     each = generalise(discharge(both, between), [z], everywhere)
     whole = detach(rule, conjoined(context.deduce(is_ordered, effort=QUICK_EFFORT), each))
-    whole = context.because("its derivative keeps its sign between these points", whole)
+    whole = context.because(_ONE_SIGN.format(_ORDINALS[order - 1]), whole)
     return context.deduce(curve(x) >= 0, [whole, at_first], QUICK_EFFORT)

@@ -48,6 +48,7 @@ _OPENINGS = {
     "one case of the maximum": "For one case of the maximum",
     "added up": "Summing",
     "a square": "As a square",
+    "differentiated": "Differentiating",
     "solved for that array": "Solving",
     "with that array put in": "Substituting",
     "multiplied by the same factor throughout, and added up": "Multiplying and summing",

@@ -1,0 +1,84 @@
+"""Results that need weights, derivatives, telescoping or a well-chosen point, and their slips."""
+
+import pytest
+
+import rsvm_sym as rs
+from rsvm_sym import dot, eq, exp, holds, log, maximize, minimize, norm, same_value, sqrt
+from rsvm_sym.check.grading import grade
+
+m, n, T = rs.dims("m n T")
+i, k, l, t = rs.index("i", m), rs.index("k", n), rs.index("l", n), rs.index("t", T)
+u, v, A, b = rs.data("u", n), rs.data("v", n), rs.data("A", m, n), rs.data("b", m)
+a, lam, s = rs.data("a", n, positive=True), rs.data("lam", positive=True), rs.data("s")
+share, K = rs.data("share", above=0, below=1), rs.data("K", m, n, positive=True)
+Q, S = rs.data("Q", n, n, psd=True), rs.data("S", n, n, pd=True)
+W, G = rs.data("W", T + 1, n), rs.data("G", T, n)
+x, w, X = rs.variable("x", n), rs.variable("w", n), rs.variable("X", n, n, symmetric=True)
+f = rs.convex_function("f", n, smooth=lam)
+
+
+def projection(point):
+    return minimize(norm(x - point) ** 2, mu=A @ x <= b).optimum()["x"]
+
+
+def fairness(c):
+    rates = maximize(rs.sum(log(x[k]), k), price=K @ x <= 1).optimum()["x"]
+    return holds(c * rs.sum(a[k] / rates[k], k) <= n, given=[K @ a <= 1])
+
+
+def convex_value(c):
+    def value(point):
+        return minimize(norm(x, 1), mu=A @ x <= A @ point).optimum().value
+
+    mixed = value(share * u + (1 - share) * v)
+    return holds(c * mixed <= share * value(u) + (1 - share) * value(v))
+
+
+def regret(c):
+    bound = norm(W[0] - u) ** 2 / (2 * lam) + lam / 2 * rs.sum(norm(G[t]) ** 2, t)
+    steps = [eq(W[t + 1], W[t] - lam * G[t])]
+    return holds(c * rs.sum(dot(G[t], W[t] - u), t) <= bound, given=steps)
+
+
+# Each is true at c = 1, by a textbook's proof, and false at c = 2.
+RESULTS = {
+    "projection": lambda c: holds(c * norm(projection(u) - projection(v)) <= norm(u - v)),
+    "fairness": fairness,
+    "convex value": convex_value,
+    "conjugate": lambda c: rs.identity(
+        maximize(dot(v, x) + sqrt(1 - norm(x) ** 2)).optimum().value, sqrt(norm(v) ** 2 + c)
+    ),
+    "precision": lambda c: rs.identity(
+        maximize(rs.logdet(X) - rs.trace(S @ X)).optimum()["X"], c * rs.inv(S)
+    ),
+    "gradient and gap": lambda c: holds(
+        c * norm(f.grad(u)) ** 2 <= 2 * lam * (f(u) - minimize(f(x)).optimum().value)
+    ),
+    "Hoeffding": lambda c: holds(log(1 - share + share * exp(s)) <= share * s + s**2 / (8 * c)),
+    "inverse roots": lambda c: holds(c * rs.sum(1 / sqrt(k + 1), k) <= 2 * sqrt(n) - 1),
+    "adaptive steps": lambda c: holds(
+        c * rs.sum(a[k] / sqrt(rs.sum(a[l], l, where=l <= k)), k) <= 2 * sqrt(rs.sum(a))
+    ),
+    "regret": regret,
+    "stochastic matrix": lambda c: holds(
+        c * norm(K @ u, 1) <= norm(u, 1), given=[eq(rs.sum(K[i, k], i), 1)]
+    ),
+    "semidefinite": lambda c: holds(c * dot(u, Q @ v) ** 2 <= dot(u, Q @ u) * dot(v, Q @ v)),
+    "mediant": lambda c: holds(c * rs.sum(a) / rs.sum(a**2) <= rs.max(1 / a[k], k)),
+    "logarithms": lambda c: same_value(
+        minimize(rs.sum(a[k] * x[k] + 1 / x[k], k), sign=x >= 0),
+        minimize(rs.sum(c * a[k] * exp(w[k]) + exp(-w[k]), k)),
+    ),
+}
+
+
+@pytest.mark.parametrize("name", RESULTS)
+def test_it_is_proved(name):
+    verdict = grade(RESULTS[name](1), test=False)
+    assert verdict.status == "proved", verdict.stuck
+    assert verdict.proof.argument is not None
+
+
+@pytest.mark.parametrize("name", [*RESULTS][::2])
+def test_its_slip_is_not(name):
+    assert grade(RESULTS[name](2), test=False, timeout=8).status == "unknown"
