@@ -59,8 +59,11 @@ def ruling(assertion: Assertion, identifier: str, source: str, settings: Setting
         if meaning.clashes:
             equal = ", ".join(dict.fromkeys(f"{a} = {b}" for a, b in meaning.clashes))
             return Ruling(Verdict("unknown", f"sizes clash, and it holds if {equal}"), first, equal)
-        if verdict.conditions and COMPARED_SIZES in meaning.doubts:
-            reason = f"it needs {verdict.conditions[0]}, which may never be so: {COMPARED_SIZES}"
+        if assertion.contrary:
+            declared = "; ".join(filter(_is_a_declaration, meaning.assumed))
+            return Ruling(Verdict("unknown", assertion.contrary), first, declared)
+        if provided(verdict) and COMPARED_SIZES in meaning.doubts:
+            reason = f"it holds{provided(verdict)}, which may never be so: {COMPARED_SIZES}"
             return Ruling(Verdict("unknown", reason), first)
         if provided(verdict) and assertion.generality:
             reason = f"it holds{provided(verdict)}, and the text has `{assertion.generality}`"

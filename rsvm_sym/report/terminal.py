@@ -118,7 +118,8 @@ def _diagnostics(run: Run) -> list[str]:
     for finding in (finding for finding in run.findings if finding.line is not None):
         name = "" if finding.id == finding.place else f"{finding.id}: "
         advice = " ".join(finding.evidence.get("correction", ())) or finding.comment
-        line = f"{finding.place}: {finding.status}: {name}{finding.says}"
+        doubt = "whether " * (finding.status == "unknown")
+        line = f"{finding.place}: {finding.status}: {name}{doubt}{finding.says}"
         line += f", assuming that {' and that '.join(finding.assumed)}" * bool(finding.assumed)
         lines.append(line + f". Try: {advice}" * bool(advice))
     return lines + remark_lines(run.warnings, run.unread)

@@ -48,6 +48,7 @@ def test_words_make_a_refutation_unknown(rule, plain, worded):
         ("", r". \]", True),
         ("p^* =", r". \]", False),
         ("", r", \] and there is no duality gap.", False),
+        ("", r", \] and the two optima coincide.", False),
         ("", r". \] By strong duality, the two optimal values are equal.", False),
     ],
 )
@@ -167,3 +168,20 @@ def test_a_symmetry_that_a_formula_needs_is_listed_or_refused(read):
     denied = read(text.replace("WORDS", "a nonsymmetric"))
     assert not denied.assertions
     assert "symmetric" in denied.unread[0].message
+
+
+NEWTON = r"\[ \min_d g^T d + \frac12 d^T H d \] has the solution \[ d^* = -H^{-1} g . \]"
+SHRUNK = r"\[ \min_x \|x - v\|^2 + c \|x\|^2 \] has the solution \[ x^* = \frac{v}{1 + c} . \]"
+
+
+@pytest.mark.parametrize(
+    ("problem", "harmless", "contrary"),
+    [
+        (NEWTON, "Let $H$ be a covariance matrix.", "Let $H$ be the payoff of a duel."),
+        (NEWTON, "We take a step.", "We are at a saddle point."),
+        (SHRUNK, "The weight $c$ controls the fit.", "Let $c$ be a number of either sign."),
+    ],
+)
+def test_words_may_rule_an_assumption_out(rule, problem, harmless, contrary):
+    verdicts = [rule(f"{words} The problem {problem}").verdict for words in (harmless, contrary)]
+    assert [verdict.status for verdict in verdicts] == ["proved", "unknown"]

@@ -45,7 +45,7 @@ class Assertion:
     `places` gives the passage of each formula, and the claim stands at the last. `remedy` is a
     comment that settles its doubts, and `source` is the passage that defines its function. If some
     text around it is `not_understood`, only a wrong sign or number is refuted. Words of
-    `generality` forbid a pass that needs a side condition.
+    `generality` forbid a pass that needs a side condition, and a `contrary` any pass.
     """
 
     says: str
@@ -57,6 +57,7 @@ class Assertion:
     source: int | None = None
     not_understood: str = ""
     generality: str = ""
+    contrary: str = ""
 
 
 def reading_of(function: str, meaning: Meaning, *subjects: Any, gloss: str = "") -> Reading:

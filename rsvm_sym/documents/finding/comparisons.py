@@ -34,9 +34,8 @@ from rsvm_sym.language.printing import to_text
 from rsvm_sym.language.program import Program
 
 _EQUAL_VALUES = re.compile(
-    r"\b(same|equal) (optimal )?value|values (are (equal|the same)|coincide|agree)"
-    r"|\b(no|zero) duality gap|gap (is zero|vanishes)"
-    r"|by strong duality|(optimum|value) (is that of|equals)",
+    r"\b(same|equals?|identical|coincid\w+|agree\w*|match\w*|gap|tight|strong duality|difference"
+    r"|is that of|attains?|recovers? the (optim|value))\b",
     re.IGNORECASE,
 )
 

@@ -1,9 +1,10 @@
 """What the text around a claim forbids: a refutation, or any verdict."""
 
 import re
+from itertools import chain
 
 from rsvm_sym.documents.finding.assertions import Assertion, doubt
-from rsvm_sym.documents.finding.prose import not_understood, text_around
+from rsvm_sym.documents.finding.prose import not_understood, said_of, text_around
 from rsvm_sym.documents.gathering import phrases
 from rsvm_sym.documents.outline import Outline
 
@@ -33,6 +34,12 @@ _GENERALITY = re.compile(
     r"|(?<!non-)singular(?! value)|(?:any|arbitrary) rank|underdetermined|(?:multi)?collinear\w*"
     r"|(?:more|fewer) \w+ than|without any|no assumptions?|(?:not|never) (?:be )?invertible)\b"
 )
+_OF_OTHER_SIGNS = re.compile(
+    r"\b(?:(?<!non-)(?<!non )negative\w*|non-?positive|signs?|signed|seeking|eigenvalues?"
+    r"|(?:below|under|than|be|or) zero|indefinite|saddle|non-?convex|concave|not convex"
+    r"|loving|unrestricted|any (?:real|value|number)|(?:a|non-?|un)symmetric|directed)\b"
+)
+_ASSUMED = re.compile(r"(.+?)(?: > 0| (is (?:positive \w+|symmetric)))")
 _SIGNED_VARIABLES = re.compile(
     r"(?<!dual )\b(?:variables?|unknowns?|solutions?) (?:[a-z]+ ){1,4}(?:non-?negative|positive)\b"
     r"|\bover (?:the |all )?(?:non-?negative|positive)\b"
@@ -48,6 +55,7 @@ def doubt_surroundings(assertion: Assertion, outline: Outline) -> None:
         if rescaling := _RESCALING.search(words.lower()):
             doubt(assertion, f"the text has `{rescaling[0]}`, which was not used")
         assertion.generality = "".join(_GENERALITY.findall(words.lower())[:1])
+        assertion.contrary = _contrary(assertion, outline, words.lower(), (first, last))
         roles = assertion.readings[0].meaning.roles
         new = {*roles[-1].variables} - {*roles[0].variables}
         assertion.not_understood = next(not_understood(outline, first, last, new), "")
@@ -62,6 +70,16 @@ def doubt_surroundings(assertion: Assertion, outline: Outline) -> None:
         "its formula may go on in the next display",
         goes_on and last not in outline.posed_at,
     )
+
+
+def _contrary(assertion: Assertion, outline: Outline, words: str, span: tuple[int, int]) -> str:
+    """A word that may rule out what is assumed of a sign or of a matrix."""
+    assumed = (text for reading in assertion.readings for text in reading.meaning.assumed)
+    for found in filter(None, map(_ASSUMED.fullmatch, assumed)):
+        unknown = said_of(outline, *span, found[1]) if found[2] else ()
+        for word in chain(_OF_OTHER_SIGNS.findall(words), unknown):
+            return f"it holds if {found[0]}, which the word `{word}` may rule out"
+    return ""
 
 
 def _change(assertion: Assertion, outline: Outline, last: int) -> str:

@@ -37,8 +37,11 @@ equivalently rewrite rewritten reformulate reformulated recast auxiliary soft ha
 machine classifier classification learn train study seek value term
 entropy absolute deviation portfolio variance return risk energy likelihood hinge huber elastic net
 total variation basis pursuit chebyshev transport flow production profit utility diet least
+barrier slater
 """
 _ANYWHERE = frozenset(_DERIVING_WORDS.split()) | NOUNS
+# Such a matrix is what a quadratic form is assumed to have.
+_DEFINITE = frozenset(("covariance", "kernel", "gram", "precision", "stiffness", "correlation"))
 # These words are harmless only in these phrases.
 _PHRASES = re.compile(
     r"\bone (?=(?:can|may|obtains|gets|finds|has|sees|checks|arrives)\b)|\b(?:least.squares?"
@@ -97,6 +100,19 @@ def not_understood(outline: Outline, first: int, last: int, names: Set[str]) -> 
             and _may_restrict(passage.text, names)
         ):
             yield f"${passage.text.strip()}$"
+
+
+def said_of(outline: Outline, first: int, last: int, symbol: str) -> Iterator[str]:
+    """The unknown words of the sentences near a claim that mention a symbol, as it is written."""
+    mention = re.compile(rf"(?<![A-Za-z\\]){re.escape(symbol)}(?![A-Za-z])")
+    for at in range(_start(outline, first), outline.tail_of(last).stop):
+        if outline.passages[at].kind == "inline" and mention.search(outline.passages[at].text):
+            before = outline.sentences(max(0, at - _NEAR_SENTENCES), at)[-1]
+            after = outline.sentences(at + 1, at + _NEAR_SENTENCES)[0]
+            plain = _PHRASES.sub(" ", f"{before} $ {after}".lower())
+            yield from (
+                w for w in unusual_words(plain, _ANYWHERE | PROPERTY_WORDS | _DEFINITE) if w[1:]
+            )
 
 
 def _may_restrict(latex: str, names: Set[str]) -> bool:
