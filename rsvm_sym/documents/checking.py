@@ -95,7 +95,8 @@ def ruling(assertion: Assertion, identifier: str, source: str, settings: Setting
         is_negated = weakest.reading.gloss == NEGATED
         text = repair_text(refutation.repair, meaning.spellings, source, is_negated)
         refutation = replace(refutation, correction=text or refutation.correction)
-    if assertion.not_understood and not _is_a_sign_or_a_number(refutation.repair):
+    is_a_plain_slip = assertion.is_sentence_plain and _is_a_sign_or_a_number(refutation.repair)
+    if assertion.not_understood and not is_a_plain_slip:
         reason = f"the text has `{assertion.not_understood}`, which may state a condition"
         return _doubted(assertion, verdict, [reason, *filter(None, [refutation.correction])])
     return replace(weakest, verdict=replace(verdict, refutation=refutation))

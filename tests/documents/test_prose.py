@@ -185,3 +185,54 @@ SHRUNK = r"\[ \min_x \|x - v\|^2 + c \|x\|^2 \] has the solution \[ x^* = \frac{
 def test_words_may_rule_an_assumption_out(rule, problem, harmless, contrary):
     verdicts = [rule(f"{words} The problem {problem}").verdict for words in (harmless, contrary)]
     assert [verdict.status for verdict in verdicts] == ["proved", "unknown"]
+
+
+HALVED = r"\[ \min_x \frac12 \|x - v\|^2 + c \|x\|^2 \label{halved} \]"
+WHOLE = r"\[ \min_x \|x - v\|^2 + c \|x\|^2 \label{whole} \]"
+
+
+@pytest.mark.parametrize("denominator", ["1 + c", "1 + c/2"])
+def test_a_supposition_in_unknown_words_forbids_any_verdict(rule, denominator):
+    text = rf"For $c > 0$, solve {WHOLE} If each reading is entered again, the solution becomes"
+    assert rule(text + rf"\[ x^* = \frac{{v}}{{{denominator}}} \]").verdict.status == "unknown"
+
+
+@pytest.mark.parametrize(("words", "status"), [("The", "refuted"), ("With copies, the", "unknown")])
+def test_a_number_is_refuted_only_in_a_plain_sentence(rule, words, status):
+    text = rf"For $c > 0$, solve {WHOLE} {words} solution is \[ x^* = \frac{{2 v}}{{1 + c}} \]"
+    assert rule(text).verdict.status == status
+
+
+@pytest.mark.parametrize(
+    ("words", "status"),
+    [
+        ("", "proved"),
+        (r"We use \eqref{whole}.", "proved"),
+        (r"We use \eqref{halved}.", "unknown"),
+        ("We use the first form.", "unknown"),
+        ("We prefer the textbook's.", "unknown"),
+    ],
+)
+def test_words_may_turn_to_an_earlier_problem(rule, words, status):
+    text = rf"For $c > 0$, solve {HALVED} or {WHOLE} {words} The solution is"
+    assert rule(text + r"\[ x^* = \frac{v}{1 + c} \]").verdict.status == status
+
+
+def test_words_may_turn_to_an_earlier_definition(rule):
+    text = (
+        r"Let \[ f(x) = \frac12 \|x\|^2 \] or \[ f(x) = \|x\|^2 . \] WORDS \[ \nabla f(x) = 2x \]"
+    )
+    rulings = (rule(text.replace("WORDS", words)) for words in ("Then", "For the former,"))
+    assert [found.verdict.status for found in rulings] == ["proved", "unknown"]
+
+
+@pytest.mark.parametrize("left", [r"\nabla^2 f(w)", r"\nabla f(0)"])
+def test_a_derivative_that_is_not_checked_is_listed(read, left):
+    document = read(rf"Let $f(w) = \|Xw - y\|^2$. Then \[ {left} = X^T X \]")
+    assert (len(document.assertions), len(document.unread)) == (0, 1)
+
+
+def test_the_logarithm_of_a_defined_function_needs_no_brackets(rule, read):
+    text = r"Let $f(w) = \sum_i \log s(w^T x_i)$. Then \[ \nabla f(w) = \sum_i s(-w^T x_i) x_i \]"
+    assert rule(r"Let $s(z) = 1/(1 + e^{-z})$. " + text).verdict.meets("tested")
+    assert not read(r"Let $s > 0$. " + text).assertions

@@ -44,8 +44,9 @@ class Assertion:
 
     `places` gives the passage of each formula, and the claim stands at the last. `remedy` is a
     comment that settles its doubts, and `source` is the passage that defines its function. If some
-    text around it is `not_understood`, only a wrong sign or number is refuted. Words of
-    `generality` forbid a pass that needs a side condition, and a `contrary` any pass.
+    text around it is `not_understood`, only a wrong sign or number is refuted, and only if its own
+    sentence is plain. Words of `generality` forbid a pass that needs a side condition, and a
+    `contrary` any pass.
     """
 
     says: str
@@ -56,6 +57,7 @@ class Assertion:
     remedy: str = ""
     source: int | None = None
     not_understood: str = ""
+    is_sentence_plain: bool = True
     generality: str = ""
     contrary: str = ""
 

@@ -4,7 +4,8 @@ import re
 from itertools import chain
 
 from rsvm_sym.documents.finding.assertions import Assertion, doubt
-from rsvm_sym.documents.finding.prose import not_understood, said_of, text_around
+from rsvm_sym.documents.finding.prose import not_understood, said_of, text_around, unknown_words
+from rsvm_sym.documents.finding.subjects import another_subject
 from rsvm_sym.documents.gathering import phrases
 from rsvm_sym.documents.outline import Outline
 
@@ -12,7 +13,8 @@ from rsvm_sym.documents.outline import Outline
 _RESCALING = re.compile(
     r"\b(?:(?:re)?scal(?:e[ds]?|ing)|halv\w+|half|twice|doubl\w+|factors?|proportional\w*|absorb\w*"
     r"|multipl(?:y|ying|ied)|divid\w+|up to|drop\w*|omit\w*|ignor\w+|neglect\w*|approximat\w+"
-    r"|signs?|negat(?:e[ds]?|ing|ion)|(?<!non-)(?<!non )negative|non-?positive|minus|opposite"
+    r"|signs?|negat(?:e[ds]?|ing|ion)|(?<!non-)(?<!non )negative(?! log.likelihood)"
+    r"|non-?positive|minus|opposite"
     r"|flip\w*|revers\w+|swap\w*|convention\w*|replac\w+|instead|modif\w+|redefin\w+|renam\w+"
     r"|change of variables?|complex|wirtinger|wrong|incorrect|mistake\w*|erroneous\w*|tempting"
     r"|we squar\w+|squaring|(?:is|are) (?:now )?squared|off-diagonal|each (?:pair|edge))\b"
@@ -59,9 +61,13 @@ def doubt_surroundings(assertion: Assertion, outline: Outline) -> None:
         roles = assertion.readings[0].meaning.roles
         new = {*roles[-1].variables} - {*roles[0].variables}
         assertion.not_understood = next(not_understood(outline, first, last, new), "")
+        own = f"{outline.lead(last)} {outline.rest_of_sentence(last)}"
+        assertion.is_sentence_plain = not any(unknown_words(own))
+        obstacle = another_subject(outline, first, last)
         if len({*assertion.places}) > 1 and (change := _change(assertion, outline, last)):
-            for reading in assertion.readings:
-                reading.obstacle = f"the text has `{change}`, and may change the problem"
+            obstacle = f"the text has `{change}`, and may change the problem"
+        for reading in assertion.readings:
+            reading.obstacle = obstacle or reading.obstacle
     following = (p for p in outline.passages[last + 1 : last + 3] if p.text.strip("¶ "))
     after = next(following, None)
     goes_on = after and after.kind == "display" and re.match(r"\s*[+-]", after.text)

@@ -55,7 +55,8 @@ def holding(outline: Outline, at: int) -> Assertion:
 def gradient(outline: Outline, at: int, chain: Syntax, claimed: Syntax) -> Assertion | None:
     """∇f(x) = …, for an f that the document defines. An equation ∇f(x) = 0 claims nothing."""
     sides = [side for side in chain.args if rational(side) != 0]
-    if set(chain.text.split()) - {"=", ":="} or len(sides) < 2 or sides[0].op != "gradient":
+    is_a_derivative = len(sides) > 1 and sides[0].op in ("gradient", "higher derivative")
+    if set(chain.text.split()) - {"=", ":="} or not is_a_derivative:
         return None
     (over, subject), tail = sides[0].args, outline.tail_of(at)
     bare = named(subject, ())
@@ -66,9 +67,11 @@ def gradient(outline: Outline, at: int, chain: Syntax, claimed: Syntax) -> Asser
         return None
     if fact.value[1] is None:
         raise UnreadError(f"the definition of {applied[0].written} is not read")
+    if sides[0].op != "gradient":
+        raise UnreadError("only first derivatives are checked")
     parameters, body = fact.value
     if applied[1] is not None and [p[:3] for p in parameters] != [a[:3] for a in applied[1]]:
-        return None
+        raise UnreadError("its arguments are not those of the function's definition")
     if over == NOTHING and len(parameters) != 1:
         return None
     point = parameters[0] if over == NOTHING else over

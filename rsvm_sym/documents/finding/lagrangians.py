@@ -43,8 +43,10 @@ def lagrangian(
     function, lead = call_form(chain.args[0]), outline.lead(at, 2).lower()
     if site.problem is None or not function or not _is_equated(chain, claimed):
         return None
-    if stem(function[0].text) not in ("L", "Lambda") or len(function[1]) < 2 or "augment" in lead:
+    if stem(function[0].text) not in ("L", "Lambda") or len(function[1]) < 2:
         return None
+    if "augment" in lead:
+        raise UnreadError("an augmented Lagrangian is not checked")
     parameters = [symbol[0].text for p in function[1] if (symbol := named(p, INDEX_LETTERS))]
     around = outline.around(site.start, outline.tail_of(at))
 

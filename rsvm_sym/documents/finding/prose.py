@@ -37,7 +37,7 @@ equivalently rewrite rewritten reformulate reformulated recast auxiliary soft ha
 machine classifier classification learn train study seek value term
 entropy absolute deviation portfolio variance return risk energy likelihood hinge huber elastic net
 total variation basis pursuit chebyshev transport flow production profit utility diet least
-barrier slater
+barrier slater labelled labeled euclidean denoising smoothed projection poisson softmax
 """
 _ANYWHERE = frozenset(_DERIVING_WORDS.split()) | NOUNS
 # Such a matrix is what a quadratic form is assumed to have.
@@ -51,7 +51,8 @@ _PHRASES = re.compile(
     r"|partial derivatives?|normal equations?|closed.form|first.order|chain rule|well.known"
     r"|for example|as before|i\.e|e\.g|s\.t|w\.r\.t|(?:substituting|plugging)(?: \w+){0,2} back"
     r"|(?:strong|weak) duality|(?:strictly|strongly) convex|semidefinite program(?:ming)?"
-    r"|(?:linear|quadratic|convex) programming|(?:same|equal) optimal values?)(?!\w)|⟦[^⟧]*⟧"
+    r"|(?:linear|quadratic|convex) programming|(?:same|equal) optimal values?"
+    r"|(?:negative )?log.likelihood|gradient descent|square.root)(?!\w)|⟦[^⟧]*⟧"
 )
 # Known words can still single out a case, or another object than the one in the formulas.
 _PARTICULAR = re.compile(
@@ -83,15 +84,19 @@ def _start(outline: Outline, first: int) -> int:
     return max(outline.start_of(first), first - _NEAR_PASSAGES)
 
 
+def unknown_words(sentence: str) -> Iterator[str]:
+    plain = _PHRASES.sub(" ", sentence.lower())
+    known = _ANYWHERE | PROPERTY_WORDS if "$" in sentence else _ANYWHERE
+    yield from (word for word in unusual_words(plain, known) if word[1:])
+    yield from _PARTICULAR.findall(plain)
+
+
 def not_understood(outline: Outline, first: int, last: int, names: Set[str]) -> Iterator[str]:
     """The words and inline formulas that may qualify a claim with the new variables `names`."""
     section = outline.sentences(outline.section_of(first), first)
     assumptions = [*outline.conventions(first), *filter(_ASSUMES.search, section)]
     for sentence in (*text_around(outline, first, last).split(". "), *assumptions):
-        plain = _PHRASES.sub(" ", sentence.lower())
-        known = _ANYWHERE | PROPERTY_WORDS if "$" in sentence else _ANYWHERE
-        yield from (word for word in unusual_words(plain, known) if word[1:])
-        yield from _PARTICULAR.findall(plain)
+        yield from unknown_words(sentence)
     for at in range(_start(outline, first), outline.tail_of(last).stop):
         passage = outline.passages[at]
         if (

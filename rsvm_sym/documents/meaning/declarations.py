@@ -97,8 +97,9 @@ class Declarer:
             for fact in self.around.near("relation", name):
                 if isinstance(fact.value, str):
                     if name not in self.variables or fact.at in tails:
+                        words = DENIAL if fact.value == DENIAL else f"`{fact.value}`"
                         self.builder.doubts.append(
-                            f"the text has `{fact.value}` near {name}, which was not used"
+                            f"the text has {words} near {name}, which was not used"
                         )
                     continue
                 names = set(fact.value.names())

@@ -17,6 +17,7 @@ from rsvm_sym.documents.meaning.indices import (
 )
 from rsvm_sym.documents.meaning.sets import named, subscripts_in
 from rsvm_sym.documents.parsing.clauses import INDEX_LETTERS
+from rsvm_sym.documents.parsing.parser import MUST_BE_A_CALL
 from rsvm_sym.documents.parsing.syntax import (
     NOTHING,
     Syntax,
@@ -95,6 +96,8 @@ class Resolver:
                 return args[0]
             case "add":
                 return self._terms(list(args))
+            case "mul" if tree.text == MUST_BE_A_CALL and not self._is_a_function(*args):
+                raise UnreadError("it is not clear where the argument of a function ends")
             case "mul":
                 return self._product(list(args))
             case "big":
@@ -269,6 +272,11 @@ class Resolver:
             "h",
             "phi",
         )
+
+    def _is_a_function(self, factor: Syntax, bracket: Syntax) -> bool:
+        symbol = named(factor, self.indices)
+        is_defined = symbol and self.around.latest("function", symbol[0].text)
+        return bool(symbol and is_defined and self._is_applied(symbol[0], bracket))
 
     def _is_applied(self, symbol: Syntax, bracket: Syntax) -> bool:
         name, around = symbol.text, self.around

@@ -15,6 +15,8 @@ from rsvm_sym.documents.parsing.tokens import (
 
 DEEPEST_BRACKETS = 30
 _MOST_DIGITS = 30
+# Marks the f(x) of log f(x), which is ambiguous unless f is a function.
+MUST_BE_A_CALL = "call"
 CLOSING = {"(": ")", "[": "]", "\\{": "\\}", "{": "}", "⟨": "⟩", "⟦": "⟧", "⦃": "⦄"}
 _BIG = {"∑": "sum", "@max": "max", "@min": "min", "@argmin": "argmin", "@argmax": "argmax"}
 _LEAVES = {"@ones": "ones", "…": "dots", "∞": "infinity"}
@@ -192,7 +194,12 @@ class _Parser:
         if token in _BIG:
             return self.big(_BIG[token])
         if token in ("∇", "∂"):
+            order = self.script(self.braced()) if self.take("^") else None
             over = self.script(self.braced()) if self.take("_") else NOTHING
+            if order is not None and token == "∇":
+                return node("higher derivative", over, self.term())
+            if order is not None:
+                raise UnreadError("a higher derivative is not read")
             if token == "∂" and over == NOTHING:
                 raise UnreadError("a subdifferential is not read")
             return node("gradient", over, self.term())
@@ -267,6 +274,8 @@ class _Parser:
         if self.depth > DEEPEST_BRACKETS:
             raise UnreadError(f"it is nested more than {DEEPEST_BRACKETS} deep")
         operand = self.product() if name in ("tr", "trace") else self.factor()
+        if operand.op in ("sym", "sub") and self.take("("):
+            operand = node("mul", operand, self.bracket("(", self.inside("(")), text=MUST_BE_A_CALL)
         self.depth -= 1
         if self.starts_a_factor() or self.ahead() == "/":
             raise UnreadError(f"it is not clear where the argument of {name} ends")
