@@ -18,12 +18,12 @@ def _number(value: Any) -> Any:
 
 
 def _labelled(script: str, optional: int) -> str:
-    """The script in which a label switches each of the last assertions on. Each is on a line."""
-    lines = script.splitlines()
-    asserted = [k for k, line in enumerate(lines) if line.startswith("(assert ")]
-    for number, k in enumerate(asserted[len(asserted) - optional :]):
-        lines[k] = f"(declare-const use{number} Bool) (assert (=> use{number} {lines[k][8:]})"
-    return "\n".join(lines)
+    """The script in which a label switches on each of the assertions that end it."""
+    start, *assertions = script.rsplit("(assert ", optional)
+    return start + "".join(
+        f"(declare-const use{number} Bool) (assert (=> use{number} {rest})"
+        for number, rest in enumerate(assertions)
+    )
 
 
 def _answer(

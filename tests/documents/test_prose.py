@@ -236,3 +236,25 @@ def test_the_logarithm_of_a_defined_function_needs_no_brackets(rule, read):
     text = r"Let $f(w) = \sum_i \log s(w^T x_i)$. Then \[ \nabla f(w) = \sum_i s(-w^T x_i) x_i \]"
     assert rule(r"Let $s(z) = 1/(1 + e^{-z})$. " + text).verdict.meets("tested")
     assert not read(r"Let $s > 0$. " + text).assertions
+
+
+def test_a_right_hand_side_is_not_assumed_to_be_positive(rule):
+    text = r"\[ \min_x \|x\|^2 \text{ s.t. } a^T x \ge b . \] The solution is"
+    assert not rule(text + r"\[ x^* = \frac{b}{\|a\|^2} a \]").verdict.meets("tested")
+
+
+def test_a_quantifier_rules_an_assumed_sign_out(rule):
+    assert rule("For every $c$, the problem" + SHRUNK).verdict.status == "unknown"
+
+
+@pytest.mark.parametrize(("word", "status"), [("", "proved"), ("nonpositive", "unknown")])
+def test_a_word_that_turns_a_sign_forbids_a_pass(rule, word, status):
+    text = (
+        rf"\[ \min_x c^T x \text{{ s.t. }} Ax \le b . \] With {word} multipliers, the Lagrangian is"
+    )
+    assert rule(text + r"\[ L(x, u) = c^T x + u^T (Ax - b) \]").verdict.status == status
+
+
+def test_a_constant_gradient_is_no_condition_on_the_point(rule):
+    text = r"For $A, B, X \in \R^{n \times n}$, let $f(X) = \operatorname{tr}(AXB)$. Then"
+    assert rule(text + r"\[ \nabla f(X) = BA \]").verdict.status == "refuted"

@@ -4,14 +4,20 @@ import re
 from itertools import chain
 
 from rsvm_sym.documents.finding.assertions import Assertion, doubt
-from rsvm_sym.documents.finding.prose import not_understood, said_of, text_around, unknown_words
+from rsvm_sym.documents.finding.prose import (
+    not_understood,
+    said_of,
+    text_around,
+    unknown_of_a_matrix,
+    unknown_words,
+)
 from rsvm_sym.documents.finding.subjects import another_subject
 from rsvm_sym.documents.gathering import phrases
 from rsvm_sym.documents.outline import Outline
 
 # Words that can excuse even a sign or a numerical factor, which no condition on the data can.
 _RESCALING = re.compile(
-    r"\b(?:(?:re)?scal(?:e[ds]?|ing)|halv\w+|half|twice|doubl\w+|factors?|proportional\w*|absorb\w*"
+    r"\b(?:(?:re)?scal(?:e[ds]?|ing)|halv\w+|half(?!.?space)|twice|doubl\w+|factors?|proportional\w*|absorb\w*"
     r"|multipl(?:y|ying|ied)|divid\w+|up to|drop\w*|omit\w*|ignor\w+|neglect\w*|approximat\w+"
     r"|signs?|negat(?:e[ds]?|ing|ion)|(?<!non-)(?<!non )negative(?! log.likelihood)"
     r"|non-?positive|minus|opposite"
@@ -40,6 +46,10 @@ _OF_OTHER_SIGNS = re.compile(
     r"\b(?:(?<!non-)(?<!non )negative\w*|non-?positive|signs?|signed|seeking|eigenvalues?"
     r"|(?:below|under|than|be|or) zero|indefinite|saddle|non-?convex|concave|not convex"
     r"|loving|unrestricted|any (?:real|value|number)|(?:a|non-?|un)symmetric|directed)\b"
+)
+_QUANTIFIER = re.compile(r"\b(?:every|all|any|each|arbitrary|whatever)\b(?= (?:\w+ ){0,3} ?\$)")
+_TURNS_A_SIGN = re.compile(
+    r"\b(?:non-?positive|(?<!non-)(?<!non )negative(?! log)|opposite|flipped|reversed)\b"
 )
 _ASSUMED = re.compile(r"(.+?)(?: > 0| (is (?:positive \w+|symmetric)))")
 _SIGNED_VARIABLES = re.compile(
@@ -82,9 +92,14 @@ def _contrary(assertion: Assertion, outline: Outline, words: str, span: tuple[in
     """A word that may rule out what is assumed of a sign or of a matrix."""
     assumed = (text for reading in assertion.readings for text in reading.meaning.assumed)
     for found in filter(None, map(_ASSUMED.fullmatch, assumed)):
-        unknown = said_of(outline, *span, found[1]) if found[2] else ()
-        for word in chain(_OF_OTHER_SIGNS.findall(words), unknown):
+        sentences = list(said_of(outline, *span, found[1]))
+        own = map(unknown_of_a_matrix if found[2] else _QUANTIFIER.findall, sentences)
+        for word in chain(_OF_OTHER_SIGNS.findall(words), *own):
             return f"it holds if {found[0]}, which the word `{word}` may rule out"
+    for word in _TURNS_A_SIGN.findall(
+        outline.lead(span[1]).lower() + outline.rest_of_sentence(span[1])
+    ):
+        return f"it holds as it was read, but its sentence has `{word}`, which was not used"
     return ""
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from rsvm_sym.calculus.curvature import convexity_obstacle
+from rsvm_sym.calculus.terms import is_affine
 from rsvm_sym.documents.finding.assertions import (
     Assertion,
     NoClaimError,
@@ -114,8 +115,15 @@ def gradient(outline: Outline, at: int, chain: Syntax, claimed: Syntax) -> Asser
     says_so = re.search(r"optimal|stationar|condition|KKT|satisf", outline.lead(at))
     is_condition = says_so and len(sides) == len(chain.args)
     is_fixed = lacks_point and (len(parameters) == 1 or claimed is not sides[1])
+    is_fixed = is_fixed and not _is_affine(assertion.readings[0].meaning)
     doubt(assertion, "it may be a condition on the point", is_condition or is_fixed)
     return assertion
+
+
+def _is_affine(meaning: Meaning) -> bool:
+    """Then the gradient is the same everywhere, and an equation for it picks out no point."""
+    variable = carried_out(meaning.symbols[meaning.roles[0].variables[0]])
+    return is_affine(carried_out(meaning.recipes[0].args[0]), [variable])
 
 
 def _same_entry(entry: Call, variable: Call, array: Call) -> Call:
@@ -156,8 +164,10 @@ def minimiser(
     def roles(parts: Sequence[Resolved]) -> list[Roles]:
         own = roles_in(parts[0], around)
         names = parts[1].objective.args[0].args[1].names("ref")
-        if point.text not in own.variables or set(names) & set(own.variables) or not names:
+        if point.text not in own.variables or not names:
             raise NoClaimError("it gives no variable in terms of the data")
+        if set(names) & set(own.variables):
+            raise UnreadError("it is given in terms of a variable, and not of the data alone")
         return [own, Roles()]
 
     def read(meaning: Meaning) -> Reading:

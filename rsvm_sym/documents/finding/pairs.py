@@ -24,7 +24,7 @@ _INTRODUCES = re.compile(
 )
 _EQUIVALENT = re.compile(
     r"equivalen|re-?writ|reformulat|recast|(written|expressed|formulated|cast) as"
-    r"|same as|동치|等价",
+    r"|same as|same optimal value as|동치|等价",
     re.IGNORECASE,
 )
 _MOST_EARLIER = 8

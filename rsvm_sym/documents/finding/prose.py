@@ -38,13 +38,15 @@ machine classifier classification learn train study seek value term
 entropy absolute deviation portfolio variance return risk energy likelihood hinge huber elastic net
 total variation basis pursuit chebyshev transport flow production profit utility diet least
 barrier slater labelled labeled euclidean denoising smoothed projection poisson softmax
+norm robust onto
 """
 _ANYWHERE = frozenset(_DERIVING_WORDS.split()) | NOUNS
 # Such a matrix is what a quadratic form is assumed to have.
 _DEFINITE = frozenset(("covariance", "kernel", "gram", "precision", "stiffness", "correlation"))
 # These words are harmless only in these phrases.
 _PHRASES = re.compile(
-    r"\bone (?=(?:can|may|obtains|gets|finds|has|sees|checks|arrives)\b)|\b(?:least.squares?"
+    r"\bone (?=(?:can|may|obtains|gets|finds|has|sees|checks|arrives)\b)|\b(?:"
+    r"(?:non-?negative )?least.squares?|half.?space"
     r"|(?:set(?:ting)?|equating) (?:the|its|this|these|it|them)(?: partial)?"
     r"(?: gradients?| derivatives?)?(?: (?:of|in|with|respect|to|the|lagrangian|and|\$)(?!\w))*"
     r"(?: equal)? to (?:zero|0|\$)|(?:gradients?|derivatives?) vanish(?:es)?"
@@ -108,16 +110,18 @@ def not_understood(outline: Outline, first: int, last: int, names: Set[str]) -> 
 
 
 def said_of(outline: Outline, first: int, last: int, symbol: str) -> Iterator[str]:
-    """The unknown words of the sentences near a claim that mention a symbol, as it is written."""
+    """In lower case, the sentences near a claim that mention a symbol, as it is written."""
     mention = re.compile(rf"(?<![A-Za-z\\]){re.escape(symbol)}(?![A-Za-z])")
     for at in range(_start(outline, first), outline.tail_of(last).stop):
         if outline.passages[at].kind == "inline" and mention.search(outline.passages[at].text):
             before = outline.sentences(max(0, at - _NEAR_SENTENCES), at)[-1]
             after = outline.sentences(at + 1, at + _NEAR_SENTENCES)[0]
-            plain = _PHRASES.sub(" ", f"{before} $ {after}".lower())
-            yield from (
-                w for w in unusual_words(plain, _ANYWHERE | PROPERTY_WORDS | _DEFINITE) if w[1:]
-            )
+            yield f"{before} $ {after}".lower()
+
+
+def unknown_of_a_matrix(sentence: str) -> Iterator[str]:
+    words = unusual_words(_PHRASES.sub(" ", sentence), _ANYWHERE | PROPERTY_WORDS | _DEFINITE)
+    return (word for word in words if word[1:])
 
 
 def _may_restrict(latex: str, names: Set[str]) -> bool:

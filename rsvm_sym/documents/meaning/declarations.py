@@ -210,12 +210,19 @@ class Declarer:
         return {}
 
     def _is_a_factor(self, name: str) -> bool:
-        """Whether it stands anywhere but as a term of a sum."""
-        nodes = (p for part in self.parts for tree in part.trees for p in tree.walk())
+        """Whether it is more than a term of a sum or a right-hand side, in a problem if any."""
+        parts = [part for part in self.parts if part.sense] or self.parts
+        nodes = (p for part in parts for tree in part.trees for p in tree.walk())
         return any(
             arg.op == "ref" and arg.text == name
             for parent in nodes
             if parent.op not in ("add", "neg", "scalar", "row", "transpose", "inner", "norm")
-            if (parent.op, parent.text) != ("chain", "=")
+            if parent.op != "chain" or (parent.text != "=" and _bounds_a_size(parent))
             for arg in parent.args
         )
+
+
+def _bounds_a_size(comparison: Syntax) -> bool:
+    """Such as ‖x‖ ≤ r and x_i ≤ C, but not aᵀx ≥ b."""
+    has_a_size = any(part.op in ("norm", "abs", "power", "big") for part in comparison.walk())
+    return has_a_size or all(side.op == "ref" for side in comparison.args)

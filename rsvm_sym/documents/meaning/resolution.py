@@ -166,7 +166,11 @@ class Resolver:
             value = self._inlined(body)
             return node("entry", value, *places) if places else value
         is_declared = (shape := self.around.latest("shape", name)) and self.around.is_near(shape)
-        if not places and (self.around.latest("ones", name) or (name == "e" and not is_declared)):
+        is_defined = fact and self.around.is_near(fact)
+        is_ones = self.around.latest("ones", name) or (
+            name == "e" and not (is_declared or is_defined)
+        )
+        if not places and is_ones:
             self.assumed.append(f"{symbol.written} is the vector of ones")
             return node("ones")
         if stem(name) == "I" and not places and not is_declared:
