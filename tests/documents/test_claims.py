@@ -263,3 +263,11 @@ def test_a_solution_may_be_given_entry_by_entry(rule, factor, status):
         rf"The solution is \[ x_i^* = \frac{{b_i}}{{{factor} a_i}} . \]"
     )
     assert rule(text).verdict.status == status
+
+
+@pytest.mark.parametrize(
+    ("formula", "status"), [("X^T W X w - X^T W y", "proved"), ("X^T W (y - X w)", "refuted")]
+)
+def test_a_product_of_matrices_times_a_vector_is_a_vector(rule, formula, status):
+    text = r"Let $W$ be symmetric, and $f(w) = \frac12 (y - X w)^T W (y - X w)$. Then"
+    assert rule(text + rf"\[ \nabla f(w) = {formula} \]").verdict.status == status

@@ -175,7 +175,7 @@ class Rules:
             core = Typed(call("dot", left, right), shape, a.is_row and len(shape) == 1)
             if a.is_row and b.rank == 2:
                 core = core._replace(form=(left, right, b.terms))
-            elif a.form and b.rank == 1:
+            elif a.form and a.is_row and b.rank == 1:
                 core = Typed(call("dot", a.form[0], call("dot", a.form[1], right)))
                 self.quadratic |= a.form[2] if a.form[0] == right else set()
             elif a.rank == b.rank == 2 and a.terms and b.terms:
