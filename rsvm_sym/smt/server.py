@@ -19,7 +19,7 @@ def _number(value: Any) -> Any:
 
 def _labelled(script: str, optional: int) -> str:
     """The script in which a label switches on each of the assertions that end it."""
-    start, *assertions = script.rsplit("(assert ", optional)
+    start, *assertions = script.replace("(check-sat)", "").rsplit("(assert ", optional)
     return start + "".join(
         f"(declare-const use{number} Bool) (assert (=> use{number} {rest})"
         for number, rest in enumerate(assertions)

@@ -20,6 +20,7 @@ def test_models_and_cores_come_back():
     root = "(declare-const x Real) (assert (= (* x x) 2)) (assert (> x 0))"
     assert ask(root).model == {"x": ((-2, 0, 1), 2)}
     assert ask(HALF + "(assert (> x 0)) (assert (> x 1))", optional=2).core == [1]
+    assert ask(HALF + "\n(assert (> x 1))\n(check-sat)\n", optional=1).core == [0]
 
 
 def test_a_process_that_has_died_is_replaced():
