@@ -39,9 +39,11 @@ def _cones(cones: Any, matrices: np.ndarray) -> np.ndarray:
 def _laws(size: Size, _: Size) -> list[Law]:
     A, B = (symbol(name, (size, size), "variable", SYMMETRIC) for name in "AB")
     tangent = LOGDET(A) <= LOGDET(B) + inner_product(inv(B), A) - size
-    are_definite = relation("≻", A, 0) & relation("≻", B, 0)
+    is_definite, of_the_inverse = relation("≻", A, 0), eq(LOGDET(inv(A)), -LOGDET(A))
+    are_definite = is_definite & relation("≻", B, 0)
     return [
         Law("log det I = 0.", _BOOK, (), eq(LOGDET(eye(size)), 0)),
+        Law("log det A⁻¹ = −log det A.", _BOOK, (A,), implies(is_definite, of_the_inverse)),
         Law("log det lies below its tangents.", _BOOK, (A, B), implies(are_definite, tangent)),
     ]
 

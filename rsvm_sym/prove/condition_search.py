@@ -17,6 +17,7 @@ from rsvm_sym.language.symbols import Symbol
 from rsvm_sym.language.system import KktKind
 from rsvm_sym.prove.analysis.stages import by_analysis, by_fitted_weights, by_squeezing
 from rsvm_sym.prove.analysis.termwise import STALL
+from rsvm_sym.prove.chords import by_a_chord
 from rsvm_sym.prove.claim_proof import ClaimProof, Established
 from rsvm_sym.prove.fallbacks import positions_in
 from rsvm_sym.prove.guided_search import GuidedSearch, Route
@@ -41,6 +42,7 @@ from rsvm_sym.prove.rivals import (
     simple_points,
     stationary_points,
 )
+from rsvm_sym.prove.summed_steps import by_summed_steps
 from rsvm_sym.prove.sums import added_up_in_full, sum_termwise
 from rsvm_sym.prove.tactics.logic import Stuck, first_success
 from rsvm_sym.prove.tactics.smt import FULL_EFFORT, QUICK_EFFORT, Stalled
@@ -98,6 +100,7 @@ class ConditionSearch(GuidedSearch):
             ]
         yield from itertools.takewhile(lambda _: not self._has_stalled, quick)
         yield from further
+        yield from [partial(by_a_chord, plain)] * (not theorem.programs)
         slow = self._thorough_routes(plain, [theorem.holds] * (effort != FULL_EFFORT))
         yield from itertools.takewhile(lambda _: theorem.session.may_search, slow)
 
@@ -129,6 +132,8 @@ class ConditionSearch(GuidedSearch):
 
         starts = self._starts(with_kkt, needs_kkt)
         both = {_Start(True): _Start(True, claimed_points)} if with_kkt.programs[1:] else {}
+        if self.systems and _is_between_three_optima(with_kkt):
+            yield partial(route, _Start(True), True)
         for start in dict.fromkeys(both.get(start, start) for start in starts):
             yield partial(route, start, True)
         yield partial(
@@ -185,6 +190,7 @@ class ConditionSearch(GuidedSearch):
         for size in distinct(i.size for c in families for i in c.free_indices):
             for index in (*theorem.goal.free_indices, None) if theorem.statement.extents else ():
                 yield partial(theorem.branch().by_induction, positions, size, index)
+        yield from [partial(by_summed_steps, theorem)] * bool(theorem.statement.extents)
 
     def _between_parabolas(self, plain: ClaimProof, pairs: Pairs) -> Established:
         theorem, steps = plain.branch(), gradient_steps(plain)
@@ -218,3 +224,8 @@ class ConditionSearch(GuidedSearch):
                 lambda: sum_termwise(theorem, theorem.goal) and theorem.holds(),
             ]
         )
+
+
+def _is_between_three_optima(proof: ClaimProof) -> bool:
+    """Comparisons would then be too many, and would crowd out the KKT systems."""
+    return len(proof.programs) > 2 and all(c.sign == "==" for c in comparisons_of(proof.goal))

@@ -3,7 +3,9 @@
 import contextlib
 import itertools
 from collections.abc import Iterator, Sequence
+from functools import reduce
 
+from rsvm_sym.atoms.norm import Norm
 from rsvm_sym.claims.hints import Hint, Interior
 from rsvm_sym.derive.counterpart import counterpart
 from rsvm_sym.errors import DerivationError
@@ -14,15 +16,16 @@ from rsvm_sym.language.indexing import broadcast, outer
 from rsvm_sym.language.linear import sum_over
 from rsvm_sym.language.matrices import eye, inner_product
 from rsvm_sym.language.node import distinct
+from rsvm_sym.language.piecewise import minimum
 from rsvm_sym.language.program import Program
 from rsvm_sym.language.signs import is_positive
-from rsvm_sym.language.symbols import Symbol
+from rsvm_sym.language.symbols import Symbol, symbol
 from rsvm_sym.language.system import KktKey, KktKind
 from rsvm_sym.prove.claim_proof import ClaimProof
 from rsvm_sym.prove.expression_of_form import FormReader
 from rsvm_sym.prove.facts import Fact
 from rsvm_sym.prove.forms import Translator
-from rsvm_sym.prove.isolated_unknown import completed, in_components
+from rsvm_sym.prove.isolated_unknown import completed, in_components, isolate
 from rsvm_sym.prove.optima import Point, require_convex
 from rsvm_sym.prove.statement.claims import optimum_of
 from rsvm_sym.prove.tactics.logic import Stuck
@@ -44,11 +47,11 @@ def interior_points(
     starts += (origin | point for point in _definite_points(certain))
     if program in theorem.programs:
         starts.append({v: optimum_of(program)[v] for v in variables})
-    for symbol in dict.fromkeys(s for condition in theorem.claim.given for s in condition.symbols):
+    for given in dict.fromkeys(s for condition in theorem.claim.given for s in condition.symbols):
         starts += [
-            origin | {v: symbol}
+            origin | {v: given}
             for v in variables
-            if v.shape == symbol.shape and symbol not in program.data
+            if v.shape == given.shape and given not in program.data
         ]
     starts += (origin | point for point in _positive_points(certain))
     even = {v: broadcast(ONE / (v.shape[0] if v.shape else 1), v.shape) for v in variables}
@@ -62,6 +65,24 @@ def interior_points(
                 values |= completed(conditions, [v], values, room=1)
             if values != start:
                 yield values
+
+
+def _central_points(program: Program) -> Iterator[Point]:
+    """The centre of a ball, and equal entries that meet an equation or use half of a budget."""
+    conditions = [c.relation for c in program.constraints]
+    origin = {v: broadcast(0, v.shape) for v in program.variables}
+    for v in program.variables:
+        balls = (p.operand for c in conditions for p in c.walk() if isinstance(p, Norm))
+        centres = (isolate(eq(p, 0), v) for p in balls if p != v and p.shape == v.shape)
+        yield from (origin | {v: c.value.subs(origin)} for c in centres if c)
+        level = symbol("level of each entry", (), "variable")
+        even = origin | {v: broadcast(level, v.shape)}
+        bounds = [b for c in conditions if (b := isolate(c.subs(even), level))] if v.shape else []
+        tops = [b.value for b in bounds if b.operator == "<="]
+        levels = [b.value for b in bounds if b.operator == "=="][:1]
+        if tops and not levels:
+            levels = [reduce(minimum, tops) / 2]
+        yield from (origin | {v: broadcast(value, v.shape)} for value in levels)
 
 
 def _positive_points(program: Program) -> Iterator[dict[Symbol, Expression]]:
@@ -89,9 +110,8 @@ def _definite_points(program: Program) -> Iterator[dict[Symbol, Expression]]:
 def with_interior_point(theorem: ClaimProof, program: Program, hints: Sequence[Hint]) -> Point:
     """The first guess that meets Slater's condition."""
     require_convex(program)
-    for _, point in zip(
-        range(MAX_INTERIOR_POINTS), interior_points(theorem, program, hints), strict=False
-    ):
+    guesses = interior_points(theorem, program, hints), _central_points(counterpart(program))
+    for point in (p for each in guesses for p in itertools.islice(each, MAX_INTERIOR_POINTS)):
         with contextlib.suppress(Stuck):
             theorem.slater(program, point, QUICK_EFFORT)
             return point

@@ -1,8 +1,7 @@
 """Induction along x[k + 1] = F(x[k]), with one step proved for any point in place of x[k]."""
 
-from collections.abc import Mapping
+from contextlib import suppress
 from itertools import permutations, product
-from typing import Any
 
 from rsvm_sym.calculus.terms import terms_of
 from rsvm_sym.calculus.tidy import simplified
@@ -21,16 +20,13 @@ from rsvm_sym.prove.analysis.stages import analysing
 from rsvm_sym.prove.claim_proof import ClaimProof, Established
 from rsvm_sym.prove.facts import Fact
 from rsvm_sym.prove.interpolation import add_squares, interpolate
+from rsvm_sym.prove.isolated_unknown import replaced
 from rsvm_sym.prove.statement.formulas import sizes_of
 from rsvm_sym.prove.statement.problems import agree
 from rsvm_sym.prove.sums import share_of, summed_size
 from rsvm_sym.prove.tactics.context import Context
 from rsvm_sym.prove.tactics.logic import Stuck, assume, by_axiom, discharge, generalise, specialise
 from rsvm_sym.prove.tactics.positions import inducted
-
-
-def _replacing(node: Node, values: Mapping[Any, Expression]) -> Any:
-    return values[node] if node in values else node.map(lambda part: _replacing(part, values))
 
 
 def _updates(given: tuple[Condition, ...]) -> tuple[Index, dict[Symbol, Expression]]:
@@ -66,11 +62,11 @@ class Recurrence:
         t, end, now = self._t, self._end, self._now
         lasts = {x[end]: y for x, y in now.items()}
         sizes = {d: d - end + t for d in sizes_in(end) if isinstance(end, Dim | Plus)}
-        goal = _replacing(self._proof.goal, {**lasts, end: t, **sizes, **{x[0]: x[0] for x in now}})
+        goal = replaced(self._proof.goal, {**lasts, end: t, **sizes, **{x[0]: x[0] for x in now}})
         if isinstance(goal, Relation) and goal.sign in ("<=", ">=") and not goal.operand_shape:
             low, high = goal.args[:: 1 if goal.sign == "<=" else -1]
             if t in high.symbols and t not in (start := simplified(t * high)).symbols:
-                return t * low + _replacing(start, {x[0]: y for x, y in now.items()}) <= start
+                return t * low + replaced(start, {x[0]: y for x, y in now.items()}) <= start
         return goal
 
     def is_summed(self) -> bool:
@@ -87,7 +83,7 @@ class Recurrence:
         size, starts = self._k.size, {x[0]: y for x, y in self._now.items()}
         terms = [t for t in terms_of(high) if not any(summed_size(p) == size for p in t.walk())]
         if own := [term for term in terms if not self._now.keys().isdisjoint(term.symbols)]:
-            return add(*own), _replacing(add(*own), starts)
+            return add(*own), replaced(add(*own), starts)
         # From a start at 0, the distance to a point is written as the length of that point.
         for y, term in product(self._now.values(), terms):
             for z in (s for s in term.symbols if s.shape == y.shape):
@@ -105,8 +101,7 @@ class Recurrence:
         if (term := share_of(rest, k)) is None or len(self._now) > 1:
             raise Stuck("the claim is no bound on a sum")
         ((x, y),), before = self._now.items(), potential.subs(self._at(k))
-        with analysing(proof):
-            step = proof.show(term + potential.subs({y: self._updates[x]}) <= before, "in one step")
+        step = self._one_step(proof, term + potential.subs({y: self._updates[x]}) <= before)
         falls = term + potential.subs({y: x[k + 1]}) <= before
         hole = names.term(term + potential <= before)
         equation = proof.deduce(agree(names.term(self._updates[x]), names.term(x[k + 1])))
@@ -144,6 +139,24 @@ class Recurrence:
         with analysing(proof):
             return proof.holds()
 
+    def _one_step(self, proof: ClaimProof, stated: Condition) -> Fact:
+        """For a smooth function it is shown at any point, where its class's inequalities apply."""
+        ((x, y),), (k, names) = self._now.items(), (self._k, proof.names)
+        anywhere, inner = replaced(stated, {x[k]: y}), proof.branch()
+        if anywhere.free_indices or not interpolate(inner, [anywhere]):
+            with analysing(proof):
+                return proof.show(stated, "in one step")
+        line = self._with_squares(inner, anywhere, "in one step")
+        rule = generalise(inner.closed(line.theorem, proof), [names.variable(y)])
+        each = generalise(specialise(rule, [names.term(x[k])]), [names.variable(k)])
+        return proof.record(stated, "that holds at each step", each, [line])
+
+    def _with_squares(self, proof: ClaimProof, goal: Condition, title: str, *more: Node) -> Fact:
+        with suppress(Stuck):
+            return proof.show(goal, title)
+        add_squares(proof, [goal, *more])
+        return proof.show(goal, title)
+
     def _at(self, position: Expression) -> dict[Symbol, Expression]:
         return {self._t: position} | {y: x[position] for x, y in self._now.items()}
 
@@ -151,7 +164,7 @@ class Recurrence:
         """For every t and every point. Also gives the next point."""
         proof, t, k = self._proof, self._t, self._k
         here = {x[k]: y for x, y in self._now.items()} | {k: t}
-        following = {y: _replacing(self._updates[x], here) for x, y in self._now.items()}
+        following = {y: replaced(self._updates[x], here) for x, y in self._now.items()}
         if any(
             not self._now.keys().isdisjoint(e.symbols) or e.free_indices for e in following.values()
         ):
@@ -162,11 +175,7 @@ class Recurrence:
         )
         inner.supposed(before, "suppose, after t steps", assume(proof.formula(before)))
         interpolate(inner, [after, before])
-        try:
-            self.step = inner.show(after, "after one more step")
-        except Stuck:
-            add_squares(inner, [after, before])
-            self.step = inner.show(after, "after one more step")
+        self.step = self._with_squares(inner, after, "after one more step", before)
         theorem = discharge(inner.closed(self.step.theorem, proof), proof.formula(before))
         return generalise(theorem, proof.names.variables([t, *self._now.values()])), following
 

@@ -9,16 +9,22 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from fractions import Fraction
 from functools import partial
 
 from rsvm_sym.kernel.algebra import conjuncts
 from rsvm_sym.kernel.polynomials import NOTHING, Polynomial
-from rsvm_sym.kernel.terms import Term, make, total
+from rsvm_sym.kernel.ring import alone
+from rsvm_sym.kernel.terms import Term, make, number, total
 from rsvm_sym.kernel.theorems import Theorem
-from rsvm_sym.prove.analysis.cancellation import remainders
+from rsvm_sym.prove.analysis.cancellation import factor_of, remainders
 from rsvm_sym.prove.analysis.combining import Combining
 from rsvm_sym.prove.analysis.in_play import InPlay, comparisons_in
-from rsvm_sym.prove.analysis.index_facts import at_the_goals_indices, triangle_inequalities
+from rsvm_sym.prove.analysis.index_facts import (
+    at_the_goals_indices,
+    triangle_inequalities,
+    typical_terms,
+)
 from rsvm_sym.prove.analysis.inner_products import (
     at_each_index,
     between_roots,
@@ -28,6 +34,7 @@ from rsvm_sym.prove.analysis.inner_products import (
     hoelder,
     supporting_planes,
 )
+from rsvm_sym.prove.analysis.lengths import by_a_dual_unit_vector, by_lengths
 from rsvm_sym.prove.analysis.monotonicity import by_derivatives
 from rsvm_sym.prove.analysis.shares import complements
 from rsvm_sym.prove.analysis.solved_arrays import solved_arrays, with_it_put_in
@@ -55,6 +62,7 @@ from rsvm_sym.prove.tactics.networks import at_new_indices
 from rsvm_sym.prove.tactics.replacement import replaced
 from rsvm_sym.prove.tactics.smt import QUICK_EFFORT, Stalled
 from rsvm_sym.prove.tactics.spelling import (
+    atom_term,
     polynomial_term,
 )
 
@@ -188,7 +196,8 @@ class _Analysis(Combining):
 
     def fitted_in_each_case(self, goal: Term) -> Theorem | None:
         side = self._normal(surplus(goal)) if goal.op in ("le", "lt") else NOTHING
-        return self.fitted(goal) or self._by_branches(goal, side)
+        found = by_lengths(self._play(goal)) or by_a_dual_unit_vector(self._play(goal), _fitted)
+        return found or self.fitted(goal) or self._by_branches(goal, side)
 
     def squeezed(self, goal: Term) -> Theorem:
         sums = [
@@ -222,8 +231,11 @@ class _Analysis(Combining):
         context = self._context
         yield outright(context, goal, context.facts)
         yield self._telescoped(goal)
+        yield by_lengths(self._play(goal))
         if rooted := list(between_roots(self._play(goal))):
             yield outright(context, goal, [*context.facts, *rooted])
+        if self._depth:
+            yield by_a_dual_unit_vector(self._play(goal), _analysed)
         if (squared := self._without_roots(goal)) is not None:
             yield outright(context, goal, [_analysed(context, squared, self._depth)])
             return
@@ -241,6 +253,8 @@ class _Analysis(Combining):
         if self._depth and goal.op in ("le", "lt"):
             yield self._less_what_is_known(goal)
         yield self._with(goal, weighted_sums(play))
+        yield self._with(goal, typical_terms(play), keep=False)
+        yield self._with_known_sums(goal)
         yield from (self._with(goal, lemmas) for lemmas in summed_tangents(play))
         yield self._with(goal, [*cauchy_schwarz(play), *hoelder(play), *at_each_index(play)])
         if tangents := scalar_tangents(play):
@@ -282,6 +296,28 @@ class _Analysis(Combining):
             shown = _analysed(inner, there, self._depth - 1)
             if found := outright(inner, goal, [shown, *rules]):
                 return outright(self._context, goal, [discharge(found, positive), *self._stated])
+        return None
+
+    def _with_known_sums(self, goal: Term) -> Theorem | None:
+        """With the value of each sum that is known, inside logarithms and exponentials."""
+        play, values = self._play(goal), {}
+        for each in (c for c in play.comparisons if c.is_equation and not c.indices):
+            for atom in (a for a in each.value.atoms if a.kind == "sum"):
+                slope = factor_of(self._algebra, each.value, atom)
+                rest = each.value - self._algebra.expanded(slope * alone(atom))
+                if not slope.factors and slope.coefficient and rest.constant is not None:
+                    values[atom_term(atom)] = number(-Fraction(rest.constant) / slope.coefficient)
+
+        def inside(part: Term) -> Term | None:
+            if part.op not in ("log", "exp") or any(v.op != "variable" for v in part.free):
+                return None
+            return make(part.op, replaced(polynomial_term(self._normal(part.args[0])), values.get))
+
+        there = replaced(goal, inside) if values and self._depth else goal
+        if self._normal(there) != self._normal(goal):
+            with suppress(Stuck):
+                shown = _analysed(self._context.only(self._stated), there, self._depth)
+                return outright(self._context, goal, [shown, *self._stated])
         return None
 
     def _telescoped(self, goal: Term) -> Theorem | None:
