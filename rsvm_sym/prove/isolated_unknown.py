@@ -1,15 +1,18 @@
 """Solving conditions for one unknown, to guess the values that a proof needs."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from rsvm_sym.calculus.tidy import tidy
+from rsvm_sym.errors import DerivationError
 from rsvm_sym.language.conditions import Condition, Relation
 from rsvm_sym.language.expression import Expression
 from rsvm_sym.language.indexing import Entry, broadcast, fresh_indices, root_and_positions, stack
 from rsvm_sym.language.node import Node
 from rsvm_sym.language.piecewise import maximum, minimum
 from rsvm_sym.language.symbols import Index, Symbol
+from rsvm_sym.prove.expression_of_form import FormReader
 from rsvm_sym.prove.forms import Translator
 
 
@@ -46,7 +49,10 @@ def isolate(condition: Condition, unknown: Symbol) -> Bound | None:
     linear = translator.polynomial(surplus - at_zero - (at_one - at_zero) * entry).constant == 0
     if not linear or not (slope.known.is_positive or slope.scaled(-1).known.is_positive):
         return None
-    value = tidy(-at_zero / (at_one - at_zero if slope.constant is None else slope.constant))
+    divisor = at_one - at_zero
+    with suppress(DerivationError):
+        divisor = FormReader(translator, [surplus]).polynomial(slope)
+    value = tidy(-at_zero / (divisor if slope.constant is None else slope.constant))
     flipped = {">=": "<=", "<=": ">=", "==": "=="}
     operator = scalar.operator if slope.known.is_positive else flipped[scalar.operator]
     others = [index for index in value.free_indices if index not in indices]

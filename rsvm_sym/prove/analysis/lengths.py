@@ -122,8 +122,9 @@ def by_lengths(play: InPlay) -> Theorem | None:
     stated = (
         _norm_in(p) for loose, p in play.stated(lambda p: _norm_in(p) is not None) if not loose
     )
-    norms = [*{play.normal(n): n for n in stated if n}.values()][:MAX_NORMS]
-    if not (triangles := list(_triangles(play, norms))):
+    forms = {play.normal(n): n for n in stated if n}
+    norms = [n for form, n in forms.items() if form.terms][:MAX_NORMS]
+    if not any(map(_norm_in, goal.walk())) or not (triangles := list(_triangles(play, norms))):
         return None
     names = {play.normal(n): (context.session.fresh("length", REAL), n) for n in norms}
 

@@ -197,6 +197,8 @@ class _Analysis(Combining):
     def fitted_in_each_case(self, goal: Term) -> Theorem | None:
         side = self._normal(surplus(goal)) if goal.op in ("le", "lt") else NOTHING
         found = by_lengths(self._play(goal)) or by_a_dual_unit_vector(self._play(goal), _fitted)
+        if not found and any(atom.kind == "largest" for atom in side.atoms):
+            found = self._with(goal, typical_terms(self._play(goal)), keep=False)
         return found or self.fitted(goal) or self._by_branches(goal, side)
 
     def squeezed(self, goal: Term) -> Theorem:

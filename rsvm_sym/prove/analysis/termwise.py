@@ -142,7 +142,8 @@ class Termwise(ABC):
                     dict(zip(map(slot_of, indices), at, strict=True)),
                 )
                 if all(atom in atoms for atom in fact.walk() if atom.bound and not indices):
-                    atoms.update(a for a in fact.walk() if a.kind == "largest")
+                    tops = (Polynomial.single(a) for a in fact.walk() if a.kind == "largest")
+                    atoms.update(atom for top in tops for atom in top.walk())
                     yield fact
 
     def _summed(
