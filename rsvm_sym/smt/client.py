@@ -84,11 +84,12 @@ def ask(
     optional: int = 0,
     patience: float = math.inf,
     values: bool = True,
+    effort_to_spare: int = 0,
 ) -> SmtAnswer:
     """The last assertions are `optional`, and `effort` is z3's own count of work.
 
     The answer `has_stalled` if a method finds no proof in `patience` seconds of CPU time. Without
-    `values`, a model is empty.
+    `values`, a model is empty. `effort_to_spare` is spent on doing without each part of a core.
     """
     idle, is_new = _idle.setdefault(os.getpid(), []), False
     # An old process may have died of an earlier question, so only a new one's death is final.
@@ -99,7 +100,8 @@ def ask(
         except IndexError:
             server, is_new = _Server(), True
         limit, line = min(seconds, max(seconds_left(), 0)), b""
-        question = json.dumps([script, optional, effort, limit, patience, values]) + "\n"
+        fields = [script, optional, effort, limit, patience, values, effort_to_spare]
+        question = json.dumps(fields) + "\n"
         try:
             line = server.reply(question.encode("ascii"), limit)
         finally:

@@ -53,3 +53,11 @@ def test_nested_roots_on_which_z3_corrupts_a_shared_context():
     t, theta = rs.data("t"), rs.data("theta", at_least=0, at_most=1)
     a, b = rs.sqrt(1 - theta), rs.huber(t)
     assert rs.check(rs.holds(rs.sqrt(a + b) <= rs.sqrt(a) + rs.sqrt(b)), examples=5).meets("tested")
+
+
+def test_a_core_loses_what_it_can_spare():
+    bounds = "".join(
+        f"(assert {a})" for a in ("(> x y)", "(> y z)", "(> z 0)", "(> x 0)", "(< x 0)")
+    )
+    script = "".join(f"(declare-const {v} Real)" for v in "xyz") + bounds
+    assert ask(script, optional=5, effort_to_spare=10_000).core in ([3, 4], [0, 1, 2, 4])

@@ -116,15 +116,7 @@ class _Splitting:
         self, fixed: list[SmtTerm], optional: list[SmtTerm], effort: int
     ) -> list[int] | None:
         """Few of the optional assertions that cannot hold with the fixed ones."""
-        core = self._smt.ask(self._encoding, fixed, optional, effort).core
-        for k in list(core or ()) if len(core or ()) > 2 else ():
-            rest = [j for j in core or () if j != k]
-            if k in (core or ()):
-                fewer = self._smt.ask(
-                    self._encoding, fixed, [optional[j] for j in rest], QUICK_EFFORT
-                ).core
-                core = core if fewer is None else [rest[j] for j in fewer]
-        return core
+        return self._smt.ask(self._encoding, fixed, optional, effort, least=True).core
 
     def _splits(self, case: Case) -> Any:
         normal = self._normaliser.polynomial

@@ -23,7 +23,7 @@ class Stalled(OutOfTime):
 
 class Smt:
     def __init__(self) -> None:
-        self._answers: dict[tuple[str, int, int, bool], SmtAnswer] = {}
+        self._answers: dict[tuple[str, int, int, bool, bool], SmtAnswer] = {}
         self.seconds = 0.0
 
     def ask(
@@ -34,11 +34,12 @@ class Smt:
         effort: int,
         *,
         values: bool = False,
+        least: bool = False,
     ) -> SmtAnswer:
         script = encoding.script([*fixed, *optional])
         if len(script) > MAX_SCRIPT_LENGTH:
             return SmtAnswer()
-        key = script, len(optional), effort, values
+        key = script, len(optional), effort, values, least
         if key not in self._answers:
             seconds = MAX_SECONDS_A_CALL if effort > QUICK_EFFORT else 1.2 * STALLED_SECONDS
             answer = ask(
@@ -48,6 +49,7 @@ class Smt:
                 optional=len(optional),
                 patience=STALLED_SECONDS,
                 values=values,
+                effort_to_spare=QUICK_EFFORT * least,
             )
             self.seconds += answer.seconds
             if answer.has_stalled:
