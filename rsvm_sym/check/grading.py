@@ -101,13 +101,15 @@ def grade(
     prove: bool = True,
     test: bool = True,
     stored: search.Stored = (),
+    argues: bool = False,
 ) -> Verdict:
     """The verdict on a claim. With `reference`, every problem is solved through cvxpy.
 
-    A `stored` theorem with the statement of the claim, or of a part, saves the search for it.
+    A `stored` theorem with the statement of the claim, or of a part, saves the search for it. If
+    it `argues`, a proof is put into words within the time limit, and not when it is first read.
     """
     deadline = None if timeout is None else time.monotonic() + timeout
-    grader = _Grader(claim, seed, examples, deadline, reference, prove, test, stored)
+    grader = _Grader(claim, seed, examples, deadline, reference, prove, test, stored, argues)
     verdicts = []
     # The matrices are tiny. On a busy machine, BLAS threads made one claim 40 times slower.
     with _THREAD_POOLS.limit(limits=1), _seldom_collecting():
@@ -161,6 +163,7 @@ class _Grader:
     prove: bool
     test: bool
     stored: search.Stored
+    argues: bool
 
     def verdict(self, claim: Claim) -> Verdict:
         """The grade of one claim, with all that narrows it."""
@@ -196,6 +199,9 @@ class _Grader:
         )
         proof = attempt.verdict
         is_proved = proof.status == "proved"
+        if self.argues and proof.proof and proof.proof.argument:
+            for _, passages in proof.proof.argument.parts:
+                passages.written()
         if not self.test:
             return proof
         try:

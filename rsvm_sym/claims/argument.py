@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
@@ -48,7 +48,22 @@ class Sentence:
             yield from (shown.content, shown.remark) if isinstance(shown, Display) else ()
 
 
-Part: TypeAlias = tuple[Claim, tuple[Sentence, ...]]
+class Passages:
+    """Sentences that are written when they are first read, since most proofs never are."""
+
+    def __init__(self, source: Callable[[], Iterable[Sentence]] | tuple[Sentence, ...]) -> None:
+        self._source = source
+
+    def written(self) -> tuple[Sentence, ...]:
+        if callable(self._source):
+            self._source = tuple(self._source())
+        return self._source
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Passages, (self.written(),)
+
+
+Part: TypeAlias = tuple[Claim, Passages]
 
 
 @dataclass(frozen=True, eq=False)

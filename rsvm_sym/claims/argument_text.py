@@ -63,7 +63,8 @@ class _Layout:
             raise ModelError("this proof holds no argument. Use the verdict of rs.check(claim).")
         self._argument: Argument = proof.argument
         self._oracles, self._claims = proof.oracles, [claim for claim, _ in proof.argument.parts]
-        phrases = [p for _, part in self._argument.parts for each in part for p in each.phrases()]
+        sentences = (each for _, part in self._argument.parts for each in part.written())
+        phrases = [phrase for each in sentences for phrase in each.phrases()]
         items = [item for phrase in phrases for item in phrase]
         self._stated = [n for c in self._claims for n in formulas_of(c)]
         self._stated += [n for c in self._claims for p in problems_of(c) for n in nodes_of(p)]
@@ -209,7 +210,7 @@ class _Layout:
     def proof(self) -> str:
         self._is_in_proof, texts = True, []
         for number, (_, passages) in enumerate(self._argument.parts, 1):
-            texts += self._passages(passages, self._part(number))
+            texts += self._passages(passages.written(), self._part(number))
         return self.paragraphs([*texts, self.prose(" ".join(self._trust()))])
 
     def _trust(self) -> Iterator[str]:

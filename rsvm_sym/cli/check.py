@@ -147,6 +147,8 @@ def run(arguments: argparse.Namespace) -> int:
         arguments.reference,
         proofs,
         latex=arguments.latex is not None,
+        argues=arguments.explain
+        or any((arguments.json, arguments.junit, arguments.html, arguments.latex)),
     )
     _check_usage(arguments)
     with progress_bar() as progress:

@@ -192,6 +192,7 @@ class _Judge:
             reference=settings.reference,
             prove=prove,
             stored=self.stored,
+            argues=settings.argues,
         )
 
     def verdict(self, reading: Reading) -> Verdict:

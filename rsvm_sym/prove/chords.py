@@ -49,8 +49,7 @@ def by_a_chord(start: ClaimProof) -> Established:
     weight: Term = names.term(share)
     is_a_share = proof.deduce((weight >= 0) & (weight <= 1))
     proof.prepare(at_first)
-    ends = (names.variables(each) for each in (pairs, pairs.values()))
-    proof.add(
-        proof.because("convexity", below_chord(proof, names.term(at_first), *ends, is_a_share))
-    )
+    xs, ys = names.variables(pairs), names.variables(pairs.values())
+    chord = below_chord(proof, names.term(at_first), xs, ys, is_a_share)
+    proof.add(proof.because("convexity", chord))
     return proof.holds()

@@ -1,6 +1,8 @@
 """Leaving out the side conditions that follow from a claim's premises, or from each other."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import lru_cache
 
 from rsvm_sym.claims.claim import Holds
 from rsvm_sym.claims.side_conditions import hidden_in
@@ -39,9 +41,17 @@ def without_implied(
 
 
 def _follows(condition: Condition, given: Sequence[Condition]) -> bool:
+    with suppress(OutOfTime):
+        return _is_shown(condition, tuple(given))
+    return False
+
+
+@lru_cache(maxsize=256)
+def _is_shown(condition: Condition, given: tuple[Condition, ...]) -> bool:
+    """The parts of a claim mostly have the same conditions."""
     try:
-        theorem = ClaimProof(StatedClaim(Holds(condition, given=tuple(given))), Lemmas(Session()))
+        theorem = ClaimProof(StatedClaim(Holds(condition, given=given)), Lemmas(Session()))
         theorem.show(theorem.goal, effort=QUICK_EFFORT)
-    except (Stuck, Error, OutOfTime):
+    except (Stuck, Error):
         return False
     return True

@@ -89,7 +89,7 @@ def _rescaled(program: Program, other: Program, point: Point) -> Iterator[Point]
     """Where a positive number is all that one of the two problems has and the other lacks."""
     extra = [s for s in (*program.data, *other.data) if (s in program.data) != (s in other.data)]
     if len(extra) == 1 and not extra[0].shape and is_positive(extra[0]):
-        scale = extra[0] if extra[0] in program.data else 1 / extra[0]
+        scale = extra[0] if extra[0] in program.data else ONE / extra[0]
         yield _whole(program, {v: scale * value for v, value in point.items()})
 
 

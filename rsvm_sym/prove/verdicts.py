@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 
-from rsvm_sym.claims.argument import Argument, Part, Sentence
+from rsvm_sym.claims.argument import Argument, Part, Passages, Sentence
 from rsvm_sym.claims.verdict import Obligation, Proof, Step, Verdict
 from rsvm_sym.claims.verdict_text import counted
 from rsvm_sym.deadline import seconds_left, until
@@ -58,7 +58,7 @@ def proved(statement: StatedClaim, found: Established, derivations: Sequence[The
     )
 
 
-def _passages(found: Established, steps: Sequence[Step]) -> tuple[Sentence, ...]:
+def _passages(found: Established, steps: Sequence[Step]) -> Passages:
     """The proof is checked by now, and neither a fault nor the deadline may cost the verdict."""
     is_hurried = seconds_left() < SECONDS_FOR_CASES
 
@@ -68,10 +68,10 @@ def _passages(found: Established, steps: Sequence[Step]) -> tuple[Sentence, ...]
         return plain_steps(steps)
 
     # A new context has no deadline.
-    return contextvars.Context().run(written)
+    return Passages(lambda: contextvars.Context().run(written))
 
 
-def _part(statement: StatedClaim, passages: tuple[Sentence, ...]) -> Part:
+def _part(statement: StatedClaim, passages: Passages) -> Part:
     return replace(statement.claim, hints=()), passages
 
 
@@ -91,7 +91,9 @@ def proved_before(statement: StatedClaim, theorem: Theorem) -> Verdict:
     laws = [h.subject for h in statement.hypotheses if isinstance(h.subject, Law)]
     verdict = _verdict(theorem, (_STORED,), (), _declared(statement, laws), _notes(statement))
     words = "A stored proof of this statement was replayed. To read an argument, prove it afresh"
-    return _argued(verdict, [_part(statement, (Sentence([words]),))], _cited(theorem, laws))
+    return _argued(
+        verdict, [_part(statement, Passages((Sentence([words]),)))], _cited(theorem, laws)
+    )
 
 
 def theorem_of(verdict: Verdict) -> Theorem:

@@ -76,6 +76,10 @@ def graded(finding: ClaimResult, claim: Claim, verdict: Verdict, settings: Setti
         data=as_json(data),
         oracles=dict(proof.oracles) if proof else {},
         proof=proof.document if proof else "",
-        argument=Typeset(argument_text(proof), argument_html(proof)) if proof else Typeset(),
+        argument=(
+            Typeset(argument_text(proof), argument_html(proof))
+            if proof and (settings.argues or not verdict.meets(claim.expect))
+            else Typeset()
+        ),
         latex=lemma_latex(verdict, finding.id) if proof and settings.latex else "",
     )

@@ -20,6 +20,7 @@ class Settings:
     """How each claim is graded. `timeout` is in seconds, for one claim.
 
     `proofs` is a folder of proof files from earlier runs. With `latex`, each proof is typeset.
+    Unless it `argues`, only a proof that was not expected is put into words.
     """
 
     seed: int = 0
@@ -28,6 +29,7 @@ class Settings:
     reference: bool = False
     proofs: Path | None = None
     latex: bool = False
+    argues: bool = True
 
     def __post_init__(self) -> None:
         if self.examples < 1:

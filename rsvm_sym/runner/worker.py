@@ -60,6 +60,7 @@ def grading(finding: ClaimResult, settings: Settings) -> Iterator[ClaimResult]:
                 timeout=settings.timeout,
                 reference=settings.reference,
                 stored=stored_theorems(settings.proofs, finding.id),
+                argues=settings.argues,
             )
         yield graded(finding, claim, verdict, settings)
     except Exception as error:

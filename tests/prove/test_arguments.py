@@ -115,7 +115,7 @@ def test_each_link_of_a_chain_rule_agrees_with_finite_differences():
         known = {**values, "w": x}
         return rs.evaluate(expression, **{s.name: known[s.name] for s in expression.symbols})
 
-    links = passages[0].displays
+    links = passages.written()[0].displays
     assert len(links) >= 3
     for nabla, _, formula in (link.content for link in links):
         part = nabla.args[0]
@@ -200,3 +200,11 @@ def test_a_document_compiles_and_no_line_overflows(tmp_path):
     run = subprocess.run(command, cwd=tmp_path, capture_output=True, stdin=subprocess.DEVNULL)
     assert run.returncode == 0, run.stdout[-800:]
     assert re.search(rb"\([12] pages?,", run.stdout) and b"Overfull" not in run.stdout
+
+
+def test_an_argument_that_was_not_yet_read_survives_pickling():
+    s, t = rs.data("s"), rs.data("t")
+    verdict = proved(rs.holds(2 * s * t <= s**2 + t**2))
+    copy = pickle.loads(pickle.dumps(verdict))
+    assert "with no oracle" in str(copy.proof)
+    assert str(copy.proof) == str(verdict.proof)

@@ -10,6 +10,7 @@ from functools import cache
 from typing import Any
 
 from rsvm_sym.kernel.definitions import entrywise, inner
+from rsvm_sym.kernel.polynomials import NOTHING
 from rsvm_sym.kernel.terms import REAL, FunctionType, Term, function, make, number, variable
 from rsvm_sym.kernel.theorems import Theorem
 from rsvm_sym.prove.analysis.in_play import InPlay, products_of
@@ -119,10 +120,10 @@ def _norm_in(term: Term) -> Term | None:
 def by_lengths(play: InPlay) -> Theorem | None:
     """z3 is shown a number for each norm, and none of the sums inside."""
     context, goal = play.context, play.goal
-    stated = (
+    written = (
         _norm_in(p) for loose, p in play.stated(lambda p: _norm_in(p) is not None) if not loose
     )
-    forms = {play.normal(n): n for n in stated if n}
+    forms = {play.normal(n): n for n in written if n}
     norms = [n for form, n in forms.items() if form.terms][:MAX_NORMS]
     if not any(map(_norm_in, goal.walk())) or not (triangles := list(_triangles(play, norms))):
         return None
@@ -153,10 +154,10 @@ def by_a_dual_unit_vector(play: InPlay, tactic: Tactic) -> Theorem | None:
     """A norm that is to be small is an inner product, and that can be taken term by term."""
     goal, context = play.goal, play.context.branch()
     norms = play.stated(lambda p: p.op == "norm")
-    side = play.normal(surplus(goal)) if goal.op in ("le", "lt") else None
-    for whole in (n for loose, n in norms if side and not loose and n in goal.walk()):
-        own = products_of(play.normal(whole))[0].factors
-        terms = [t for t in products_of(side) if own.items() <= t.factors.items()]
+    side = play.normal(surplus(goal)) if goal.op in ("le", "lt") else NOTHING
+    for whole in (n for loose, n in norms if not loose and n in goal.walk()):
+        own = set(play.normal(whole).atoms)
+        terms = [t for t in products_of(side) if own and own <= t.factors.keys()]
         s, v = whole.args
         others = [
             (loose, n.args[1])
