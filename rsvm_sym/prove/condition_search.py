@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from rsvm_sym.deadline import OutOfTime, seconds_left, unless
 from rsvm_sym.errors import ModelError, ShapeError
+from rsvm_sym.kernel.terms import Term
 from rsvm_sym.language.indexing import Lookup
 from rsvm_sym.language.node import distinct
 from rsvm_sym.language.program import Program
@@ -51,10 +52,14 @@ Source = Callable[[ClaimProof, Program], Iterable[Point]]
 
 
 class _Start(NamedTuple):
-    """Whether a slow route has the KKT systems, and the points that it compares with."""
+    """Whether a slow route has the KKT systems, and the points that it compares with.
+
+    A point that is only guessed is mostly not feasible, so few starts `analyse` that.
+    """
 
     has_kkt: bool
     source: Source | None = None
+    analyses: bool = False
 
 
 class ConditionSearch(GuidedSearch):
@@ -120,10 +125,15 @@ class ConditionSearch(GuidedSearch):
         needs_kkt = bool(with_kkt.statement.priced or (self.systems and self.obstacles))
         beside = cache(partial(self._beside, with_kkt))
 
+        tried = set[tuple[bool, frozenset[Term]]]()
+
         def route(start: _Start, is_brief: bool) -> Established:
             prepared = beside(start) or (is_brief and start.has_kkt and beside(_Start(True)))
             if not prepared:
                 raise Stuck("there is no point to compare with")
+            if (key := (is_brief, frozenset(f.conclusion for f in prepared.facts))) in tried:
+                raise Stuck("those facts were tried")
+            tried.add(key)
             theorem = prepared.branch()
             theorem.last_resort = by_fitted_weights if is_brief else by_analysis
             return (
@@ -143,14 +153,14 @@ class ConditionSearch(GuidedSearch):
         yield from (partial(route, start, False) for start in starts)
 
     def _starts(self, proof: ClaimProof, needs_kkt: bool) -> list[_Start]:
-        claimed, simple = _Start(needs_kkt, claimed_points), _Start(needs_kkt, simple_points)
+        claimed, simple = _Start(needs_kkt, claimed_points, True), _Start(needs_kkt, simple_points)
         by_kkt = _Start(True)
         if not proof.programs:
             return [by_kkt]
         if not self.systems:
-            return [claimed, _Start(True, stationary_points), simple]
+            return [claimed, _Start(True, stationary_points, True), simple]
         if proof.programs[1:]:
-            return [claimed, by_kkt, simple]
+            return [claimed._replace(analyses=False), by_kkt, claimed, simple]
         is_an_equation = any(each.sign == "==" for each in comparisons_of(proof.goal))
         return [by_kkt, claimed, simple] if is_an_equation else [simple, by_kkt]
 
@@ -159,8 +169,7 @@ class ConditionSearch(GuidedSearch):
         theorem = self.prepared((with_kkt if start.has_kkt else self.without_multipliers).branch())
         if (source := start.source) is None:
             return theorem
-        # A point that is only guessed is mostly not feasible, and analysis of that is slow.
-        theorem.last_resort = None if source is simple_points else by_analysis
+        theorem.last_resort = by_analysis if start.analyses else None
         count = len(theorem.facts)
         for program in theorem.programs:
             points = (p for p in source(theorem, program) if compared(theorem, program, p))

@@ -137,13 +137,18 @@ class Combining(Termwise):
         loose = [
             f for f in formulas if f not in lengths and all(a.kind != "zero" for a in f.walk())
         ]
+        plain = [
+            premise
+            for form, premise in zip(forms, premises, strict=True)
+            if form in lengths or all(a.kind != "zero" for a in form.walk())
+        ]
         for assumed in (loose, formulas)[: 1 + (loose != formulas)]:
             context.session.spend()
             for multiples in fitted_multiples(
                 self._algebra, side, known, [*self._absorbed, *assumed]
             ):
                 rest = side - sum((each.value for each in multiples), NOTHING)
-                if (shown := self._rest(rest, premises)) is not None:
+                if (shown := self._rest(rest, plain if assumed is loose else premises)) is not None:
                     used = [shown, *(each.fact.theorem for each in multiples)]
                     return outright(context, goal, used) or outright(
                         context, goal, [*used, *premises]
@@ -151,8 +156,8 @@ class Combining(Termwise):
         return None
 
     def _rest(self, rest: Polynomial, premises: Sequence[Theorem]) -> Theorem | None:
-        if (rest, True) not in self._tried:
-            self._tried.add((rest, True))
+        if (rest, len(premises)) not in self._rests:
+            self._rests.add((rest, len(premises)))
             with suppress(Stuck), self._context.session.at_most(MAX_QUESTIONS_A_REST):
                 return self._briefly(self._context.only(premises), polynomial_term(rest) >= 0)
         return None

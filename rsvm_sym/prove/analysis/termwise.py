@@ -69,6 +69,7 @@ class Termwise(ABC):
         self._indices: dict[object, Term] = {}
         self._stated = list(context.facts)
         self._tried: set[tuple[Polynomial, bool]] = set()
+        self._rests: set[tuple[Polynomial, int]] = set()
 
     def _play(self, goal: Term) -> InPlay:
         return InPlay(self._context, goal, self._indices)
