@@ -157,11 +157,12 @@ class ConditionSearch(GuidedSearch):
         by_kkt = _Start(True)
         if not proof.programs:
             return [by_kkt]
+        is_an_equation = any(each.sign == "==" for each in comparisons_of(proof.goal))
         if not self.systems:
-            return [claimed, _Start(True, stationary_points, True), simple]
+            others = [_Start(True, stationary_points, True), simple]
+            return [claimed, *others[:: 1 if is_an_equation else -1]]
         if proof.programs[1:]:
             return [claimed._replace(analyses=False), by_kkt, claimed, simple]
-        is_an_equation = any(each.sign == "==" for each in comparisons_of(proof.goal))
         return [by_kkt, claimed, simple] if is_an_equation else [simple, by_kkt]
 
     def _beside(self, with_kkt: ClaimProof, start: _Start) -> ClaimProof | None:

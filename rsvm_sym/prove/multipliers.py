@@ -68,7 +68,7 @@ def interior_points(
 
 
 def _central_points(program: Program) -> Iterator[Point]:
-    """The centre of a ball, and equal entries that meet an equation or use half of a budget."""
+    """The centre of a ball, equal entries that meet an equation or use half a budget, and ±1."""
     conditions = [c.relation for c in program.constraints]
     origin = {v: broadcast(0, v.shape) for v in program.variables}
     for v in program.variables:
@@ -83,6 +83,7 @@ def _central_points(program: Program) -> Iterator[Point]:
         if tops and not levels:
             levels = [reduce(minimum, tops) / 2]
         yield from (origin | {v: broadcast(value, v.shape)} for value in levels)
+        yield from (origin | {v: sign * ONE} for sign in (1, -1) if not v.shape)
 
 
 def _positive_points(program: Program) -> Iterator[dict[Symbol, Expression]]:

@@ -18,7 +18,7 @@ from rsvm_sym.language.abstract import OfAClass
 from rsvm_sym.language.annotations import unannotated
 from rsvm_sym.language.arithmetic import Plus, add, sqrt
 from rsvm_sym.language.conditions import Relation, eq
-from rsvm_sym.language.expression import ONE, Expression
+from rsvm_sym.language.expression import ONE, ZERO, Expression
 from rsvm_sym.language.indexing import broadcast, root_and_positions
 from rsvm_sym.language.node import Node, distinct
 from rsvm_sym.language.program import Optimal, Program, programs_in
@@ -76,6 +76,7 @@ def claimed_points(proof: ClaimProof, program: Program) -> Iterator[Point]:
     if claimed and len(claimed) == len(variables):
         yield claimed
     yield from _by_the_envelope(proof.goal, program)
+    yield from _scaled_to_fit(proof.goal, program)
     middles = [p for p in proof.programs if next(blends(proof, p, by_halves=False), None)]
     yield from (point for point, *_ in blends(proof, program, by_halves=not middles))
     for other in (other for other in middles or proof.programs if other != program):
@@ -91,6 +92,17 @@ def _rescaled(program: Program, other: Program, point: Point) -> Iterator[Point]
     if len(extra) == 1 and not extra[0].shape and is_positive(extra[0]):
         scale = extra[0] if extra[0] in program.data else ONE / extra[0]
         yield _whole(program, {v: scale * value for v, value in point.items()})
+
+
+def _scaled_to_fit(goal: Node, program: Program) -> Iterator[Point]:
+    """Where a constraint is said to be tight: the multiple of the optimum that would make it so."""
+    at = optimum_of(program)
+    if not isinstance(goal, Relation) or goal.sign != "==" or goal.free_indices:
+        return
+    for spent, budget in (goal.args, goal.args[::-1]):
+        is_stated = any(budget in c.relation.args for c in program.constraints)
+        if is_stated and budget != ZERO and not spent.shape and programs_in(spent) == (program,):
+            yield _whole(program, {v: budget / spent * at[v] for v in program.variables})
 
 
 def _by_the_envelope(goal: Node, program: Program) -> Iterator[Point]:

@@ -11,7 +11,7 @@ from typing import Any
 
 from rsvm_sym.kernel.definitions import entrywise, inner
 from rsvm_sym.kernel.polynomials import NOTHING
-from rsvm_sym.kernel.terms import REAL, FunctionType, Term, function, make, number, variable
+from rsvm_sym.kernel.terms import FunctionType, Term, function, make, number, variable
 from rsvm_sym.kernel.theorems import Theorem
 from rsvm_sym.prove.analysis.in_play import InPlay, products_of
 from rsvm_sym.prove.analysis.termwise import outright
@@ -127,7 +127,7 @@ def by_lengths(play: InPlay) -> Theorem | None:
     norms = [n for form, n in forms.items() if form.terms][:MAX_NORMS]
     if not any(map(_norm_in, goal.walk())) or not (triangles := list(_triangles(play, norms))):
         return None
-    names = {play.normal(n): (context.session.fresh("length", REAL), n) for n in norms}
+    names = {play.normal(n): (variable(f"length#{n.digest[:12]}"), n) for n in norms}
 
     def named(term: Term) -> Term | None:
         if (whole := _norm_in(term)) and play.normal(whole) in names:
