@@ -11,6 +11,7 @@ from typing import NamedTuple
 from rsvm_sym.deadline import OutOfTime, seconds_left, unless
 from rsvm_sym.errors import ModelError, ShapeError
 from rsvm_sym.kernel.terms import Term
+from rsvm_sym.kernel.theorems import Theorem
 from rsvm_sym.language.indexing import Lookup
 from rsvm_sym.language.node import distinct
 from rsvm_sym.language.program import Program
@@ -45,6 +46,7 @@ from rsvm_sym.prove.rivals import (
 )
 from rsvm_sym.prove.summed_steps import by_summed_steps
 from rsvm_sym.prove.sums import added_up_in_full, sum_termwise
+from rsvm_sym.prove.tactics.context import Context
 from rsvm_sym.prove.tactics.logic import Stuck, first_success
 from rsvm_sym.prove.tactics.smt import FULL_EFFORT, QUICK_EFFORT, Stalled
 
@@ -170,7 +172,7 @@ class ConditionSearch(GuidedSearch):
         theorem = self.prepared((with_kkt if start.has_kkt else self.without_multipliers).branch())
         if (source := start.source) is None:
             return theorem
-        theorem.last_resort = by_analysis if start.analyses else None
+        theorem.last_resort = by_analysis if start.analyses else _at_a_glance
         count = len(theorem.facts)
         for program in theorem.programs:
             points = (p for p in source(theorem, program) if compared(theorem, program, p))
@@ -239,3 +241,7 @@ class ConditionSearch(GuidedSearch):
 def _is_between_three_optima(proof: ClaimProof) -> bool:
     """Comparisons would then be too many, and would crowd out the KKT systems."""
     return len(proof.programs) > 2 and all(c.sign == "==" for c in comparisons_of(proof.goal))
+
+
+def _at_a_glance(context: Context, goal: Term, facts: Sequence[Theorem]) -> Theorem:
+    return context.deduce(goal, facts, QUICK_EFFORT)

@@ -120,6 +120,8 @@ def _norm_in(term: Term) -> Term | None:
 def by_lengths(play: InPlay) -> Theorem | None:
     """z3 is shown a number for each norm, and none of the sums inside."""
     context, goal = play.context, play.goal
+    if goal.op == "eq" and any(slot.is_index for slot in play.normal(goal).slots):
+        return None
     written = (
         _norm_in(p) for loose, p in play.stated(lambda p: _norm_in(p) is not None) if not loose
     )
