@@ -39,6 +39,7 @@ def _cones(cones: Any, matrices: np.ndarray) -> np.ndarray:
 def _laws(size: Size, _: Size) -> list[Law]:
     A, B = (symbol(name, (size, size), "variable", SYMMETRIC) for name in "AB")
     tangent = LOGDET(A) <= LOGDET(B) + inner_product(inv(B), A) - size
+    tangent &= eq(inner_product(inv(B), B), size) & relation(">>", inv(B), 0)
     is_definite, of_the_inverse = relation("≻", A, 0), eq(LOGDET(inv(A)), -LOGDET(A))
     are_definite = is_definite & relation("≻", B, 0)
     return [

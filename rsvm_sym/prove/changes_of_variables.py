@@ -36,6 +36,7 @@ from rsvm_sym.prove.analysis.in_play import products_of
 from rsvm_sym.prove.expression_of_form import FormReader
 from rsvm_sym.prove.forms import Translator
 from rsvm_sym.prove.isolated_unknown import completed, in_components, isolate, replaced
+from rsvm_sym.prove.partial_minima import minimised_out
 
 MAX_MATCHINGS, MAX_KEPT, MAX_CENTRES = 24, 2, 3
 # Of a term that differs in the cost, and of a constraint that differs at all.
@@ -138,6 +139,8 @@ def _tightened(program: Program, point: Point, loose: Sequence[Symbol]) -> Point
 
 def _completions(start: Program, end: Program, matched: Point) -> Iterator[Point]:
     """With all twins kept, and then with each number among them chosen afresh."""
+    if (best := minimised_out(end, matched)) is not None:
+        yield best
     scalars = [v for v in matched if not v.shape and v in end.cost.symbols]
     for dropped in (None, *scalars):
         point = {v: value for v, value in matched.items() if v != dropped}

@@ -27,7 +27,7 @@ from rsvm_sym.prove.statement.claims import StatedClaim, SystemSide
 from rsvm_sym.prove.statement.formulas import sizes_of
 from rsvm_sym.prove.statement.problems import agree, same_value
 from rsvm_sym.prove.tactics.context import Context, deducing
-from rsvm_sym.prove.tactics.inequalities import restated
+from rsvm_sym.prove.tactics.inequalities import note_sums_of_squares, restated
 from rsvm_sym.prove.tactics.logic import (
     Stuck,
     assume,
@@ -288,6 +288,9 @@ class ClaimProof(OptimaLines):
         (way, image), p = (
             self._carried(start, end, choose, "<=", effort),
             self.session.fresh("p", "real"),
+        )
+        note_sums_of_squares(
+            self, first.cost, substitute(second.cost, dict(zip(second.xs, image, strict=True)))
         )
         both, known = (
             detach(way.theorem, assume(first.feasible)),

@@ -4,16 +4,18 @@ import itertools
 from collections.abc import Iterator
 from contextlib import suppress
 
-from rsvm_sym.language.conditions import Relation
+from rsvm_sym.kernel.theorems import Theorem
+from rsvm_sym.language.conditions import Relation, relation
 from rsvm_sym.language.expression import Expression
 from rsvm_sym.language.indexing import outer
 from rsvm_sym.language.node import distinct
 from rsvm_sym.language.symbols import Symbol
-from rsvm_sym.language.symmetry import are_symmetric
+from rsvm_sym.language.symmetry import are_symmetric, definiteness
 from rsvm_sym.prove.claim_proof import ClaimProof
 from rsvm_sym.prove.statement.claims import optimum_of
 from rsvm_sym.prove.statement.laws import law_formula, laws_of, with_laws
 from rsvm_sym.prove.tactics.logic import Stuck, assume, specialise
+from rsvm_sym.prove.tactics.smt import QUICK_EFFORT
 
 MAX_INSTANCES, MAX_POINTS = 6, 6
 
@@ -24,6 +26,9 @@ def cite_laws(proof: ClaimProof) -> list[Symbol]:
     nodes += [part.subs(optimum_of(p)) for p in proof.programs for part in p.parts]
     applied = [a for a in with_laws(nodes) if not a.free_indices]
     wanted = distinct((law, a.operand) for a in applied for law in laws_of(a))
+    for each in (a for a in applied if definiteness(a.operand) == 2 and not proof.programs):
+        with suppress(Stuck):
+            proof.show(relation("≻", each.operand, 0), "the matrix is definite")
     witnesses: list[Symbol] = []
     for law, operand in sorted(wanted, key=lambda pair: not pair[0].witnesses):
         others = distinct(
@@ -42,7 +47,14 @@ def cite_laws(proof: ClaimProof) -> list[Symbol]:
             with suppress(Stuck):
                 proof.record(law.statement.subs(point), f"cited: {law.words}", theorem)
                 witnesses += new
+                if theorem.conclusion.op in ("or", "implies") and not proof.programs:
+                    _without_its_premise(proof, theorem)
     return witnesses
+
+
+def _without_its_premise(proof: ClaimProof, law: Theorem) -> None:
+    conclusion = law.conclusion.args[-1]
+    proof.add(proof.by_smt(conclusion, [law, *proof.facts], QUICK_EFFORT))
 
 
 def _fits(value: Expression, variable: Symbol) -> bool:

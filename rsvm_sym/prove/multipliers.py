@@ -68,10 +68,16 @@ def interior_points(
 
 
 def _central_points(program: Program) -> Iterator[Point]:
-    """The centre of a ball, equal entries that meet an equation or use half a budget, and ±1."""
+    """Data, a ball's centre, equal entries that meet an equation or use half a budget, and ±1."""
     conditions = [c.relation for c in program.constraints]
     origin = {v: broadcast(0, v.shape) for v in program.variables}
     for v in program.variables:
+        stated = distinct(s for c in conditions for s in c.symbols if s.role == "data")
+        yield from (
+            origin | {v: s}
+            for s in stated
+            if v.shape and s.shape == v.shape and not s.may_be_infinite
+        )
         balls = (p.operand for c in conditions for p in c.walk() if isinstance(p, Norm))
         centres = (isolate(eq(p, 0), v) for p in balls if p != v and p.shape == v.shape)
         yield from (origin | {v: c.value.subs(origin)} for c in centres if c)

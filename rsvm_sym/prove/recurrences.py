@@ -202,8 +202,9 @@ class Recurrence:
         holds = function([t], substitute(names.term(invariant), terms))
         theorem = inducted(proof, holds, sizes_of([k.size])[0], names.term(self._end), step)
         reached = invariant.subs(self._at(self._end))
-        proof.record(reached, "by induction", theorem, [self.step])
         proof.prepare(reached)
+        theorem = proof.deduce(proof.formula(reached), [theorem, *proof.facts])
+        proof.record(reached, "by induction", theorem, [self.step])
         return proof.holds()
 
 

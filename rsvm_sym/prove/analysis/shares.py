@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from fractions import Fraction
 
 from rsvm_sym.kernel.algebra import Algebra, unused_slots
 from rsvm_sym.kernel.normal_form import slot_of
@@ -61,6 +62,11 @@ def _at(
 def shares(context: Context, side: Polynomial, at: Sequence[Term]) -> list[Term]:
     """The term of the side's sums, with an even share of the rest and then without."""
     each, rest = opened(context.normaliser.algebra, side, at)
+    if len(at) == 2 and at[0].type == at[1].type:
+        # A double sum over one axis is the same with its indices exchanged.
+        first, second = map(slot_of, at)
+        mirrored = context.normaliser.algebra.renamed(each, {first: second, second: first})
+        each = (each + mirrored).scaled(Fraction(1, 2))
     term = polynomial_term(each)
     return [term + polynomial_term(rest) / total(at, 1), term] if rest.terms else [term]
 

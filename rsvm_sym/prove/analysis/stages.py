@@ -47,7 +47,7 @@ from rsvm_sym.prove.analysis.tangents import (
 from rsvm_sym.prove.analysis.telescopes import by_telescoping
 from rsvm_sym.prove.analysis.termwise import outright
 from rsvm_sym.prove.analysis.weighted_facts import weighted_sums
-from rsvm_sym.prove.tactics.context import Context, Tactic
+from rsvm_sym.prove.tactics.context import Context, Tactic, deducing
 from rsvm_sym.prove.tactics.contractions import Contractions
 from rsvm_sym.prove.tactics.inequalities import surplus
 from rsvm_sym.prove.tactics.logic import (
@@ -101,6 +101,8 @@ def _opened(tactic: Tactic, context: Context, goal: Term, facts: Sequence[Theore
     with suppress(Stuck, Stalled):
         if not (has_failed and tactic is _fitted and any(part.op == "sum" for part in goal.walk())):
             return inner.deduce(goal, facts, QUICK_EFFORT)
+    if goal.op == "call" and goal.label.name == "semidefinite":
+        return context.only(facts).folded(goal, deducing)
     if goal.op in ("or", "implies") and goal.args:
         *others, last = goal.args
         denied = (

@@ -129,6 +129,9 @@ class Termwise(ABC):
     def _about(self, form: Polynomial) -> Iterator[Polynomial]:
         """The stated facts that share an atom with a formula and add no sum, at its indices."""
         atoms, context = set(form.walk()), self._context
+        stated = (atom for fact in self._stated for atom in self._normal(fact.conclusion).walk())
+        tops = (Polynomial.single(atom) for atom in stated if atom.kind == "largest")
+        atoms.update(atom for top in tops for atom in top.walk())
         slots = sorted((slot for slot in form.slots if slot.is_index), key=repr)
         for atom, slot in itertools.product(sorted(filter(is_ground, atoms)), slots):
             if atom.bound[:1] and atom.bound[0].type == slot.type and not atom.bound[1:]:
@@ -143,8 +146,6 @@ class Termwise(ABC):
                     dict(zip(map(slot_of, indices), at, strict=True)),
                 )
                 if all(atom in atoms for atom in fact.walk() if atom.bound and not indices):
-                    tops = (Polynomial.single(a) for a in fact.walk() if a.kind == "largest")
-                    atoms.update(atom for top in tops for atom in top.walk())
                     yield fact
 
     def _summed(
