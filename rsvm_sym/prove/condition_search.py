@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
-from rsvm_sym.deadline import OutOfTime, seconds_left, unless
+from rsvm_sym.deadline import OutOfTime, seconds_left
 from rsvm_sym.errors import ModelError, ShapeError
 from rsvm_sym.kernel.terms import Term
 from rsvm_sym.kernel.theorems import Theorem
@@ -68,18 +68,19 @@ class ConditionSearch(GuidedSearch):
     def condition(self) -> Established:
         pairs = interpolate(self.theorem, self.theorem.statement.nodes)
         witnesses, plain = cite_laws(self.theorem), self.theorem.branch()
-        further = self._further_routes(witnesses) if self.theorem.session.fallbacks else ()
+        session = self.theorem.session
+        further = self._further_routes(witnesses) if session.fallbacks else ()
         if any(isinstance(p, Lookup) for c in self.theorem.claim.given for p in c.walk()):
-            with contextlib.suppress(Stuck, ShapeError):
+            with contextlib.suppress(Stuck, ShapeError, OutOfTime), session.within_its_time():
                 recurrence = Recurrence(self.theorem)
                 if recurrence.is_summed():
                     return recurrence.by_a_potential()
                 return recurrence.by(recurrence.invariant())
         if self.hints:
             self.prepared(self.with_identities(self.theorem))
-        session, routes = self.theorem.session, self._routes(plain, pairs, further)
+        routes = self._routes(plain, pairs, further)
         try:
-            with unless(session.is_spent):
+            with session.within_its_time():
                 return first_success(partial(self._unless_stalled, route) for route in routes)
         except OutOfTime:
             if seconds_left() < 0 or session.seems_false():

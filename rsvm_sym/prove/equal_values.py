@@ -75,9 +75,10 @@ def equal_values(theorem: ClaimProof, hints: Sequence[Hint]) -> Established:
     except Stuck:
         if not theorem.session.may_search:
             raise
-    return first_success(
-        route for k, route in enumerate(slow) if not k or theorem.session.may_search
-    )
+    with theorem.session.within_its_time():
+        return first_success(
+            route for k, route in enumerate(slow) if not k or theorem.session.may_search
+        )
 
 
 def _gains_slacks(left: Program, right: Program) -> bool:

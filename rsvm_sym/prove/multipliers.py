@@ -89,7 +89,7 @@ def _central_points(program: Program) -> Iterator[Point]:
         if tops and not levels:
             levels = [reduce(minimum, tops) / 2]
         yield from (origin | {v: broadcast(value, v.shape)} for value in levels)
-        yield from (origin | {v: sign * ONE} for sign in (1, -1) if not v.shape)
+        yield from (origin | {v: unit} for unit in (ONE, -ONE) if not v.shape)
 
 
 def _positive_points(program: Program) -> Iterator[dict[Symbol, Expression]]:

@@ -8,6 +8,7 @@ from contextlib import suppress
 
 from rsvm_sym.calculus.terms import terms_of
 from rsvm_sym.calculus.tidy import simplified
+from rsvm_sym.deadline import OutOfTime
 from rsvm_sym.language.arithmetic import add
 from rsvm_sym.language.conditions import And, Condition, ForAll, Or, Relation, negation, relation
 from rsvm_sym.language.node import distinct
@@ -18,7 +19,9 @@ from rsvm_sym.prove.claim_proof import ClaimProof
 from rsvm_sym.prove.facts import ADDITIVE
 from rsvm_sym.prove.sums import share_of, summed_size
 from rsvm_sym.prove.tactics.logic import Stuck
-from rsvm_sym.prove.tactics.smt import QUICK_EFFORT, Stalled
+from rsvm_sym.prove.tactics.smt import QUICK_EFFORT
+
+_OVERTIME = 0.4
 
 
 def open_goal(proof: ClaimProof, obstacles: Mapping[Program, Stuck]) -> str:
@@ -52,7 +55,7 @@ def _parts(proof: ClaimProof, goal: Condition) -> list[Condition]:
 
 
 def _is_shown(proof: ClaimProof, goal: Condition) -> bool:
-    with suppress(Stuck, Stalled):
+    with suppress(Stuck, OutOfTime), proof.session.within_its_time(_OVERTIME):
         return bool(proof.show(goal, effort=QUICK_EFFORT))
     return False
 

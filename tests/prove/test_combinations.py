@@ -40,6 +40,61 @@ def regret(c):
     return holds(c * rs.sum(dot(G[t], W[t] - u), t) <= bound, given=steps)
 
 
+def distance_to_a_set(c):
+    near, far = projection(u), projection(v)
+    return holds(c * abs(norm(near - u) - norm(far - v)) <= norm(u - v))
+
+
+def ridge(target):
+    return minimize(norm(A @ x - target) ** 2 + lam * norm(x) ** 2).optimum()["x"]
+
+
+def lasso_cone(c):
+    miss = minimize(norm(A @ u + b - A @ x) ** 2 / 2 + lam * norm(x, 1)).optimum()["x"] - u
+    off, on = (rs.sum(abs(miss[k]), k, where=test(u[k], 0)) for test in (eq, rs.ne))
+    return holds(c**4 * off <= 3 * on, given=[lam >= 2 * norm(A.T @ b, rs.inf)])
+
+
+def least_step(c):
+    level = rs.data("level", T + 1, nonneg=True)
+    falls = level[t + 1] <= level[t] - lam * norm(G[t]) ** 2
+    return holds(c * rs.min(norm(G[t]) ** 2, t) <= level[0] / (lam * T), given=[falls])
+
+
+def summed_gradients(c):
+    steps = [eq(W[t + 1], W[t] - f.grad(W[t]) / lam)]
+    total = rs.sum(norm(f.grad(W[t])) ** 2, t)
+    return holds(c**2 * total <= 2 * lam * (f(W[0]) - f(W[T])), given=steps)
+
+
+def centring(c):
+    means, intercept = rs.sum(A[i], i) / m, rs.variable("intercept")
+    centred = b[i] - rs.sum(b) / m - dot(A[i] - means, x)
+    return same_value(
+        minimize(rs.sum((b[i] - dot(A[i], x) - intercept) ** 2, i)),
+        minimize(c * rs.sum(centred**2, i)),
+    )
+
+
+def laplacian(c):
+    weights = rs.data("weights", n, n, symmetric=True, nonneg=True)
+    degrees = rs.diag(rs.stack(rs.sum(weights[k, l], l), k))
+    return holds(degrees - c * weights >> 0)
+
+
+def tight_margin(c):
+    w = minimize(norm(x) ** 2, margin=K @ x >= 1).optimum()["x"]
+    return rs.identity(rs.min(dot(K[i], w), i), c)
+
+
+def squared_epigraph(c):
+    top = rs.variable("top")
+    return same_value(
+        minimize(c * norm(A @ x - b) ** 2 + lam * norm(x)),
+        minimize(top**2 + lam * norm(x), cone=norm(A @ x - b) <= top),
+    )
+
+
 # Each is true at c = 1, by a textbook's proof, and false at c = 2.
 RESULTS = {
     "projection": lambda c: holds(c * norm(projection(u) - projection(v)) <= norm(u - v)),
@@ -68,6 +123,28 @@ RESULTS = {
     "logarithms": lambda c: same_value(
         minimize(rs.sum(a[k] * x[k] + 1 / x[k], k), sign=x >= 0),
         minimize(rs.sum(c * a[k] * exp(w[k]) + exp(-w[k]), k)),
+    ),
+    "distance to a set": distance_to_a_set,
+    "columns": lambda c: holds(c * norm(A @ u) <= rs.max(norm(A[:, k]), k) * norm(u, 1)),
+    "chord": lambda c: holds(
+        c * rs.logsumexp(share * u + (1 - share) * v)
+        <= share * rs.logsumexp(u) + (1 - share) * rs.logsumexp(v)
+    ),
+    "superposition": lambda c: rs.identity(ridge(b + A @ u), ridge(b) + c * ridge(A @ u)),
+    "least step": least_step,
+    "lasso cone": lasso_cone,
+    "summed gradients": summed_gradients,
+    "within the sample": lambda c: holds(
+        minimize(rs.sum(rs.huber(b[i] - rs.variable("r"), lam), i)).optimum()["r"] + c - 1
+        <= rs.max(b[i], i)
+    ),
+    "centring": centring,
+    "Laplacian": laplacian,
+    "log det rises": lambda c: holds(rs.logdet(S + Q) >= rs.logdet(c * S)),
+    "tight margin": tight_margin,
+    "squared epigraph": squared_epigraph,
+    "distance to a ball": lambda c: holds(
+        minimize(norm(x - u), ball=norm(x - v) <= lam).optimum().value >= c * norm(u - v) - lam
     ),
 }
 

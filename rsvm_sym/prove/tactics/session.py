@@ -6,6 +6,7 @@ import itertools
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, NamedTuple
 
 from rsvm_sym.deadline import OutOfTime, seconds_left, unless, until
@@ -74,13 +75,23 @@ class Session:
     def _seconds(self) -> float:
         return time.process_time() - self._start + self.smt.seconds
 
-    def is_spent(self) -> bool:
-        """Whether even the step that is under way must stop."""
+    @contextmanager
+    def within_its_time(self, overtime: float = 0) -> Iterator[None]:
+        """Even a step that is under way, or a question to z3, then ends with the search's time."""
+        limit, before = self.seconds_to_search + _SECONDS_TO_END + overtime, self.smt.allowance
+        self.smt.allowance = lambda: limit - self._seconds
+        try:
+            with unless(partial(self._is_spent, limit)):
+                yield
+        finally:
+            self.smt.allowance = before
+
+    def _is_spent(self, limit: float) -> bool:
         # The clock is far quicker to read than the CPU time.
         if (now := time.monotonic()) < self._next_look:
             return False
         with unless(bool):
-            seconds, limit = self._seconds, self.seconds_to_search + _SECONDS_TO_END
+            seconds = self._seconds
             if seconds > limit or (seconds > _SECONDS_IF_IT_SEEMS_FALSE and self.seems_false()):
                 return True
         self._next_look = now + 0.05

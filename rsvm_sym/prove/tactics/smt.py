@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from rsvm_sym.deadline import OutOfTime
 from rsvm_sym.prove.tactics.encoding import Encoding, SmtTerm
@@ -11,7 +11,7 @@ from rsvm_sym.smt.client import SmtAnswer, ask
 # z3's own count of work, not seconds, so that a verdict does not depend on the machine's load.
 GLANCE, QUICK_EFFORT, FULL_EFFORT = 15_000, 60_000, 600_000
 # Some of z3's algebraic routines do not count their work.
-MAX_SECONDS_A_CALL = 5
+MAX_SECONDS_A_CALL, _LEAST_SECONDS = 5, 0.2
 # After a call that takes this much CPU time in vain, further ones seldom do better.
 STALLED_SECONDS = 1
 MAX_SCRIPT_LENGTH = 15_000
@@ -25,6 +25,7 @@ class Smt:
     def __init__(self) -> None:
         self._answers: dict[tuple[str, int, int, bool, bool], SmtAnswer] = {}
         self.seconds = 0.0
+        self.allowance: Callable[[], float] = lambda: MAX_SECONDS_A_CALL
 
     def ask(
         self,
@@ -45,7 +46,7 @@ class Smt:
             answer = ask(
                 script,
                 effort,
-                seconds,
+                min(seconds, max(self.allowance(), _LEAST_SECONDS)),
                 optional=len(optional),
                 patience=STALLED_SECONDS,
                 values=values,
