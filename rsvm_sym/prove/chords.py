@@ -51,5 +51,9 @@ def by_a_chord(start: ClaimProof) -> Established:
     proof.prepare(at_first)
     xs, ys = names.variables(pairs), names.variables(pairs.values())
     chord = below_chord(proof, names.term(at_first), xs, ys, is_a_share)
-    proof.add(proof.because("convexity", chord))
+    reason = "the rules of composition show the formula to be " + (
+        "convex" if sign > 0 else "concave"
+    )
+    proof.define(goal)
+    proof.record(goal, reason, proof.deduce(proof.formula(goal), [chord]))
     return proof.holds()

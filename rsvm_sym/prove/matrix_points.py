@@ -28,7 +28,7 @@ def cite_laws(proof: ClaimProof) -> list[Symbol]:
     wanted = distinct((law, a.operand) for a in applied for law in laws_of(a))
     for each in (a for a in applied if definiteness(a.operand) == 2 and not proof.programs):
         with suppress(Stuck):
-            proof.show(relation("≻", each.operand, 0), "the matrix is definite")
+            proof.show(relation("≻", each.operand, 0), "a step of the script")
     witnesses: list[Symbol] = []
     for law, operand in sorted(wanted, key=lambda pair: not pair[0].witnesses):
         others = distinct(

@@ -145,8 +145,8 @@ class Recurrence:
         anywhere, inner = replaced(stated, {x[k]: y}), proof.branch()
         if anywhere.free_indices or not interpolate(inner, [anywhere]):
             with analysing(proof):
-                return proof.show(stated, "in one step")
-        line = self._with_squares(inner, anywhere, "in one step")
+                return proof.show(stated, "one step")
+        line = self._with_squares(inner, anywhere, "one step")
         rule = generalise(inner.closed(line.theorem, proof), [names.variable(y)])
         each = generalise(specialise(rule, [names.term(x[k])]), [names.variable(k)])
         return proof.record(stated, "that holds at each step", each, [line])

@@ -35,7 +35,7 @@ def _telescoped(proof: ClaimProof, premise: Relation) -> Fact:
     ends = (a.subs({k: ZERO}) - a.subs({k: as_expression(k.size)}) for a, _ in pairs)
     summed = proof.add_up(proof.show(each, "given"), k)
     goal = relation(each.operator, add(*ends, sum_over(rest, k)), 0)
-    return proof.show(goal, "the sum telescopes", [summed])
+    return proof.show(goal, "a step of the script", [summed])
 
 
 def by_summed_steps(start: ClaimProof) -> Established:

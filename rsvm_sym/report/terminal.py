@@ -121,6 +121,7 @@ def _diagnostics(run: Run) -> list[str]:
         doubt = "whether " * (finding.status == "unknown")
         line = f"{finding.place}: {finding.status}: {name}{doubt}{finding.says}"
         line += f", assuming that {' and that '.join(finding.assumed)}" * bool(finding.assumed)
+        line += ". It fails as it was read" * ("it fails as it was read" in finding.reason)
         lines.append(line + f". Try: {advice}" * bool(advice))
     return lines + remark_lines(run.warnings, run.unread)
 

@@ -271,3 +271,18 @@ def test_a_solution_may_be_given_entry_by_entry(rule, factor, status):
 def test_a_product_of_matrices_times_a_vector_is_a_vector(rule, formula, status):
     text = r"Let $W$ be symmetric, and $f(w) = \frac12 (y - X w)^T W (y - X w)$. Then"
     assert rule(text + rf"\[ \nabla f(w) = {formula} \]").verdict.status == status
+
+
+def test_labels_may_be_declared_with_a_plus_or_minus(rule):
+    text = r"Let $y_i \in \{\pm 1\}$ and $f(w) = \sum_i (1 - y_i w^T x_i)^2$. Then"
+    formula = r"\[ \nabla f(w) = 2 \sum_i (w^T x_i - y_i) x_i \]"
+    assert rule(text + formula).verdict.status == "proved"
+
+
+def test_a_solution_of_the_primal_after_its_dual_is_listed_as_unread(read):
+    document = read(
+        r"\[ \min_x x^T x \text{ s.t. } Ax = b . \] Its dual is"
+        r"\[ \max_u b^T u - \frac14 u^T A A^T u . \] The solution of the primal is"
+        r"\[ x^* = A^T (A A^T)^{-1} b . \]"
+    )
+    assert (len(document.assertions), len(document.unread)) == (1, 1)

@@ -153,7 +153,12 @@ RESULTS = {
 def test_it_is_proved(name):
     verdict = grade(RESULTS[name](1), test=False)
     assert verdict.status == "proved", verdict.stuck
-    assert verdict.proof.argument is not None
+    assert "The kernel checked this proof" in " ".join(str(verdict.proof).split())
+
+
+def test_a_chord_is_not_passed_off_as_a_hypothesis():
+    text = str(grade(RESULTS["chord"](1), test=False).proof)
+    assert text.startswith("Since the rules of composition show the formula to be convex")
 
 
 @pytest.mark.parametrize("name", [*RESULTS][::2])

@@ -80,7 +80,9 @@ def gradient(outline: Outline, at: int, chain: Syntax, claimed: Syntax) -> Asser
 
     def roles(parts: Sequence[Resolved]) -> list[Roles]:
         function, variable, value = parts[0].objective.args[0].args
-        if variable.op != "ref" or variable.text not in function.names("ref"):
+        if variable.op != "ref":
+            raise UnreadError("it is taken in a formula, and not in a symbol")
+        if variable.text not in function.names("ref"):
             raise NoClaimError("it is not a gradient in a symbol of the function")
         if set(value.names("ref")) - set(function.names("ref")):
             raise UnreadError("it has symbols that the function lacks")
@@ -156,6 +158,9 @@ def minimiser(
         point = Syntax("sym", (), stem(symbol[0].text), symbol[0].written)
         subscripts = symbol[1]
         known = {name for tree in (problem.objective, *problem.clauses) for name in tree.names()}
+        primal = site.primal and site.primal.problem
+        if point.text not in known and primal and point.text in primal.objective.names():
+            raise UnreadError("another problem stands between it and its own")
         if point.text not in known or re.search(r"_\d", symbol[0].text):
             return None
     around = outline.around(site.start, outline.tail_of(at))

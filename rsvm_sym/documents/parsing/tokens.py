@@ -154,6 +154,7 @@ def normalised(latex: str) -> list[str]:
         raise UnreadError(f"it has more than {LONGEST_FORMULA:,} characters")
     latex = re.sub(r"\\(left|right) *(<|>)", lambda m: "⟨" if m[2] == "<" else "⟩", latex)
     latex = latex.replace("ᵀ", "^T").replace("ℝ", r"\mathbb{R}").replace("²", "^2")
+    latex = re.sub(r"(\\\{\s*)(?:\\pm|±)\s*1(?=\s*(?:\\right)?\\\})", r"\1-1, 1", latex)
     stack: list[_Group] = [[]]
     for text in _LEXEME.findall(unicodedata.normalize("NFC", latex)):
         if text == "{":

@@ -89,7 +89,8 @@ def _triangles(play: InPlay, norms: Sequence[Term]) -> Iterator[Theorem]:
                     u, v = (_signed(vectors[n], signs[n]) for n in (first, second))
                     goal = triple[third] <= triple[first] + triple[second]
                     with suppress(Stuck):
-                        bound = restated(play.context, goal, at(_triangle(kind, order), u=u, v=v))
+                        play.context.session.untold.add(rule := _triangle(kind, order))
+                        bound = restated(play.context, goal, at(rule, u=u, v=v))
                         yield play.context.because(_TRIANGLE, bound)
 
 
@@ -146,6 +147,7 @@ def by_lengths(play: InPlay) -> Theorem | None:
     used = [each for each in (*supposed, *signs) if each.conclusion in theorem.hypotheses]
     for each in reversed(used):
         theorem = discharge(theorem, each.conclusion)
+    context.session.untold.add(theorem)
     theorem = instantiate(theorem, dict(names.values()))
     for each in used:
         theorem = context.apply(theorem, *filter(None, [supposed.get(each)]))

@@ -111,7 +111,7 @@ class Lines:
                 found.steps.append(step)
             elif step.rule == "axiom" and step.parameters[0] in _AXIOMS:
                 found.axioms.append(_AXIOMS[step.parameters[0]])
-            else:
+            elif step not in self.session.untold:
                 pending += step.premises[step.rule in ("cases", "arithmetic", "choose") :][::-1]
         if own and len(found.steps) == 1 and self._is_decided(step := found.steps[0]):
             is_a_line = step in self.facts or step in self.session.reasons

@@ -378,7 +378,7 @@ class ProofOutline(Lines):
                 else ()
             )
             home.displays.append(shown)
-        elif not fact.uses and title != "some subgradient":
+        elif not fact.uses and not title.startswith(("some subgradient", "the rules")):
             lead = "For all to be defined," if title.startswith("needed") else "By hypothesis,"
             if title.startswith("cited: "):
                 lead = f"By a cited law ({title.removeprefix('cited: ').rstrip('.')}),"

@@ -47,6 +47,8 @@ class Session:
         self.fallbacks: list[Callable[..., Theorem]] = []
         # In words, why each lemma holds that a tactic brought in.
         self.reasons: dict[Theorem, str] = {}
+        # General lemmas, of which a printed proof shows only the instances.
+        self.untold: set[Theorem] = set()
         self._deadline: float | None = None
         self._questions, self._allowed = 0, MAX_QUESTIONS
         self.seconds_to_search: float = MAX_SECONDS_TO_SEARCH
