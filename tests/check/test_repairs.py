@@ -125,3 +125,13 @@ def test_the_last_factor_of_the_printed_gradient_is_named():
     assert (found.repair.kind, found.repair.status) == ("wrong factor", "proved")
     assert "⊙ (‖β‖₂² − β ⊙ β)/‖β‖₂³" in found.correction
     assert not {"alpha", "beta_0"} & {symbol.name for symbol in found.repair.old.symbols}
+
+
+def test_no_repair_makes_both_sides_of_an_inequality_the_same_thing():
+    (n,) = rs.dims("n")
+    u, v = rs.data("u", n), rs.data("v", n)
+    plus, minus, first, second = (rs.norm(e, 1) ** 2 for e in (u + v, u - v, u, v))
+    repair = rs.check(
+        rs.holds(plus + minus <= 2 * first + 2 * second), examples=30
+    ).refutation.repair
+    assert {repair.old, repair.new} != {u, v}

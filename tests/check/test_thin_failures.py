@@ -3,6 +3,7 @@
 import pytest
 
 import rsvm_sym as rs
+from rsvm_sym.check.grading import grade
 from rsvm_sym.errors import DerivationError
 
 x, t, p = rs.variable("x"), rs.data("t"), rs.data("p", positive=True)
@@ -44,3 +45,22 @@ def test_sides_that_cross_at_no_rational_are_not_said_to_differ(sides):
 
 def test_an_irrational_root_casts_no_doubt_on_a_true_claim():
     assert status(rs.holds(rs.ne(rs.exp(t), 2) | (t > 0.69))) in ("tested", "proved")
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_squaring_keeps_no_order_of_matrices_however_wide_the_gap(seed):
+    # By hand: A = [[391, 95], [95, 27]] and B = diag(15, 1) give det(A² − B²) = −9307.
+    (n,) = rs.dims("n")
+    A, B = rs.data("A", n, n, pd=True), rs.data("B", n, n, pd=True)
+    claim = rs.holds(A @ A >> B @ B, given=[A >> 2 * B])
+    assert grade(claim, examples=50, seed=seed, prove=False).status == "refuted"
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_gradient_step_is_worst_on_a_huber_function(seed):
+    # By hand: Huber's function of width 1/3, from u = 1, leaves a gap of 1/6.
+    (n,) = rs.dims("n")
+    u, z, f = rs.data("u", n), rs.data("z", n), rs.convex_function("f", n, smooth=p)
+    gap = f(u - f.grad(u) / p) - f(z)
+    claim = rs.holds(gap <= p * rs.norm(u - z) ** 2 / 8, given=[rs.eq(f.grad(z), 0)])
+    assert grade(claim, examples=50, seed=seed, prove=False).status == "refuted"

@@ -31,6 +31,7 @@ from rsvm_sym.check.leads.degenerate import (
     zero_one_instances,
 )
 from rsvm_sym.check.leads.descent import by_gradient, by_trial_and_error
+from rsvm_sym.check.leads.extremal import huber_functions, ill_conditioned
 from rsvm_sym.check.leads.outliers import at_large_numbers, at_large_sizes, with_smooth_profiles
 from rsvm_sym.check.leads.scales import at_suggested_scales, at_suggested_sizes, beside_bounds
 from rsvm_sym.check.leads.smt_models import examined, proposed_by_z3, rationals_near
@@ -107,6 +108,9 @@ class Hunt:
         sparse = list(sparse_matrices(space, Random(self._seed), lines // 2))
         self._screen(sparse)
         self.open_leads += any(map(trial.casts_doubt, sparse))
+        if not is_costly:
+            self._screen(ill_conditioned(space, Random(self._seed), effort), is_blind=True)
+        self._screen(huber_functions(space, trial.stated, Random(self._seed), 2 * lines))
         coefficients = vanishing_coefficients(space, trial.programs)
         self._screen(at_boundaries(space, coefficients, Random(self._seed), lines // 8))
         self._screen(at_suggested_scales(space, random, effort // (4 if is_costly else 1)))

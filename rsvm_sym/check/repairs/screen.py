@@ -38,7 +38,7 @@ from rsvm_sym.solve.optimal_set.other_optima import Depth
 _CASES, _SOLVED_CASES, _LOCAL_CASES = 24, 12, 4
 _DRAWS_PER_CASE = 4
 # An inequality says little if its sides never come closer than this share of their terms.
-_LOOSEST = 0.6
+_LOOSEST, _TIE = 0.6, 1e-9
 
 
 def ready(claim: Claim) -> Claim:
@@ -146,6 +146,8 @@ class Screen:
         size = add(*(abs(term) for side in last.args for term in terms_of(side)))
         shares = [abs(p[last.gap / size].floats()).ravel() for p in points]
         shares = np.concatenate(shares)[np.isfinite(np.concatenate(shares))]
+        if {*condition.symbols} < {*self._claim.condition.symbols} and not (shares > _TIE).any():
+            return None  # With a symbol gone, the two sides are the same thing.
         return float(shares.mean()) if shares.size and shares.min() < _LOOSEST else None
 
     def _has_the_values(self, candidate: Claim) -> bool:

@@ -18,6 +18,7 @@ from rsvm_sym.check.problems.optima import FAR, Candidate, at_zero, certified_op
 from rsvm_sym.check.problems.stability import ONLY_NEARLY_SOLVED, is_near_a_solution
 from rsvm_sym.check.problems.tested_problem import obstacle_in, tested_problem
 from rsvm_sym.claims.claim import Claim
+from rsvm_sym.claims.statement import formulas_of
 from rsvm_sym.errors import CertificateError, DataError, SolverError
 from rsvm_sym.language.atoms import atoms_in_floats
 from rsvm_sym.language.conditions import Condition, eq
@@ -77,6 +78,7 @@ class Trial:
         earlier = [p for source in sources for p in (*programs_in(*source.parts), source)]
         self.programs = distinct((*programs_in(*given), *earlier, *programs_in(*stated)))
         self._concluding = programs_in(*stated[len(given) :])
+        self.stated = formulas_of(claim)
         self._is_rigorous = not atoms_in_floats(*stated)
         models = [tested_problem(program) for program in (*self.programs, *valued)]
         self.needs_overlap = any(model.may_touch for model in models)

@@ -1,0 +1,62 @@
+"""Instances of the kinds at which bounds on matrices and on smooth functions are tight."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from random import Random
+
+import numpy as np
+
+from rsvm_sym.check.instances.random_instances import draw_at
+from rsvm_sym.check.instances.space import Space
+from rsvm_sym.language.abstract import OfAClass
+from rsvm_sym.language.node import Node
+from rsvm_sym.language.symbols import Symbol
+from rsvm_sym.numbers.instance import Instance
+
+_EIGENVALUES = (1, 1, 30, 1000)
+_WIDTHS = tuple(Fraction(1, k) for k in (1, 2, 3, 4, 5, 7, 10))
+
+
+def _rank_one(side: int, random: Random) -> np.ndarray:
+    row = np.array([Fraction(random.randint(-5, 5)) for _ in range(side)], dtype=object)
+    return random.choice(_EIGENVALUES) * np.outer(row, row)
+
+
+def ill_conditioned(space: Space, random: Random, count: int) -> Iterator[Instance]:
+    """Semidefinite matrices of widely spread eigenvalues, whose orders have gaps of rank one."""
+    matrices = [s for s in space.symbols if s.declaration.psd and len(s.shape) == 2]
+    for _ in range(count if matrices else 0):
+        sizes = dict.fromkeys(space.sizes, random.choice((2, 2, 3)))
+        if drawn := draw_at(space, sizes, 0, random):
+            sides = {s: len(drawn.values[s]) for s in matrices}
+            spread = {s: _rank_one(n, random) + np.eye(n, dtype=int) for s, n in sides.items()}
+            tight, s = space.pins.tight(drawn.extended(spread), random), random.choice(matrices)
+            instance = tight.extended({s: tight.values[s] + _rank_one(sides[s], random)})
+            if space.is_declared(instance) and space.admits(instance):
+                yield instance
+
+
+def huber_functions(
+    space: Space, nodes: Iterable[Node], random: Random, count: int
+) -> Iterator[Instance]:
+    """Each smooth function as Huber's on a line, the worst case of most first-order methods."""
+    parts = (part for node in nodes for part in node.walk() if isinstance(part, OfAClass))
+    functions = list(dict.fromkeys(f.tables[:5] for f in parts if f.kind == "smooth"))
+    axes = {size for tables in functions for size in tables[0].shape}
+    for _ in range(count if functions else 0):
+        sizes = {size: 1 if size in axes else random.choice((1, 2, 3)) for size in space.sizes}
+        if drawn := draw_at(space, sizes, 0, random):
+            points = (s for s in space.continuous if s.shape and s.declaration.lower is None)
+            levels: dict[object, int | Fraction] = {s: random.randrange(2) for s in points}
+            for tables in functions:
+                levels |= zip(tables, (1, 0, random.choice(_WIDTHS), 0, 0), strict=True)
+            values = {
+                s: np.full(drawn.values[s].shape, Fraction(level), dtype=object)
+                for s, level in levels.items()
+                if isinstance(s, Symbol) and s in drawn.values
+            }
+            instance = space.pinned(drawn.extended(values))
+            if space.is_declared(instance) and space.admits(instance):
+                yield instance
