@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -11,8 +11,8 @@ from rsvm_sym.calculus.terms import has_variables, terms_of
 from rsvm_sym.derive.counterpart import counterpart, set_conditions
 from rsvm_sym.derive.kkt import kkt
 from rsvm_sym.derive.lagrangian import lagrangian
-from rsvm_sym.kernel.definitions import blend
-from rsvm_sym.kernel.terms import Term, substitute
+from rsvm_sym.kernel.definitions import axes, blend
+from rsvm_sym.kernel.terms import Term, exists, function_of, make, substitute
 from rsvm_sym.kernel.theorems import Theorem
 from rsvm_sym.language.arithmetic import add
 from rsvm_sym.language.conditions import all_of, eq
@@ -26,8 +26,8 @@ from rsvm_sym.prove.checks.lemmas import Lemmas
 from rsvm_sym.prove.facts import Fact, ProofLines
 from rsvm_sym.prove.growth import in_the_limit, quadratic_rise
 from rsvm_sym.prove.statement.claims import StatedClaim, optimum_of
-from rsvm_sym.prove.statement.problems import strictly
-from rsvm_sym.prove.tactics.context import deducing
+from rsvm_sym.prove.statement.problems import agree, strictly
+from rsvm_sym.prove.tactics.context import Context, deducing
 from rsvm_sym.prove.tactics.inequalities import at_most, restated
 from rsvm_sym.prove.tactics.logic import (
     Stuck,
@@ -150,12 +150,42 @@ class OptimaLines(ProofLines):
         if program not in self._priced:
             there = self.names.values(at)
             some = detach(specialise(exist, [there[x] for x in problem.xs]), optimal.theorem)
-            prices = self.names.variables(at[m] for m in problem.certain.multipliers)
-            self._priced[program] = self.obtain(some, prices)[1]
+            prices = [at[m] for m in problem.certain.multipliers]
+            symmetric = [p for p in prices if p.declaration.is_symmetric and len(p.shape) == 2]
+            self._priced[program] = self._chosen_as(some, prices, symmetric)
         self.learn(*parts(part(unfolded(self._priced[program]), 0)))
         line = Fact("The optimum has multipliers.", "Slater's condition", exist, (optimal, slater))
         self._multipliers_exist[program] = line
         return line
+
+    def _chosen_as(
+        self, existence: Theorem, symbols: Sequence[Symbol], symmetric: Sequence[Symbol]
+    ) -> Theorem:
+        """A formula reads only the symmetric part of a symmetric matrix, so that part will do."""
+        names = self.names.variables(symbols)
+        if not symmetric:
+            return self.obtain(existence, names)[1]
+        matrices, inner = self.names.variables(symmetric), self.branch()
+        chosen, known = inner.obtain(existence)
+        mirrors = [agree(m, function_of(axes(m.type), lambda i, j, m=m: m(j, i))) for m in matrices]
+        goal = exists(names, make("and", existence.conclusion.args[0](*names), *mirrors))
+        values = [
+            function_of(axes(v.type), lambda i, j, v=v: (v(i, j) + v(j, i)) / 2)
+            if n in matrices
+            else v
+            for n, v in zip(names, chosen, strict=True)
+        ]
+
+        def still_holds(context: Context, body: Term) -> Theorem:
+            if known.conclusion.op != "call":
+                return context.by_algebra(body, known)
+            same = context.folded(body.args[0], lambda c, part: c.by_algebra(part, unfolded(known)))
+            return context.by_algebra(body, same)
+
+        better = inner.exhibit(goal, values, still_holds)
+        both = self.obtain(inner.closed(better, self), names)[1]
+        self.learn(*(part(both, k + 1) for k in range(len(mirrors))))
+        return part(both, 0)
 
     def stationary(
         self, program: Program, interior: Point, effort: int = FULL_EFFORT
@@ -171,7 +201,10 @@ class OptimaLines(ProofLines):
         solved = self.using(
             self.lemmas.kkt_is_necessary(problem), there, optimal.theorem, self._priced[program]
         )
-        whole, found = self.obtain(solved, self.names.variables(slopes.values()))[1], {}
+        symmetric = [
+            new for old, new in slopes.items() if old.declaration.symmetric and len(old.shape) == 2
+        ]
+        whole, found = self._chosen_as(solved, list(slopes.values()), symmetric), {}
         for k, (key, condition) in enumerate(system.by_key.items()):
             here = condition.subs(at | slopes)
             found[key] = self.record(here, key.name, part(whole, k), [line, *self.define(here)])

@@ -82,6 +82,12 @@ def laplacian(c):
     return holds(degrees - c * weights >> 0)
 
 
+def spectraplex(c):
+    Z = rs.variable("Z", n, n, psd=True)
+    best = maximize(rs.inner(S, Z), budget=rs.trace(Z) <= 1).optimum()
+    return rs.identity(best.value, c * best["budget"])
+
+
 def tight_margin(c):
     w = minimize(norm(x) ** 2, margin=K @ x >= 1).optimum()["x"]
     return rs.identity(rs.min(dot(K[i], w), i), c)
@@ -141,6 +147,7 @@ RESULTS = {
     "centring": centring,
     "Laplacian": laplacian,
     "log det rises": lambda c: holds(rs.logdet(S + Q) >= rs.logdet(c * S)),
+    "spectraplex": spectraplex,
     "tight margin": tight_margin,
     "squared epigraph": squared_epigraph,
     "distance to a ball": lambda c: holds(

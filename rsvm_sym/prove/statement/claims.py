@@ -115,9 +115,12 @@ class StatedClaim:
         self.conclusion = make("and", self._concluded(), *exist)
 
     def _declaring(self) -> list[Node]:
+        # The multiplier of a matrix inequality is symmetric, whether or not the claim names it.
+        prices = (p.optimum[m] for p in self.priced for m in p.multipliers if m.shape[1:])
+        nodes = [*self.nodes, *(price for price in prices if price.declaration.is_symmetric)]
         if not isinstance(self.claim, Transfer):
-            return self.nodes
-        return [*self.nodes, *(part.subs(self.claim.data) for part in self.claim.target.parts)]
+            return nodes
+        return [*nodes, *(part.subs(self.claim.data) for part in self.claim.target.parts)]
 
     @property
     def formula(self) -> Term:
