@@ -6,7 +6,7 @@ from rsvm_sym.derive.dual import dual
 from rsvm_sym.kernel.terms import Term
 from rsvm_sym.kernel.theorems import Theorem
 from rsvm_sym.prove.claim_proof import Choosers, ClaimProof, Established
-from rsvm_sym.prove.facts import Fact
+from rsvm_sym.prove.facts import BothDuals, Fact
 from rsvm_sym.prove.optima import Point
 from rsvm_sym.prove.statement.problems import same_value
 from rsvm_sym.prove.tactics.context import Context
@@ -50,4 +50,7 @@ def through_both_duals(proof: ClaimProof, choosers: Choosers, *interiors: Point)
     reason = (
         "by strong duality, each has the value of its derived dual, and those two have one value"
     )
-    return inner._established(Fact("The values are equal.", reason, theorem, (*uses, duals)))
+    about = BothDuals(primals)
+    return inner._established(
+        Fact("The values are equal.", reason, theorem, (*uses, duals), about=about)
+    )

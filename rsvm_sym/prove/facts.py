@@ -70,6 +70,12 @@ class Duality(NamedTuple):
     primal: Program
 
 
+class BothDuals(NamedTuple):
+    """Each problem has the value of its derived dual, and the two duals have one value."""
+
+    primals: tuple[Program, Program]
+
+
 class Entailments(NamedTuple):
     """The conditions of each system, as they follow from the other."""
 
@@ -88,7 +94,9 @@ class Fact:
     theorem: Theorem
     uses: tuple[Fact, ...] = ()
     scripts: tuple[str, ...] = ()
-    about: InteriorPoint | Conjecture | Carried | Duality | Entailments | Expression | None = None
+    about: (
+        InteriorPoint | Conjecture | Carried | Duality | BothDuals | Entailments | Expression | None
+    ) = None
 
 
 class ProofLines(Context):

@@ -64,3 +64,13 @@ def test_a_gradient_step_is_worst_on_a_huber_function(seed):
     gap = f(u - f.grad(u) / p) - f(z)
     claim = rs.holds(gap <= p * rs.norm(u - z) ** 2 / 8, given=[rs.eq(f.grad(z), 0)])
     assert grade(claim, examples=50, seed=seed, prove=False).status == "refuted"
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_projection_on_a_ball_can_stretch_the_one_norm(seed):
+    # By hand: u = (24, 7)/25 and v = (24, 10)/25 give 46/325 on the left and 3/25 on the right.
+    (n,) = rs.dims("n")
+    u, v, w = rs.data("u", n), rs.data("v", n), rs.variable("w", n)
+    near = [rs.minimize(rs.norm(w - z) ** 2, ball=rs.norm(w) <= 1).optimum()["w"] for z in (u, v)]
+    claim = rs.holds(rs.norm(near[0] - near[1], 1) <= rs.norm(u - v, 1))
+    assert grade(claim, examples=50, seed=seed, prove=False).status == "refuted"

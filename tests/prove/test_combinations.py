@@ -163,6 +163,24 @@ def test_it_is_proved(name):
     assert "The kernel checked this proof" in " ".join(str(verdict.proof).split())
 
 
+def test_an_induction_shows_its_step():
+    level = rs.data("level", T + 1, nonneg=True)
+    bound = share**T * level[0] + lam / (1 - share)
+    claim = holds(level[T] <= bound, given=[level[t + 1] <= share * level[t] + lam])
+    assert "⟹ level_{t + 1} ≤" in str(grade(claim, test=False).proof)
+
+
+def test_a_proof_through_two_duals_states_both():
+    r = rs.variable("r", m)
+    claim = same_value(
+        minimize(norm(A @ x - b - r) ** 2 + 2 * lam * norm(r, 1) + norm(x) ** 2),
+        minimize(rs.sum(rs.huber(dot(A[i], x) - b[i], lam), i) + norm(x) ** 2),
+    )
+    text = str(grade(claim, test=False).proof)
+    assert "problem 3:" in text
+    assert "problem 4:" in text
+
+
 def test_a_chord_is_not_passed_off_as_a_hypothesis():
     text = str(grade(RESULTS["chord"](1), test=False).proof)
     assert text.startswith("Since the rules of composition show the formula to be convex")

@@ -1,9 +1,10 @@
-"""Instances of the kinds at which bounds on matrices and on smooth functions are tight."""
+"""Instances at which bounds on matrices, smooth functions and distances are often tight."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
+from itertools import combinations
 from random import Random
 
 import numpy as np
@@ -58,5 +59,23 @@ def huber_functions(
                 if isinstance(s, Symbol) and s in drawn.values
             }
             instance = space.pinned(drawn.extended(values))
+            if space.is_declared(instance) and space.admits(instance):
+                yield instance
+
+
+def nearby_points(space: Space, random: Random, count: int) -> Iterator[Instance]:
+    """Two vectors that differ a little in one entry, mostly just outside a ball of the claim."""
+    vectors = [s for s in space.continuous if len(s.shape) == 1]
+    pairs = [(u, v) for u, v in combinations(vectors, 2) if u.shape == v.shape]
+    for _ in range(count if pairs else 0):
+        if drawn := draw_at(space, dict.fromkeys(space.sizes, 2), 2, random):
+            u, v = random.choice(pairs)
+            point = np.array([Fraction(random.randint(-9, 9) or 1, 4) for _ in drawn.values[u]])
+            radii = [1, *(abs(drawn.values[s].item()) for s in space.continuous if not s.shape)]
+            if point.size and random.random() < 0.7:
+                length = np.linalg.norm(point.astype(float), random.choice((1, 2, 2, np.inf)))
+                point = point * random.choice(radii) * Fraction(round(103 / length), 100)
+            step = Fraction(random.choice((1, -1)), 20) * np.eye(len(point), dtype=int)
+            instance = drawn.extended({u: point, v: point + random.choice([*step] or [0])})
             if space.is_declared(instance) and space.admits(instance):
                 yield instance

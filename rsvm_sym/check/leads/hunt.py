@@ -31,7 +31,7 @@ from rsvm_sym.check.leads.degenerate import (
     zero_one_instances,
 )
 from rsvm_sym.check.leads.descent import by_gradient, by_trial_and_error
-from rsvm_sym.check.leads.extremal import huber_functions, ill_conditioned
+from rsvm_sym.check.leads.extremal import huber_functions, ill_conditioned, nearby_points
 from rsvm_sym.check.leads.outliers import at_large_numbers, at_large_sizes, with_smooth_profiles
 from rsvm_sym.check.leads.scales import at_suggested_scales, at_suggested_sizes, beside_bounds
 from rsvm_sym.check.leads.smt_models import examined, proposed_by_z3, rationals_near
@@ -111,6 +111,8 @@ class Hunt:
         if not is_costly:
             self._screen(ill_conditioned(space, Random(self._seed), effort), is_blind=True)
         self._screen(huber_functions(space, trial.stated, Random(self._seed), 2 * lines))
+        if len(trial.programs) > 1 and not trial.is_local:
+            self._screen(nearby_points(space, Random(self._seed), min(effort, 60)))
         coefficients = vanishing_coefficients(space, trial.programs)
         self._screen(at_boundaries(space, coefficients, Random(self._seed), lines // 8))
         self._screen(at_suggested_scales(space, random, effort // (4 if is_costly else 1)))

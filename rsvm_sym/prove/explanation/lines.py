@@ -113,7 +113,8 @@ class Lines:
                 found.axioms.append(_AXIOMS[step.parameters[0]])
             elif step not in self.session.untold:
                 pending += step.premises[step.rule in ("cases", "arithmetic", "choose") :][::-1]
-        if own and len(found.steps) == 1 and self._is_decided(step := found.steps[0]):
+        is_alone = len(found.steps) == 1 and "induction" not in found.axioms
+        if own and is_alone and self._is_decided(step := found.steps[0]):
             is_a_line = step in self.facts or step in self.session.reasons
             if step is own or not is_a_line:
                 return found._replace(decided=Decided(step, self.session))

@@ -35,7 +35,15 @@ from rsvm_sym.prove.explanation.chain_rule import chain_rule
 from rsvm_sym.prove.explanation.duality import dual_passage, infimum_passages, lagrangian_passage
 from rsvm_sym.prove.explanation.lines import Grounds, Lines, capitalised, inside_quantifiers
 from rsvm_sym.prove.explanation.reader import TermReader
-from rsvm_sym.prove.facts import Carried, Conjecture, Duality, Entailments, Fact, InteriorPoint
+from rsvm_sym.prove.facts import (
+    BothDuals,
+    Carried,
+    Conjecture,
+    Duality,
+    Entailments,
+    Fact,
+    InteriorPoint,
+)
 from rsvm_sym.prove.statement.claims import optimum_of
 
 _GROWTH = (
@@ -155,7 +163,7 @@ class ProofOutline(Lines):
 
     def _named(self, program: Program) -> Any:
         is_derived = any(program == dual(primal) for primal in self._duals)
-        return "the dual" if is_derived else program
+        return "the dual" if is_derived and len(self._duals) == 1 else program
 
     def _stated(self, condition: Any) -> Condition:
         """For all its indices, and with the names that the argument has given."""
@@ -190,6 +198,12 @@ class ProofOutline(Lines):
                 self.cite_fact(fact.uses[-1])
                 self._say(["So strong duality holds: ", primal, " has the value of the dual"])
                 self.cite_fact(fact.uses[-2])
+            case BothDuals(primals):
+                for primal in primals:
+                    self._dual(primal)
+                for used in fact.uses:
+                    self.cite_fact(used)
+                self._say(["By strong duality, each problem has the value of its dual"])
             case Entailments(ways):
                 for shown, one in zip(ways, ("first", "second"), strict=True):
                     words = [f"Suppose that the {one} system holds, and check the other"]
