@@ -21,7 +21,7 @@ from rsvm_sym.prove.sums import share_of, summed_size
 from rsvm_sym.prove.tactics.logic import Stuck
 from rsvm_sym.prove.tactics.smt import QUICK_EFFORT
 
-_OVERTIME = 0.4
+_OVERTIME = 0.1
 
 
 def open_goal(proof: ClaimProof, obstacles: Mapping[Program, Stuck]) -> str:
