@@ -74,3 +74,23 @@ def test_a_projection_on_a_ball_can_stretch_the_one_norm(seed):
     near = [rs.minimize(rs.norm(w - z) ** 2, ball=rs.norm(w) <= 1).optimum()["w"] for z in (u, v)]
     claim = rs.holds(rs.norm(near[0] - near[1], 1) <= rs.norm(u - v, 1))
     assert grade(claim, examples=50, seed=seed, prove=False).status == "refuted"
+
+
+@pytest.mark.parametrize("order", [1, rs.inf])
+def test_a_ridge_estimate_can_grow_in_another_norm(order):
+    # By hand, for ∞: X = [[1, 3], [−1, −2]] and y = (2, −3) give 11/17 at 1 and 23/35 at 2.
+    m, n = rs.dims("m n")
+    X, y, w = rs.data("X", m, n), rs.data("y", m), rs.variable("w", n)
+    weights = p, p + rs.data("more", positive=True)
+    fits = (rs.minimize(rs.norm(X @ w - y) ** 2 + c * rs.norm(w) ** 2).optimum() for c in weights)
+    light, heavy = (rs.norm(fit["w"], order) for fit in fits)
+    assert grade(rs.holds(heavy <= light), examples=60, prove=False).status == "refuted"
+
+
+def test_comparisons_of_norms_fail_at_vectors_of_two_levels():
+    # By hand: (4, 1, …, 1) at n = 10 breaks the first, and four ones among 17 the second.
+    (n,) = rs.dims("n")
+    u = rs.data("u", n)
+    one, two, top = (rs.norm(u, order) for order in (1, 2, rs.inf))
+    for condition in (one * top <= 2 * two**2, two - one / rs.sqrt(n) <= top - rs.min(abs(u))):
+        assert grade(rs.holds(condition), examples=20, prove=False).status == "refuted"

@@ -1,9 +1,10 @@
-"""Instances at which bounds on matrices, smooth functions and distances are often tight."""
+"""Instances at which bounds on matrices, smooth functions and optima are often tight."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
+from functools import partial
 from itertools import combinations
 from random import Random
 
@@ -21,7 +22,7 @@ _WIDTHS = tuple(Fraction(1, k) for k in (1, 2, 3, 4, 5, 7, 10))
 
 
 def _rank_one(side: int, random: Random) -> np.ndarray:
-    row = np.array([Fraction(random.randint(-5, 5)) for _ in range(side)], dtype=object)
+    row = _whole_numbers(random, 5, (side,))
     return random.choice(_EIGENVALUES) * np.outer(row, row)
 
 
@@ -46,9 +47,13 @@ def huber_functions(
     parts = (part for node in nodes for part in node.walk() if isinstance(part, OfAClass))
     functions = list(dict.fromkeys(f.tables[:5] for f in parts if f.kind == "smooth"))
     axes = {size for tables in functions for size in tables[0].shape}
+    bases: dict[tuple[int, ...], Instance | None] = {}
     for _ in range(count if functions else 0):
         sizes = {size: 1 if size in axes else random.choice((1, 2, 3)) for size in space.sizes}
-        if drawn := draw_at(space, sizes, 0, random):
+        # Drawing is slow where it has to solve a premise, such as that a gradient is 0.
+        if (key := tuple(sizes.values())) not in bases:
+            bases[key] = draw_at(space, sizes, 0, random)
+        if drawn := bases[key]:
             points = (s for s in space.continuous if s.shape and s.declaration.lower is None)
             levels: dict[object, int | Fraction] = {s: random.randrange(2) for s in points}
             for tables in functions:
@@ -79,3 +84,24 @@ def nearby_points(space: Space, random: Random, count: int) -> Iterator[Instance
             instance = drawn.extended({u: point, v: point + random.choice([*step] or [0])})
             if space.is_declared(instance) and space.admits(instance):
                 yield instance
+
+
+def exact_fits(space: Space, random: Random, count: int) -> Iterator[Instance]:
+    """Nearly parallel columns, targets that a sparse or a level vector fits, and light weights."""
+    arrays = space.continuous
+    pairs = [(X, y) for X in arrays for y in arrays if X.shape[1:] and X.shape[:-1] == y.shape]
+    for _ in range(count if pairs else 0):
+        if drawn := draw_at(space, dict.fromkeys(space.sizes, 2), 1, random):
+            X, y = random.choice(pairs)
+            shape, whole = drawn.values[X].shape, partial(_whole_numbers, random)
+            matrix = whole(2, (*shape[:-1], 1)) * whole(3, shape[-1:]) + whole(1, shape)
+            scalars = (s for s in arrays if not s.shape and s.declaration.lower == 0)
+            values = {s: np.array(random.choice(_WIDTHS), dtype=object) for s in scalars}
+            instance = drawn.extended(values | {X: matrix, y: matrix @ whole(1, shape[-1:])})
+            if space.is_declared(instance := space.pinned(instance)) and space.admits(instance):
+                yield instance
+
+
+def _whole_numbers(random: Random, largest: int, shape: tuple[int, ...]) -> np.ndarray:
+    entries = [Fraction(random.randint(-largest, largest)) for _ in np.ndindex(shape)]
+    return np.array(entries, dtype=object).reshape(shape)

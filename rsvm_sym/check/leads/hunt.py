@@ -31,8 +31,18 @@ from rsvm_sym.check.leads.degenerate import (
     zero_one_instances,
 )
 from rsvm_sym.check.leads.descent import by_gradient, by_trial_and_error
-from rsvm_sym.check.leads.extremal import huber_functions, ill_conditioned, nearby_points
-from rsvm_sym.check.leads.outliers import at_large_numbers, at_large_sizes, with_smooth_profiles
+from rsvm_sym.check.leads.extremal import (
+    exact_fits,
+    huber_functions,
+    ill_conditioned,
+    nearby_points,
+)
+from rsvm_sym.check.leads.outliers import (
+    at_large_numbers,
+    at_large_sizes,
+    with_a_few_spikes,
+    with_smooth_profiles,
+)
 from rsvm_sym.check.leads.scales import at_suggested_scales, at_suggested_sizes, beside_bounds
 from rsvm_sym.check.leads.smt_models import examined, proposed_by_z3, rationals_near
 from rsvm_sym.check.trials.trial import SOLVER_FAILED, Trial
@@ -94,6 +104,8 @@ class Hunt:
         effort = self._effort // (8 if self._is_proved or trial.is_local else 1)
         comparisons = comparisons_of(space, trial.formulas)
         lines = effort // (8 if trial.searches else 2)
+        if not self._is_proved:
+            self._screen(huber_functions(space, trial.stated, Random(self._seed), 2 * lines))
         self._screen(degenerate_instances(space, random, 4 + effort // 5))
         if not self._is_proved:
             self._screen(
@@ -110,9 +122,9 @@ class Hunt:
         self.open_leads += any(map(trial.casts_doubt, sparse))
         if not is_costly:
             self._screen(ill_conditioned(space, Random(self._seed), effort), is_blind=True)
-        self._screen(huber_functions(space, trial.stated, Random(self._seed), 2 * lines))
         if len(trial.programs) > 1 and not trial.is_local:
             self._screen(nearby_points(space, Random(self._seed), min(effort, 60)))
+            self._screen(exact_fits(space, Random(self._seed), min(effort, 60)))
         coefficients = vanishing_coefficients(space, trial.programs)
         self._screen(at_boundaries(space, coefficients, Random(self._seed), lines // 8))
         self._screen(at_suggested_scales(space, random, effort // (4 if is_costly else 1)))
@@ -125,6 +137,7 @@ class Hunt:
             self._screen(at_suggested_sizes(space, random, count, is_costly=is_costly))
             self._screen(at_large_sizes(space, self._seed, is_costly=is_costly))
             self._screen(() if space.is_solved else with_smooth_profiles(space, self._seed))
+            self._screen(() if is_costly else with_a_few_spikes(space, self._seed), is_blind=True)
             self._screen(at_large_numbers(space, self._seed), is_blind=True)
         for model in proposed_by_z3(trial, random, 1 + effort // 100):
             self._replay(model)

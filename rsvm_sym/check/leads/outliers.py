@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from itertools import islice, product
@@ -15,7 +16,7 @@ from rsvm_sym.language.sizes import Dim
 from rsvm_sym.numbers.instance import Instance
 
 _SMALL, _SMALLEST_LARGE, _LARGEST_SOLVED = 3, 13, 30
-_MOST_WORK = 5000
+_MOST_WORK, _LONGEST = 5000, 1024
 _SIZES_TRIED = 4
 _NUMBERS_TRIED = 2
 _PROFILES: tuple[Callable[[int, int], float], ...] = (
@@ -69,6 +70,31 @@ def with_smooth_profiles(space: Space, seed: int) -> Iterator[Instance]:
             moved = moved if space.admits(moved) else space.pinned(moved)
             if space.is_declared(moved) and space.admits(moved):
                 yield moved
+
+
+def with_a_few_spikes(space: Space, seed: int) -> Iterator[Instance]:
+    """Long vectors of two levels, at which comparisons of norms are tight."""
+    random = Random(seed)
+    vectors = [s for s in space.continuous if len(s.shape) == 1 and s.role != "optimal"]
+    for count in (LARGEST_SIZE, _LONGEST) if vectors else ():
+        sizes = {
+            size: count if any(size in s.shape for s in vectors) else 2 for size in space.sizes
+        }
+        if space.work(sizes) > _MOST_WORK or not (base := draw_at(space, sizes, 1, random)):
+            continue
+        for symbol in vectors[:_SIZES_TRIED]:
+            length = len(base.values[symbol])
+            root = math.isqrt(length)
+            for spikes, height, rest in (
+                (1, root, 1),
+                (1, length, 1),
+                (root, 1, 0),
+                (length // 4, 1, 0),
+            ):
+                entries = [Fraction(height if k < spikes else rest) for k in range(length)]
+                moved = base.extended({symbol: np.array(entries, dtype=object)})
+                if space.is_declared(moved) and space.admits(moved):
+                    yield moved
 
 
 def at_large_numbers(space: Space, seed: int) -> Iterator[Instance]:
