@@ -94,3 +94,14 @@ def test_comparisons_of_norms_fail_at_vectors_of_two_levels():
     one, two, top = (rs.norm(u, order) for order in (1, 2, rs.inf))
     for condition in (one * top <= 2 * two**2, two - one / rs.sqrt(n) <= top - rs.min(abs(u))):
         assert grade(rs.holds(condition), examples=20, prove=False).status == "refuted"
+
+
+def test_the_trace_of_an_inverse_is_not_supermodular():
+    # By hand: A = diag(66, 1), B = [[23, −13], [−13, 8]] and C = [[50, −7], [−7, 12]] give
+    # 244338/1387969 on the left and 272427/1546540 on the right.
+    (n,) = rs.dims("n")
+    A, B, C = (rs.data(name, n, n, pd=True) for name in "ABC")
+    whole, least, first, second = (rs.trace(rs.inv(M)) for M in (A + B + C, C, A + C, B + C))
+    claim = rs.holds(whole + least >= first + second)
+    # It fails so rarely that about half of the seeds miss it.
+    assert any(grade(claim, seed=seed, prove=False).status == "refuted" for seed in range(8))

@@ -26,6 +26,12 @@ def _rank_one(side: int, random: Random) -> np.ndarray:
     return random.choice(_EIGENVALUES) * np.outer(row, row)
 
 
+def _of_all_scales(side: int, random: Random) -> np.ndarray:
+    scales = [random.choice((1, 3, 10)) for _ in range(side)]
+    factor = _whole_numbers(random, 9, (side, side)) * scales
+    return factor @ factor.T
+
+
 def ill_conditioned(space: Space, random: Random, count: int) -> Iterator[Instance]:
     """Semidefinite matrices of widely spread eigenvalues, whose orders have gaps of rank one."""
     matrices = [s for s in space.symbols if s.declaration.psd and len(s.shape) == 2]
@@ -33,9 +39,11 @@ def ill_conditioned(space: Space, random: Random, count: int) -> Iterator[Instan
         sizes = dict.fromkeys(space.sizes, random.choice((2, 2, 3)))
         if drawn := draw_at(space, sizes, 0, random):
             sides = {s: len(drawn.values[s]) for s in matrices}
-            spread = {s: _rank_one(n, random) + np.eye(n, dtype=int) for s, n in sides.items()}
+            kind = random.choice((_rank_one, _of_all_scales, _of_all_scales))
+            spread = {s: kind(n, random) + np.eye(n, dtype=int) for s, n in sides.items()}
             tight, s = space.pins.tight(drawn.extended(spread), random), random.choice(matrices)
-            instance = tight.extended({s: tight.values[s] + _rank_one(sides[s], random)})
+            gap = _rank_one(sides[s], random) * bool(space.premises)
+            instance = tight.extended({s: tight.values[s] + gap})
             if space.is_declared(instance) and space.admits(instance):
                 yield instance
 

@@ -121,7 +121,7 @@ class Hunt:
         self._screen(sparse)
         self.open_leads += any(map(trial.casts_doubt, sparse))
         if not is_costly:
-            self._screen(ill_conditioned(space, Random(self._seed), effort), is_blind=True)
+            self._screen(ill_conditioned(space, Random(self._seed), 4 * effort), is_blind=True)
         if len(trial.programs) > 1 and not trial.is_local:
             self._screen(nearby_points(space, Random(self._seed), min(effort, 60)))
             self._screen(exact_fits(space, Random(self._seed), min(effort, 60)))
