@@ -105,3 +105,11 @@ def test_the_trace_of_an_inverse_is_not_supermodular():
     claim = rs.holds(whole + least >= first + second)
     # It fails so rarely that about half of the seeds miss it.
     assert any(grade(claim, seed=seed, prove=False).status == "refuted" for seed in range(8))
+
+
+def test_a_recurrence_is_worst_with_equality():
+    # By hand: 1/2, 1/4, 3/16, 39/256 and 8463/65536, which is above 1/8.
+    (n,) = rs.dims("n")
+    d, k = rs.data("d", n + 1, nonneg=True), rs.index("k", n)
+    claim = rs.holds(d[n] <= 1 / (2 * p * n), given=[d[k + 1] <= d[k] - p * d[k] ** 2])
+    assert grade(claim, examples=20, prove=False).status == "refuted"

@@ -1,4 +1,4 @@
-"""Instances at which bounds on matrices, smooth functions and optima are often tight."""
+"""Instances at which bounds on matrices, sequences, functions and optima are often tight."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from random import Random
 
 import numpy as np
 
+from rsvm_sym.check.instances.declarations import meets_declaration
 from rsvm_sym.check.instances.random_instances import draw_at
 from rsvm_sym.check.instances.space import Space
 from rsvm_sym.language.abstract import OfAClass
@@ -18,6 +19,7 @@ from rsvm_sym.language.symbols import Symbol
 from rsvm_sym.numbers.instance import Instance
 
 _EIGENVALUES = (1, 1, 30, 1000)
+_STEPS, _MOST_WORK = (4, 7), 100
 _WIDTHS = tuple(Fraction(1, k) for k in (1, 2, 3, 4, 5, 7, 10))
 
 
@@ -72,6 +74,23 @@ def huber_functions(
                 if isinstance(s, Symbol) and s in drawn.values
             }
             instance = space.pinned(drawn.extended(values))
+            if space.is_declared(instance) and space.admits(instance):
+                yield instance
+
+
+def tight_recurrences(space: Space) -> Iterator[Instance]:
+    """Each step with equality, from several starts, and with each parameter at 1 if it may be."""
+    for count in _STEPS if space.pins.has_recurrences else ():
+        sizes = dict.fromkeys(space.sizes, count)
+        if space.work(sizes) > _MOST_WORK or not (drawn := draw_at(space, sizes, 0, Random(0))):
+            continue
+        for start in _WIDTHS:
+            levels = {
+                s: np.full(drawn.values[s].shape, start if s.shape else Fraction(1), dtype=object)
+                for s in space.continuous
+            }
+            level = drawn.extended({s: a for s, a in levels.items() if meets_declaration(s, a)})
+            instance = space.pins.stepped(level, is_tight=True)
             if space.is_declared(instance) and space.admits(instance):
                 yield instance
 
