@@ -3,13 +3,13 @@
 from functools import cache
 from pathlib import Path
 
-import cvc5
 import pytest
 
 from rsvm_sym.cli import main
 from rsvm_sym.kernel.axioms import AXIOMS, CITED, in_words
 from rsvm_sym.prove.search import attempt
 from rsvm_sym.runner.collection import claim_files, claims_in
+from tests.prove.second_solver import answer_of_cvc5
 
 claims_of = cache(claims_in)
 FILES = claim_files(Path(__file__).parents[2] / "paper_checks")
@@ -24,31 +24,6 @@ DEMANDED = {
 @cache
 def verdict_on(name):
     return attempt(claims_of(DEMANDED[name])[name]).verdict
-
-
-# Cylindrical coverings alone decide nonlinear obligations on which cvc5's default mixture stalls.
-# They ignore the time limit, so the default has a short turn first.
-COVERINGS = {"nl-cov": "true", "nl-ext": "none", "decision": "justification"}
-STRATEGIES = ({"nl-cov": "false", "nl-ext": "full", "tlimit-per": "2000"}, COVERINGS, {})
-
-
-def answer_of_cvc5(script):
-    answers = (_answer(script, options) for options in STRATEGIES)
-    return next((answer for answer in answers if answer in ("sat", "unsat")), "unknown")
-
-
-def _answer(script, options):
-    terms = cvc5.TermManager()
-    solver = cvc5.Solver(terms)
-    for name, value in {"tlimit-per": "30000", **options}.items():
-        solver.setOption(name, value)
-    symbols = cvc5.SymbolManager(terms)
-    parser = cvc5.InputParser(solver, symbols)
-    parser.setStringInput(cvc5.InputLanguage.SMT_LIB_2_6, script, "obligation")
-    output = ""
-    while not (command := parser.nextCommand()).isNull():
-        output += command.invoke(solver, symbols)
-    return output.strip()
 
 
 def test_the_headline_claims_are_among_them():
