@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import rsvm_sym as rs
-from rsvm_sym.claims.argument import Argument, Display, Sentence
+from rsvm_sym.claims.argument import Argument, Display, Passages, Sentence
 from rsvm_sym.claims.verdict import Obligation, Proof, Refutation, Step, Verdict
 from rsvm_sym.language.printing.marks import Marks
 from rsvm_sym.runner.plain_verdict import graded
@@ -21,7 +21,8 @@ def run():
     claim = rs.equivalent({markup: long_side >= 0}, [v >= 0])
     steps = Step(v[k] ** 2 >= 0, markup), Step(markup, "adding up", (1,))
     obligations = (Obligation("two\n(assert true) lines", "(assert false)\n(check-sat)"),)
-    argument = Argument(((claim, (Sentence([markup], [Display([long_side >= 0])]),)),), Marks(), {})
+    passages = Passages((Sentence([markup], [Display([long_side >= 0])]),))
+    argument = Argument(((claim, passages),), Marks(), {})
     lemmas = {markup: markup, "sums": "sums are linear"}
     proof = Proof(steps, lemmas, (), obligations, argument=argument)
     values = {"left side": float("inf"), "right side": 0.5}
