@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import gc
 import math
 import time
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -51,6 +50,7 @@ from rsvm_sym.language.program import programs_in
 from rsvm_sym.numbers.instance import Instance
 from rsvm_sym.numbers.undecided import Inconclusive, Outside
 from rsvm_sym.prove import differences, search
+from rsvm_sym.prove.garbage import seldom_collecting
 from rsvm_sym.prove.implied_conditions import without_implied
 from rsvm_sym.prove.verdicts import together
 from rsvm_sym.solve.optimal_set.other_optima import Depth
@@ -79,17 +79,6 @@ class ContradictionError(Error):
     """A claim was both proved and refuted, so the toolkit itself is at fault."""
 
 
-@contextmanager
-def _seldom_collecting() -> Iterator[None]:
-    """Terms are many and long-lived, so the usual search for cycles takes a tenth of the time."""
-    before = gc.get_threshold()
-    gc.set_threshold(before[0] and max(before[0], 100_000))
-    try:
-        yield
-    finally:
-        gc.set_threshold(*before)
-
-
 @with_the_claims_marks
 def grade(
     claim: Claim,
@@ -112,7 +101,7 @@ def grade(
     grader = _Grader(claim, seed, examples, deadline, reference, prove, test, stored, argues)
     verdicts = []
     # The matrices are tiny. On a busy machine, BLAS threads made one claim 40 times slower.
-    with _THREAD_POOLS.limit(limits=1), _seldom_collecting():
+    with _THREAD_POOLS.limit(limits=1), seldom_collecting():
         for part in leaves_of(claim):
             verdicts.append(grader.verdict(part))
             if verdicts[-1].status == "refuted":

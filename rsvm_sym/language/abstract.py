@@ -40,7 +40,7 @@ class OfAClass(Expression):
     parameters: tuple[Expression, ...]
 
     def _finish(self) -> None:
-        self.name, self.kind = self.attributes[:2]
+        self.name, self.kind, self.is_abstract = *self.attributes[:2], True
         self.operand, self.tables = self.args[0], self.args[1:]
         self.parameters = self.tables[len(self.tables) - _PARAMETERS[self.kind] :]
 
@@ -101,6 +101,8 @@ class AbstractGradient(OfAClass):
 
 def concretised(node: Node) -> Any:
     """The tree with each abstract function replaced by its concrete family."""
+    if not node.is_abstract:
+        return node
     inner = node.map(concretised)
     if isinstance(inner, Abstract | AbstractGradient):
         return provided(inner.concrete(), *inner.class_conditions)

@@ -70,6 +70,8 @@ class Node(SympyBase):
     gradients: tuple[Gradient, ...]
     # The data and sizes of the problems whose optima it mentions.
     under_optima: frozenset[Node]
+    # Whether it mentions a function of which only the class is known.
+    is_abstract: bool
     depth: int
     node_count: int
     _iterable = False
@@ -102,6 +104,7 @@ class Node(SympyBase):
         node.symbols = distinct(symbol for child in args for symbol in child.symbols)
         node.gradients = tuple({g: None for child in args for g in child.gradients})
         node.under_optima = frozenset().union(*[child.under_optima for child in args])
+        node.is_abstract = any(child.is_abstract for child in args)
         node._finish()
         return node
 

@@ -154,8 +154,12 @@ def _as_a_gradient(node: Subgradient) -> Condition:
 
 def needs(*nodes: Node) -> tuple[Condition, ...]:
     """The lowered conditions for the nodes to be defined, and their sets not to be empty."""
-    found = (c for node in nodes for c in (*set_conditions(node), *domain(_concrete(node))))
-    return distinct(map(lowered, found))
+    return distinct(condition for node in nodes for condition in _needs(node))
+
+
+@lru_cache(maxsize=4096)
+def _needs(node: Node) -> tuple[Condition, ...]:
+    return tuple(map(lowered, (*set_conditions(node), *domain(_concrete(node)))))
 
 
 class Residual(NamedTuple):

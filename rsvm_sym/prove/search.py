@@ -44,6 +44,7 @@ from rsvm_sym.prove.condition_search import ConditionSearch
 from rsvm_sym.prove.derivations import Derivations
 from rsvm_sym.prove.equal_values import equal_values
 from rsvm_sym.prove.fallbacks import fallbacks_for
+from rsvm_sym.prove.garbage import seldom_collecting
 from rsvm_sym.prove.guided_search import GuidedSearch, Route
 from rsvm_sym.prove.optima import Point, require_convex
 from rsvm_sym.prove.scripts import hints_of
@@ -79,7 +80,7 @@ def attempt(
     tactics are left out if the claim `seems_false`.
     """
     try:
-        with until(deadline):
+        with until(deadline), seldom_collecting():
             return Attempt(_prove(claim, stored, cache(seems_false)))
     except Stuck as failure:
         stuck, model = str(failure), failure.model

@@ -52,7 +52,8 @@ def proved(statement: StatedClaim, found: Established, derivations: Sequence[The
         f"A step is left to the oracle {reason}." for reason in distinct(session.shortfalls)
     ]
     laws = _declared(statement, found.laws)
-    verdict = _verdict(theorem, steps, obligations, laws, (*_notes(statement), *shortfalls))
+    notes = (*_notes(statement), *shortfalls)
+    verdict = _verdict(*_written_and_replayed(theorem), steps, obligations, laws, notes)
     return _argued(
         verdict, [_part(statement, _passages(found, steps))], _cited(theorem, found.laws)
     )
@@ -89,7 +90,8 @@ def _argued(verdict: Verdict, parts: Iterable[Part], cited: Mapping[str, str]) -
 
 def proved_before(statement: StatedClaim, theorem: Theorem) -> Verdict:
     laws = [h.subject for h in statement.hypotheses if isinstance(h.subject, Law)]
-    verdict = _verdict(theorem, (_STORED,), (), _declared(statement, laws), _notes(statement))
+    declared, notes = _declared(statement, laws), _notes(statement)
+    verdict = _verdict(*_written_and_replayed(theorem), (_STORED,), (), declared, notes)
     words = "A stored proof of this statement was replayed. To read an argument, prove it afresh"
     return _argued(
         verdict, [_part(statement, Passages((Sentence([words]),)))], _cited(theorem, laws)
@@ -102,13 +104,13 @@ def theorem_of(verdict: Verdict) -> Theorem:
     return _replayed(verdict.proof.document).theorem
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=32)
 def _replayed(document: str) -> VerifiedProof:
     return verified(parsed(document.encode("ascii")))
 
 
 def together(verdicts: Sequence[Verdict]) -> Verdict:
-    """The proof of each part, one after the other."""
+    """The proof of each part, one after the other. Each has been replayed on its own."""
     theorem = conjoined(*map(theorem_of, verdicts))
     proofs = [verdict.proof for verdict in verdicts if verdict.proof]
     steps: list[Step] = []
@@ -121,23 +123,28 @@ def together(verdicts: Sequence[Verdict]) -> Verdict:
     notes = distinct(note for verdict in verdicts for note in verdict.notes)
     arguments = [proof.argument for proof in proofs if proof.argument]
     return _argued(
-        _verdict(theorem, steps, obligations, lemmas, notes),
+        _verdict(VerifiedProof(theorem), text_of(theorem), steps, obligations, lemmas, notes),
         (part for argument in arguments for part in argument.parts),
         {name: book for argument in arguments for name, book in argument.cited.items()},
     )
 
 
+def _written_and_replayed(theorem: Theorem) -> tuple[VerifiedProof, str]:
+    document = text_of(theorem)
+    replayed = _replayed(document)
+    if replayed.theorem.conclusion is not theorem.conclusion:
+        raise Stuck("the proof that was written out has another statement")
+    return replayed, document
+
+
 def _verdict(
-    theorem: Theorem,
+    replayed: VerifiedProof,
+    document: str,
     steps: Sequence[Step],
     obligations: Sequence[Obligation],
     lemmas: dict[str, str],
     notes: Iterable[str],
 ) -> Verdict:
-    document = text_of(theorem)
-    replayed = _replayed(document)
-    if replayed.theorem.conclusion is not theorem.conclusion:
-        raise Stuck("the proof that was written out has another statement")
     proof = Proof(
         tuple(steps), replayed.axioms | lemmas, (), tuple(obligations), replayed.oracles, document
     )

@@ -7,7 +7,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from rsvm_sym.calculus.terms import unbroadcast
@@ -50,7 +50,8 @@ class Space:
             c for c in premises if set(c.symbols) <= set(symbols) and not programs_in(c)
         )
         self._parts = [part for c in self.premises for part in residuals(c)]
-        self._on_sizes = [p.condition for p in self._parts if not p.condition.symbols]
+        on_sizes = (p.condition for p in self._parts if not p.condition.symbols)
+        self._on_sizes = {condition: sizes_in(condition) for condition in on_sizes}
         self.pins = Pins(self.premises)
         self._labels = [s for s in symbols if s.declaration.classes]
 
@@ -149,14 +150,14 @@ class Space:
     def fitted_sizes(self, wanted: dict[Dim, int]) -> dict[Dim, int]:
         """The wanted sizes, moved as little as it takes to meet the premises on sizes."""
         sizes = dict(wanted)
-        for condition in self._on_sizes:
+        for condition, own in self._on_sizes.items():
             changes = (
                 {**sizes, size: value}
                 for step in range(LARGEST_SIZE)
-                for size, side in itertools.product(sizes_in(condition), (1, -1))
+                for size, side in itertools.product(own, (1, -1))
                 if 1 <= (value := sizes[size] + side * step) <= LARGEST_SIZE
             )
-            sizes = next((s for s in changes if _holds(condition, Instance(s, {}))), sizes)
+            sizes = next((s for s in changes if _holds(condition, tuple(s.items()))), sizes)
         return sizes
 
     def admits(self, instance: Instance) -> bool:
@@ -213,5 +214,6 @@ class Space:
         )
 
 
-def _holds(condition: Condition, instance: Instance) -> bool:
-    return Point.of(instance, rigorous=False).decides(condition) == YES
+@lru_cache(maxsize=4096)
+def _holds(condition: Condition, sizes: tuple[tuple[Dim, int], ...]) -> bool:
+    return Point.of(Instance(dict(sizes), {}), rigorous=False).decides(condition) == YES

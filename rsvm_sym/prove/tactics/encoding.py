@@ -10,8 +10,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
+from functools import cache, partial
 from typing import Any
 
+from rsvm_sym.kernel.algebra import Algebra
 from rsvm_sym.kernel.normal_form import Normaliser
 from rsvm_sym.kernel.polynomials import FORMULAS, Indeterminate, Polynomial, Rational
 from rsvm_sym.prove.tactics.atom_facts import bounding_facts
@@ -73,6 +75,10 @@ def _factors(polynomial: Polynomial) -> list[Polynomial]:
     return [*map(Polynomial.single, common), *([] if common and quotient.constant else [quotient])]
 
 
+def _product_of_terms(algebra: Algebra, u: Indeterminate, v: Indeterminate) -> Polynomial:
+    return algebra.expanded(algebra.factored(u.args[0]) * algebra.factored(v.args[0]))
+
+
 class Encoding:
     """Names are numbered, so nothing that a user wrote is ever read as SMT-LIB.
 
@@ -85,6 +91,7 @@ class Encoding:
         self.names: dict[str, SmtName] = {}
         self._terms: dict[Any, SmtTerm] = {}
         self._leaves: dict[SmtTerm, frozenset[Indeterminate]] = {}
+        self.product_of_terms = cache(partial(_product_of_terms, normaliser.algebra))
 
     def formula(self, formula: Polynomial) -> SmtTerm:
         if formula.atom is None:

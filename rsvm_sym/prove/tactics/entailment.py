@@ -12,9 +12,9 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache, partial
+from functools import partial
 
-from rsvm_sym.kernel.algebra import Algebra, conjuncts, unrolled
+from rsvm_sym.kernel.algebra import conjuncts, unrolled
 from rsvm_sym.kernel.normal_form import slot_of
 from rsvm_sym.kernel.polynomials import NOTHING, Indeterminate, Polynomial, Slot
 from rsvm_sym.kernel.terms import IndexType, Term, eq, implies, variable
@@ -239,15 +239,15 @@ class Entailment:
 
     def _between_sums(self, atoms: Sequence[Indeterminate]) -> Iterator[Theorem]:
         """Cauchy and Schwarz, for each sum of a product and two sums of one sign."""
-        algebra = self._algebra
+        product_of_terms = self._encoding.product_of_terms
         sums = [a for a in atoms if a.kind == "sum" and len(a.bound) == a.height == 1]
         signed = [a for a in sums if a.args[0].known.is_nonneg]
         pairs = defaultdict(list)
         for u, v in itertools.combinations(signed, 2):
             if u.bound == v.bound:
-                pairs[u.bound, _product_of_terms(algebra, u, v)].append((u, v))
+                pairs[u.bound, product_of_terms(u, v)].append((u, v))
         for whole in sums if pairs else ():
-            for pair in pairs[whole.bound, _product_of_terms(algebra, whole, whole)]:
+            for pair in pairs[whole.bound, product_of_terms(whole, whole)]:
                 if whole not in pair:
                     yield atom_facts.cauchy_schwarz(whole, *pair)
 
@@ -271,11 +271,6 @@ class Entailment:
         arrays = {n: e.atom.positions[0] for n, e in named if e.atom and e.atom.kind == "entry"}
         values = {n: v for n, v in (answer.model or {}).items() if isinstance(v, Fraction)}
         return {slot_term(arrays[n]): values[n] for n in reversed(arrays) if n in values}
-
-
-@lru_cache(maxsize=8192)
-def _product_of_terms(algebra: Algebra, u: Indeterminate, v: Indeterminate) -> Polynomial:
-    return algebra.expanded(algebra.factored(u.args[0]) * algebra.factored(v.args[0]))
 
 
 def _itself(theorem: Theorem) -> Theorem:

@@ -2,7 +2,6 @@
 
 import itertools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 from rsvm_sym.kernel.algebra import Algebra
@@ -52,9 +51,10 @@ def ground_atoms(context: Context, formulas: Iterable[Term]) -> list[Indetermina
     return [atom for atom in atoms if all(slot.level <= FREE for slot in atom.slots)]
 
 
-@lru_cache(maxsize=512)
 def at_new_indices(session: Session, fact: Theorem) -> list[tuple[list[Term], Theorem]]:
     """Each part of a fact, under its conjunctions and its quantifiers over indices."""
+    if fact in session.opened:
+        return session.opened[fact]
     found = []
     for piece in parts(fact):
         if is_over_indices(piece.conclusion):
@@ -63,7 +63,7 @@ def at_new_indices(session: Session, fact: Theorem) -> list[tuple[list[Term], Th
             found += [([*own, *more], theorem) for more, theorem in inner]
         else:
             found.append(([], piece))
-    return found
+    return session.opened.setdefault(fact, found)
 
 
 def embeddings(

@@ -49,6 +49,8 @@ class Session:
         self.reasons: dict[Theorem, str] = {}
         # General lemmas, of which a printed proof shows only the instances.
         self.untold: set[Theorem] = set()
+        # The parts of each fact, at the indices that were made for them.
+        self.opened: dict[Theorem, list[tuple[list[Term], Theorem]]] = {}
         self._deadline: float | None = None
         self._questions, self._allowed = 0, MAX_QUESTIONS
         self.seconds_to_search: float = MAX_SECONDS_TO_SEARCH
