@@ -96,15 +96,31 @@ def test_comparisons_of_norms_fail_at_vectors_of_two_levels():
         assert grade(rs.holds(condition), examples=20, prove=False).status == "refuted"
 
 
-def test_the_trace_of_an_inverse_is_not_supermodular():
+@pytest.mark.parametrize("seed", range(3))
+def test_the_trace_of_an_inverse_is_not_supermodular(seed):
     # By hand: A = diag(66, 1), B = [[23, −13], [−13, 8]] and C = [[50, −7], [−7, 12]] give
     # 244338/1387969 on the left and 272427/1546540 on the right.
     (n,) = rs.dims("n")
     A, B, C = (rs.data(name, n, n, pd=True) for name in "ABC")
     whole, least, first, second = (rs.trace(rs.inv(M)) for M in (A + B + C, C, A + C, B + C))
     claim = rs.holds(whole + least >= first + second)
-    # It fails so rarely that about half of the seeds miss it.
-    assert any(grade(claim, seed=seed, prove=False).status == "refuted" for seed in range(8))
+    assert grade(claim, examples=20, seed=seed, prove=False).status == "refuted"
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_product_of_three_definite_matrices_can_have_a_trace_far_below_zero(seed):
+    # By hand: projections on three lines at 60° give tr ABC = −1/8, and each has trace 1.
+    (n,) = rs.dims("n")
+    A, B, C = (rs.data(name, n, n, pd=True) for name in "ABC")
+    claim = rs.holds(9 * rs.trace(A @ B @ C) >= -rs.trace(A) * rs.trace(B) * rs.trace(C))
+    assert grade(claim, examples=20, seed=seed, prove=False).status == "refuted"
+
+
+def test_a_failed_order_of_matrices_names_its_eigenvalue():
+    (n,) = rs.dims("n")
+    A, B = rs.data("A", n, n, pd=True), rs.data("B", n, n, pd=True)
+    ((label, value),) = grade(rs.holds(A >> B), prove=False).refutation.values.items()
+    assert label == "least eigenvalue of A − B" and value < 0
 
 
 def test_a_recurrence_is_worst_with_equality():

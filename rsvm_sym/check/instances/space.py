@@ -160,6 +160,9 @@ class Space:
             sizes = next((s for s in changes if _holds(condition, tuple(s.items()))), sizes)
         return sizes
 
+    def contains(self, instance: Instance) -> bool:
+        return self.is_declared(instance) and self.admits(instance)
+
     def admits(self, instance: Instance) -> bool:
         """Whether the premises may hold."""
         return not self.premises or self.point(instance).decides(*self.premises) != NO

@@ -46,7 +46,7 @@ def ill_conditioned(space: Space, random: Random, count: int) -> Iterator[Instan
             tight, s = space.pins.tight(drawn.extended(spread), random), random.choice(matrices)
             gap = _rank_one(sides[s], random) * bool(space.premises)
             instance = tight.extended({s: tight.values[s] + gap})
-            if space.is_declared(instance) and space.admits(instance):
+            if space.contains(instance):
                 yield instance
 
 
@@ -74,7 +74,7 @@ def huber_functions(
                 if isinstance(s, Symbol) and s in drawn.values
             }
             instance = space.pinned(drawn.extended(values))
-            if space.is_declared(instance) and space.admits(instance):
+            if space.contains(instance):
                 yield instance
 
 
@@ -91,7 +91,7 @@ def tight_recurrences(space: Space) -> Iterator[Instance]:
             }
             level = drawn.extended({s: a for s, a in levels.items() if meets_declaration(s, a)})
             instance = space.pins.stepped(level, is_tight=True)
-            if space.is_declared(instance) and space.admits(instance):
+            if space.contains(instance):
                 yield instance
 
 
@@ -109,7 +109,7 @@ def nearby_points(space: Space, random: Random, count: int) -> Iterator[Instance
                 point = point * random.choice(radii) * Fraction(round(103 / length), 100)
             step = Fraction(random.choice((1, -1)), 20) * np.eye(len(point), dtype=int)
             instance = drawn.extended({u: point, v: point + random.choice([*step] or [0])})
-            if space.is_declared(instance) and space.admits(instance):
+            if space.contains(instance):
                 yield instance
 
 
@@ -125,7 +125,7 @@ def exact_fits(space: Space, random: Random, count: int) -> Iterator[Instance]:
             scalars = (s for s in arrays if not s.shape and s.declaration.lower == 0)
             values = {s: np.array(random.choice(_WIDTHS), dtype=object) for s in scalars}
             instance = drawn.extended(values | {X: matrix, y: matrix @ whole(1, shape[-1:])})
-            if space.is_declared(instance := space.pinned(instance)) and space.admits(instance):
+            if space.contains(instance := space.pinned(instance)):
                 yield instance
 
 

@@ -31,6 +31,7 @@ from rsvm_sym.check.leads.degenerate import (
     zero_one_instances,
 )
 from rsvm_sym.check.leads.descent import by_gradient, by_trial_and_error
+from rsvm_sym.check.leads.evolution import by_evolution
 from rsvm_sym.check.leads.extremal import (
     exact_fits,
     huber_functions,
@@ -141,6 +142,9 @@ class Hunt:
             self._screen(() if space.is_solved else with_smooth_profiles(space, self._seed))
             self._screen(() if is_costly else with_a_few_spikes(space, self._seed), is_blind=True)
             self._screen(at_large_numbers(space, self._seed), is_blind=True)
+        with suppress(LimitError):
+            if not is_costly and (slack := trial.slack()) is not None:
+                self._screen(by_evolution(space, slack, Random(self._seed)), is_blind=True)
         for model in proposed_by_z3(trial, random, 1 + effort // 100):
             self._replay(model)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from itertools import islice, product
 from random import Random
@@ -13,6 +13,7 @@ import numpy as np
 from rsvm_sym.check.instances.random_instances import STYLES, Stretch, draw_at
 from rsvm_sym.check.instances.space import LARGEST_SIZE, Space
 from rsvm_sym.language.sizes import Dim
+from rsvm_sym.language.symbols import Symbol
 from rsvm_sym.numbers.instance import Instance
 
 _SMALL, _SMALLEST_LARGE, _LARGEST_SOLVED = 3, 13, 30
@@ -52,30 +53,36 @@ def _at_the_claims_own_numbers(space: Space, instance: Instance) -> Iterator[Ins
     """With a scalar at a number that the claim mentions: a share of 5% bites from 21 entries."""
     pairs = ((s, c) for s in space.symbols if not s.shape for c in space.constants)
     moved = (instance.extended({s: np.array(c, dtype=object)}) for s, c in pairs)
-    return islice((i for i in moved if space.is_declared(i) and space.admits(i)), _NUMBERS_TRIED)
+    return islice((i for i in moved if space.contains(i)), _NUMBERS_TRIED)
+
+
+def _vectors(space: Space) -> list[Symbol]:
+    return [s for s in space.continuous if len(s.shape) == 1 and s.role != "optimal"]
+
+
+def _with_entries(base: Instance, symbol: Symbol, entries: Iterable[float]) -> Instance:
+    fractions = [Fraction(entry).limit_denominator(100) for entry in entries]
+    return base.extended({symbol: np.array(fractions, dtype=object)})
 
 
 def with_smooth_profiles(space: Space, seed: int) -> Iterator[Instance]:
     """Long vectors that are ramps, power laws or sawteeth, as the worst of ordered sums are."""
-    random = Random(seed)
-    vectors = [s for s in space.continuous if len(s.shape) == 1 and s.role != "optimal"]
+    random, vectors = Random(seed), _vectors(space)
     for count in (2 * _SMALLEST_LARGE, LARGEST_SIZE) if vectors and space.has_an_order else ():
         sizes = dict.fromkeys(space.sizes, count)
         if space.work(sizes) > _MOST_WORK or not (base := draw_at(space, sizes, 1, random)):
             continue
         for profile, symbol in product(_PROFILES, vectors):
             length = len(base.values[symbol])
-            entries = [Fraction(profile(k, length)).limit_denominator(100) for k in range(length)]
-            moved = base.extended({symbol: np.array(entries, dtype=object)})
+            moved = _with_entries(base, symbol, (profile(k, length) for k in range(length)))
             moved = moved if space.admits(moved) else space.pinned(moved)
-            if space.is_declared(moved) and space.admits(moved):
+            if space.contains(moved):
                 yield moved
 
 
 def with_a_few_spikes(space: Space, seed: int) -> Iterator[Instance]:
     """Long vectors of two levels, at which comparisons of norms are tight."""
-    random = Random(seed)
-    vectors = [s for s in space.continuous if len(s.shape) == 1 and s.role != "optimal"]
+    random, vectors = Random(seed), _vectors(space)
     for count in (LARGEST_SIZE, _LONGEST) if vectors else ():
         sizes = {
             size: count if any(size in s.shape for s in vectors) else 2 for size in space.sizes
@@ -83,17 +90,12 @@ def with_a_few_spikes(space: Space, seed: int) -> Iterator[Instance]:
         if space.work(sizes) > _MOST_WORK or not (base := draw_at(space, sizes, 1, random)):
             continue
         for symbol in vectors[:_SIZES_TRIED]:
-            length = len(base.values[symbol])
-            root = math.isqrt(length)
-            for spikes, height, rest in (
-                (1, root, 1),
-                (1, length, 1),
-                (root, 1, 0),
-                (length // 4, 1, 0),
-            ):
-                entries = [Fraction(height if k < spikes else rest) for k in range(length)]
-                moved = base.extended({symbol: np.array(entries, dtype=object)})
-                if space.is_declared(moved) and space.admits(moved):
+            root = math.isqrt(length := len(base.values[symbol]))
+            levels = (1, root, 1), (1, length, 1), (root, 1, 0), (length // 4, 1, 0)
+            for spikes, height, rest in levels:
+                entries = (height if k < spikes else rest for k in range(length))
+                moved = _with_entries(base, symbol, entries)
+                if space.contains(moved):
                     yield moved
 
 

@@ -68,7 +68,7 @@ def beside_bounds(space: Space, random: Random, count: int) -> Iterator[Instance
         if base := draw_at(space, sizes, 0, random):
             for value in (bound - gap, bound + gap):
                 moved = base.extended({symbol: np.full(base.values[symbol].shape, value, object)})
-                if space.is_declared(moved) and space.admits(moved):
+                if space.contains(moved):
                     yield moved
 
 

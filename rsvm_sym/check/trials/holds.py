@@ -9,9 +9,11 @@ from typing import Any
 
 import numpy as np
 
+from rsvm_sym.atoms.eigenvalues import LAMBDA_MIN
 from rsvm_sym.check.findings import TOO_CLOSE, Failure, Held, Vacuous, Violated
 from rsvm_sym.check.trials.trial import Trial
 from rsvm_sym.claims.claim import Claim
+from rsvm_sym.language.atoms import Application
 from rsvm_sym.language.conditions import (
     And,
     Condition,
@@ -25,7 +27,7 @@ from rsvm_sym.language.conditions import (
     forall,
     negation,
 )
-from rsvm_sym.language.expression import Expression
+from rsvm_sym.language.expression import ZERO, Expression
 from rsvm_sym.language.program import UniqueOptimum
 from rsvm_sym.numbers.elementary import failing, lowered, needs, residuals, slack
 from rsvm_sym.numbers.point import MAYBE, NO, YES, Point
@@ -44,6 +46,14 @@ def truth_of(point: Point, *conditions: Condition) -> bool:
     return answer == YES
 
 
+def _labelled_sides(relation: Relation) -> dict[str, Expression]:
+    """An order of matrices has been lowered to the sign of an eigenvalue."""
+    left, right = relation.args
+    if isinstance(left, Application) and left.atom is LAMBDA_MIN and right == ZERO:
+        return {f"least eigenvalue of {left.operand}": left}
+    return {"left side": left, "right side": right}
+
+
 def failing_sides(point: Point, conditions: Iterable[Condition]) -> dict[str, Any]:
     """For the first comparison that fails, both sides, and the indices at which it does."""
     for part in (part.condition for condition in conditions for part in residuals(condition)):
@@ -54,7 +64,7 @@ def failing_sides(point: Point, conditions: Iterable[Condition]) -> dict[str, An
         while isinstance(part, Or):
             part = part.args[-1]
         if isinstance(part, Relation):
-            for label, side in zip(("left side", "right side"), part.args, strict=True):
+            for label, side in _labelled_sides(part).items():
                 key = (slice(None), *(where[indices.index(i)] for i in side.free_indices))
                 values[label] = point[side].map(itemgetter(key)).plain()
         return values
