@@ -208,3 +208,21 @@ def test_an_argument_that_was_not_yet_read_survives_pickling():
     copy = pickle.loads(pickle.dumps(verdict))
     assert "with no oracle" in str(copy.proof)
     assert str(copy.proof) == str(verdict.proof)
+
+
+def test_an_order_of_matrices_names_the_vectors_that_show_it():
+    P, Q = rs.data("P", n, n, pd=True), rs.data("Q", n, n, pd=True)
+    text = words(rs.holds(rs.inv(Q) >> rs.inv(P), given=[P >> Q]))
+    assert "at any vector v" in text and "(a) at the vector P⁻¹ v" in text
+    assert re.search("Q ⪰ 0 at the vector (P⁻¹ v − Q⁻¹|Q⁻¹ v − P⁻¹) v", text) and "Σ" not in text
+
+
+def test_the_vector_of_a_quadratic_form_takes_no_name_of_the_users():
+    P = rs.data("P", n, n, psd=True)
+    assert "at any vector v₀" in words(rs.holds(P + rs.outer(v, v) >> 0))
+
+
+def test_an_induction_shows_its_start():
+    d, rate = rs.data("d", n + 1), rs.data("r", nonneg=True)
+    claim = rs.holds(d[n] <= rate**n * d[0], given=[d[k + 1] <= rate * d[k]])
+    assert "which starts from d[0] ≤ r⁰ d[0]" in words(claim)

@@ -17,6 +17,7 @@ from rsvm_sym.kernel.polynomials import Indeterminate, Polynomial, Product
 from rsvm_sym.kernel.ring import ONE_PRODUCT, product_of
 from rsvm_sym.kernel.terms import FALSE, TRUE, Term, eq, make, number
 from rsvm_sym.kernel.theorems import Theorem
+from rsvm_sym.prove.explanation.landmarks import axiom_of
 from rsvm_sym.prove.tactics.context import Context
 from rsvm_sym.prove.tactics.inequalities import surplus
 from rsvm_sym.prove.tactics.logic import Stuck, assume
@@ -211,14 +212,9 @@ def _comparisons(premise: Theorem) -> list[Term]:
     return [part for part in parts if part.op in _COMPARISONS]
 
 
-def _axiom_of(premise: Theorem) -> str | None:
-    root = premise.premises[0] if premise.rule == "instantiate" else premise
-    return root.parameters[0] if root.rule == "axiom" else None
-
-
 def consequence(premise: Theorem) -> Term:
     """What it says, less the conditions of an axiom that hold wherever its terms are defined."""
-    formula, axiom = premise.conclusion, _axiom_of(premise)
+    formula, axiom = premise.conclusion, axiom_of(premise)
     if formula.op != "implies":
         return formula
     is_met = formula.args[0] is TRUE or axiom in ("cauchy_schwarz", "tangents_of_log")
@@ -226,7 +222,7 @@ def consequence(premise: Theorem) -> Term:
 
 
 def is_a_definition(premise: Theorem) -> bool:
-    return _axiom_of(premise) in _DEFINITIONS
+    return axiom_of(premise) in _DEFINITIONS
 
 
 def _outer_atoms(form: Polynomial) -> Iterator[Indeterminate]:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from rsvm_sym.atoms.norm import norm
 from rsvm_sym.calculus.tidy import simplified
 from rsvm_sym.claims.argument import Display, Phrase, Sentence, listed
 from rsvm_sym.errors import Error
@@ -21,8 +22,10 @@ from rsvm_sym.prove.explanation.arithmetic import (
     WorkedCase,
     consequence,
 )
+from rsvm_sym.prove.explanation.landmarks import matrix_behind, vector_tried
 from rsvm_sym.prove.explanation.reader import TermReader
 from rsvm_sym.prove.facts import Fact
+from rsvm_sym.prove.tactics.contractions import MULTIPLIED
 from rsvm_sym.prove.tactics.logic import Stuck
 from rsvm_sym.prove.tactics.session import Session
 from rsvm_sym.prove.tactics.smt import Stalled
@@ -39,9 +42,11 @@ _AXIOMS = {
     "largest_is_a_bound": "the definition of the maximum",
     "norm_bounds_an_entry": "the definition of the norm",
     "monotone_sum": "the signs of the terms",
+    "semidefinite_cone_is_self_dual": "the self-duality of the semidefinite cone",
     "telescoping": "telescoping",
     "induction": "induction",
 }
+_INVERSE = "the definition of the inverse"
 # The tactics' labels that are no clause and name no theorem.
 _OPENINGS = {
     "term by term": "For each term",
@@ -51,7 +56,7 @@ _OPENINGS = {
     "differentiated": "Differentiating",
     "solved for that array": "Solving",
     "with that array put in": "Substituting",
-    "multiplied by the same factor throughout, and added up": "Multiplying and summing",
+    MULTIPLIED: "Multiplying and summing",
 }
 
 
@@ -137,6 +142,8 @@ class Lines:
     def _premise(self, premise: Theorem) -> list[Phrase]:
         """A premise of a step of arithmetic: its line, or the instance of an axiom in full."""
         steps, axioms, _ = self.grounds([premise])
+        if form := self.spelt(lambda: self._quadratic_form(premise, steps), None):
+            return [form]
         is_supposed = premise.rule == "assume" and premise.conclusion in self.standing
         if steps or not (axioms or is_supposed):
             return self.cites(steps)
@@ -146,6 +153,16 @@ class Lines:
         if not axioms or axioms[0].startswith(("the definition", "the signs")):
             return [] if len({*formula.args}) == 1 < len(formula.args) else [[formula]]
         return [[axioms[0], " (", formula, ")"]]
+
+    def _quadratic_form(self, premise: Theorem, steps: Sequence[Theorem]) -> Phrase:
+        """That a matrix is semidefinite, with the vector at which that is used."""
+        if (vector := vector_tried(premise)) is None:
+            return []
+        there = self.reader.read(vector)
+        if (matrix := matrix_behind(premise)) is None:
+            return [] if steps or not there.shape else [norm(there) ** 2 >= 0]
+        source = listed(self.cites(steps)) or [self.reader.read(matrix) >> 0]
+        return [*source, " at the vector ", there]
 
     def _premises(self, premises: Iterable[Theorem]) -> list[Phrase]:
         cites = [cite for premise in premises for cite in self._premise(premise)]
@@ -168,6 +185,8 @@ class Lines:
         if names_a_theorem and not self._is_decided(step):
             grounds = Grounds(self._past_arithmetic(grounds.steps), [])
         cites = self.cites(self.behind(grounds))
+        if label == MULTIPLIED and not cites and self.reader.has_an_inverse(step.conclusion):
+            return [[_INVERSE]]
         self.reader.begin()
         if (statement := self.spelt(lambda: self._conditional(step), None)) is None:
             return [
@@ -270,32 +289,39 @@ class Lines:
         return plain or ["by arithmetic"], ()
 
     def _sum(self, summands: Sequence[WeightedProduct], is_turned: bool) -> Phrase:
-        terms: list[Phrase] = []
-        for weight, factors, is_an_equation in summands:
-            scale = simplified(
-                self.reader.read(weight) * (-1 if is_turned and is_an_equation else 1)
-            )
-            if not factors and not isinstance(scale, Constant):
-                terms.append([scale >= 0])
-            elif factors:
-                named = listed(map(self._factor, factors))
-                named = ["the product of ", *named] if factors[1:] else named
-                terms.append(named if scale == ONE else [scale, " times ", *named])
-        if any(None in summand.factors for summand in summands):
-            return ["as otherwise the sum of ", *listed(terms), " would be absurd"]
+        kept = [
+            summand
+            for summand in summands
+            if not any(f and self._premise(f[0]) == [[_INVERSE]] for f in summand.factors)
+        ]
+        terms = [term for summand in kept if (term := self._summand(summand, is_turned))]
+        cancelled = [", with each inverse cancelled against its matrix"] * (kept != summands)
+        if any(None in summand.factors for summand in kept):
+            return ["as otherwise the sum of ", *listed(terms), " would be absurd", *cancelled]
         is_alone = len(terms) == 1 and not isinstance(terms[0][0], Expression)
-        return (
-            ["by " if is_alone else "adding " if terms[1:] else "taking ", *listed(terms)]
-            if terms
-            else []
-        )
+        verb = "by " if is_alone else "adding " if terms[1:] else "taking "
+        return [verb, *listed(terms), *cancelled] if terms else []
+
+    def _summand(self, summand: WeightedProduct, is_turned: bool) -> Phrase:
+        weight, factors, is_an_equation = summand
+        scale = simplified(self.reader.read(weight) * (-1 if is_turned and is_an_equation else 1))
+        if not factors:
+            return [] if isinstance(scale, Constant) else [scale >= 0]
+        named = listed(map(self._factor, factors))
+        if factors == factors[:1] * 2:
+            named = ["the square of ", *self._factor(factors[0])]
+        elif factors[1:]:
+            named = ["the product of ", *named]
+        return named if scale == ONE else [scale, " times ", *named]
 
     def _factor(self, source: tuple[Theorem, Term] | None) -> Phrase:
         """Its tag if a line displays just this comparison, and otherwise the comparison itself."""
         if source is None:
-            return ["the opposite of this line"]
+            return ["the denial of the next formula"]
         premise, comparison = source
         cites = self._premise(premise)
+        if len(cites) == 1 and vector_tried(premise) is not None and matrix_behind(premise):
+            return cites[0]
         shown = cites[0][0] if len(cites) == 1 else None
         stated = inside_quantifiers(shown.content[0])[0] if isinstance(shown, Display) else None
         if isinstance(stated, Relation) and self._restates(premise):

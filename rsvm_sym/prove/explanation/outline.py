@@ -22,7 +22,7 @@ from rsvm_sym.claims.claim import DualValue, Holds, Transfer
 from rsvm_sym.derive.counterpart import counterpart, uncertain_symbols
 from rsvm_sym.derive.dual import dual
 from rsvm_sym.language.annotations import Named
-from rsvm_sym.language.conditions import FALSE, Condition, Subgradient, forall
+from rsvm_sym.language.conditions import FALSE, Condition, Relation, Subgradient, forall
 from rsvm_sym.language.expression import ONE, Constant, Expression
 from rsvm_sym.language.indexing import Stack, fresh_indices, stack
 from rsvm_sym.language.likeness import likeness
@@ -33,6 +33,7 @@ from rsvm_sym.language.shorthand import Shorthand
 from rsvm_sym.prove.claim_proof import Established
 from rsvm_sym.prove.explanation.chain_rule import chain_rule
 from rsvm_sym.prove.explanation.duality import dual_passage, infimum_passages, lagrangian_passage
+from rsvm_sym.prove.explanation.landmarks import arbitrary_vector, start_of_induction
 from rsvm_sym.prove.explanation.lines import Grounds, Lines, capitalised, inside_quantifiers
 from rsvm_sym.prove.explanation.reader import TermReader
 from rsvm_sym.prove.facts import (
@@ -442,6 +443,12 @@ class ProofOutline(Lines):
         opening: Phrase = [] if title in _UNTITLED else ["for ", *_in_words(title)]
         if title.startswith(("the claim, ", "term by term", "a square", "by ", "after ", "at ")):
             opening = [title.removeprefix("the claim, ").replace("a square", "as a square")]
+        if "by induction" in fact.reason and (start := start_of_induction(fact.theorem)):
+            opening += self.spelt(lambda: [", which starts from ", self.reader.closed(start)], [])
+        is_an_order = isinstance(statement, Relation) and statement.is_loewner
+        if is_an_order and title == "the claim" and (vector := arbitrary_vector(fact.theorem)):
+            words = ["Compare the quadratic forms of the two sides at any vector "]
+            self._say([*words, self.reader.read(vector)])
         if fact.statement == FALSE:
             self.line(statement, [], grounds)
             last = self.passages[-1]

@@ -33,6 +33,7 @@ from rsvm_sym.prove.explanation.contraction import contracted, vector_of
 from rsvm_sym.prove.statement.formulas import Formulation, reciprocal, sizes_of
 
 _COMPARISONS = {"le": "<=", "lt": "<", "eq": "=="}
+_INVERSES = ("inverse", "symmetric_inverse")
 _DENIED = {"<=": ">", "<": ">=", ">=": "<", ">": "<=", "==": "!="}
 
 
@@ -227,12 +228,18 @@ class TermReader:
         if owner is not None or not all(isinstance(axis, IndexType) for axis in axes):
             raise DerivationError(f"{name_of(variable)} has no name in the language.")
         name, shape = name_of(variable), tuple(self.size(axis.size) for axis in axes)
-        attributes = (name.partition("#")[0] or "t", shape, "data", Declaration(), name)
+        liked = name.partition("#")[0] or "t"
+        letters = itertools.chain([liked], (f"{liked}_{k}" for k in itertools.count()))
+        free = next(letter for letter in letters if letter not in self._taken)
+        attributes = (free, shape, "data", Declaration(), name)
         return self.lasting.setdefault(variable, Symbol.make((), attributes))
+
+    def has_an_inverse(self, term: Term) -> bool:
+        return any(self._names.owners.get(variable) in _INVERSES for variable in term.free)
 
     def _applied(self, head: Term, *arguments: Term) -> Expression:
         owner, read = self._names.owners.get(head), tuple(map(self.read, arguments))
-        if owner in ("inverse", "symmetric_inverse"):
+        if owner in _INVERSES:
             return inv(read[0])[read[1:]]
         for f in self._functions:
             is_gradient = isinstance(f, AbstractGradient)

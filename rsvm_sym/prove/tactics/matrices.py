@@ -52,8 +52,9 @@ def by_matrices(context: Context, goal: Term, facts: Sequence[Theorem], effort: 
     known, contractions = list(facts), Contractions(context, facts)
     formulas = [goal, *(fact.conclusion for fact in facts)]
     forms = _Forms(context, facts, formulas)
-    for stage in range(4):
-        new = forms.singles() if stage == 1 else forms.pairs() if stage == 3 else []
+    sources = {1: forms.singles, 3: forms.combined, 4: forms.pairs}
+    for stage in range(5):
+        new = sources[stage]() if stage in sources else []
         about = [goal] if stage == 2 else [*formulas, *(fact.conclusion for fact in new)]
         if new := [*new, *contractions.about(about, expanding=stage == 2)]:
             known += new
@@ -144,15 +145,26 @@ class _Forms:
                 rule = by_axiom("semidefinite_cone_is_self_dual", axes(A.type)[0].size, A=A, B=B)
                 yield generalise(detach(rule, conjoined(first, second)), [*ours, *theirs])
 
-    def pairs(self) -> list[Theorem]:
-        found: list[Theorem] = []
+    def _with_two_vectors(self) -> Iterator[tuple[list[Term], Theorem, Term, Term]]:
         for indices, form in self._forms.values():
             binder = form.conclusion.args[0]
             if len(binder.label) == 1 and binder.args[0].op == "le":
-                vectors = self._telling(form)[:MAX_PAIRED]
-                pairs = itertools.combinations(vectors, 2)
-                found += (generalise(self._cauchy_schwarz(form, *pair), indices) for pair in pairs)
-        return found
+                for u, v in itertools.combinations(self._telling(form)[:MAX_PAIRED], 2):
+                    yield indices, form, u, v
+
+    def combined(self) -> list[Theorem]:
+        """Each form at the sum and at the difference of two vectors."""
+        return [
+            generalise(specialise(form, [entrywise(combine, u, v)]), indices)
+            for indices, form, u, v in self._with_two_vectors()
+            for combine in (Term.__sub__, Term.__add__)
+        ]
+
+    def pairs(self) -> list[Theorem]:
+        return [
+            generalise(self._cauchy_schwarz(form, u, v), indices)
+            for indices, form, u, v in self._with_two_vectors()
+        ]
 
     def _cauchy_schwarz(self, form: Theorem, u: Term, v: Term) -> Theorem:
         """(uᵀKv)² ≤ uᵀKu·vᵀKv, from the form at a few combinations of u and v."""
@@ -164,7 +176,8 @@ class _Forms:
         values = {"a": a, "b": (both - a - c) / 2, "c": c}
         rule = at(_discriminant(), **values)
         known = (there(*pair) for pair in _combinations(**values))
-        return detach(rule, self._context.by_algebra(rule.conclusion.args[0], *known))
+        found = detach(rule, self._context.by_algebra(rule.conclusion.args[0], *known))
+        return self._context.because("the Cauchy–Schwarz inequality", found)
 
 
 def _combinations(a: Term, b: Term, c: Term) -> list[tuple[object, object]]:
