@@ -236,9 +236,10 @@ class _Grader:
                 return not trial.is_local and any(case.fails for case in drawn_cases(trial))
         return False
 
-    def _tested(self, trial: Trial) -> tuple[bool, Instance | None]:
+    def _tested(self, trial: Trial, in_full: bool) -> tuple[bool, Instance | None]:
         """Whether a repaired claim earns `tested`, and the instance that refutes it, if any."""
-        run = Sample(trial, _EXAMPLES_FOR_A_REPAIR, self.deadline, is_proved=False)
+        wanted = max(self.examples * in_full, _EXAMPLES_FOR_A_REPAIR)
+        run = Sample(trial, wanted, self.deadline, is_proved=False)
         run.is_certified = False
         run.go(self.seed, (), shrinks=False)
         if run.refutation:

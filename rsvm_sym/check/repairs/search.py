@@ -44,8 +44,8 @@ from rsvm_sym.prove.differences import unmatched
 from rsvm_sym.prove.differences.probes import UNEVALUABLE
 from rsvm_sym.prove.tactics.logic import Stuck
 
-# Whether a trial earns `tested`, and the instance that refutes it, if any.
-Test = Callable[[Trial], tuple[bool, Instance | None]]
+# Whether a trial earns `tested`, briefly or in full, and the instance that refutes it, if any.
+Test = Callable[[Trial, bool], tuple[bool, Instance | None]]
 
 # How many candidates each list may give to the screen: fewer if each needs a problem solved.
 _SCREENED, _SCREENED_BY_SOLVING, _FITTED = 400, 90, 16
@@ -207,7 +207,7 @@ class _RepairSearch:
         if not self._screen.passes(candidate.claim, trial):
             return None
         self._tests_left -= 1
-        is_tested, witness = (False, None) if trial.is_local else self._test(trial)
+        is_tested, witness = (False, None) if trial.is_local else self._test(trial, False)
         if witness is not None:
             self._screen.remember(witness)
             return None
@@ -219,6 +219,10 @@ class _RepairSearch:
             return repair("proved")
         if is_tested and not is_offered:
             self._tests_left = 0  # The next candidate's tests would be worth no more.
+        if is_offered:
+            is_offered, witness = self._test(trial_of(claim, False), True)
+            if witness is not None:
+                self._screen.remember(witness)
         return repair("tested") if is_offered else None
 
     def _is_evidence(self, candidate: Claim) -> bool:
@@ -232,4 +236,4 @@ class _RepairSearch:
 
     @cached_property
     def _is_caught(self) -> bool:
-        return self._test(trial_of(ready(self._claim), False))[1] is not None
+        return self._test(trial_of(ready(self._claim), False), True)[1] is not None
