@@ -135,3 +135,9 @@ def test_no_repair_makes_both_sides_of_an_inequality_the_same_thing():
         rs.holds(plus + minus <= 2 * first + 2 * second), examples=30
     ).refutation.repair
     assert {repair.old, repair.new} != {u, v}
+
+
+def test_no_repair_is_an_order_of_matrices_that_only_zero_meets():
+    S, R = rs.data("S", n, n, psd=True), rs.data("R", n, n, psd=True)
+    repair = rs.check(rs.holds(S @ S >> R @ R, given=[S >> R]), examples=20).refutation.repair
+    assert repair is None or (repair.old, repair.new) != (S, -S)

@@ -17,6 +17,7 @@ from rsvm_sym.check.leads.smt_models import examined, has_roots
 from rsvm_sym.check.problems.optimal_value import Cost, as_objective, least_cost
 from rsvm_sym.check.problems.tested_problem import tested_problem
 from rsvm_sym.check.repairs.parts import both
+from rsvm_sym.check.repairs.slips import STRICT
 from rsvm_sym.check.trials.kinds import trial_of
 from rsvm_sym.check.trials.trial import Trial
 from rsvm_sym.claims.claim import Claim, EquivalentProblems, EquivalentSystems, Holds, SameValue
@@ -208,8 +209,8 @@ class Screen:
             if isinstance(examined(trial, inside), Violated):
                 return False
         new = (c for c in candidate.given if c not in self._claim.given)
-        bounds = (c for c in new if isinstance(c, Relation) and c.sign in ("<=", ">="))
-        strictly = [lowered(relation(c.sign[0], *c.args)) for c in bounds]
+        bounds = (c for c in new if isinstance(c, Relation) and c.sign in STRICT)
+        strictly = [lowered(relation(STRICT[c.sign], *c.args)) for c in bounds]
         has_held = False
         for case in drawn_cases(trial):
             if case.fails:

@@ -34,6 +34,7 @@ Words = Sequence[Any]
 Meant = Iterator[tuple[str, Any]]
 Slip = Callable[[Site, Words], Meant]
 
+STRICT = {"<=": "<", ">=": ">", ">>": "≻", "<<": "≺"}
 _HALF = Fraction(1, 2)
 _REVERSED = {"<=": ">=", "<": ">", "<<": ">>"}
 _REVERSED |= {new: old for old, new in _REVERSED.items()}
@@ -81,7 +82,7 @@ def comparison(site: Site, words: Words) -> Meant:
 
 
 def strictness(site: Site, words: Words) -> Meant:
-    other = {"<": "<=", ">": ">=", "<=": "<", ">=": ">", ">>": "≻", "<<": "≺"}
+    other = {"<": "<=", ">": ">=", **STRICT}
     if isinstance(node := site.node, Relation) and node.sign in other:
         kind = "inequality that is not strict" if node.is_strict else "lost strict inequality"
         yield kind, relation(other[node.sign], *node.args)
