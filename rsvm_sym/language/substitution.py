@@ -144,12 +144,11 @@ def _refuse_under_optimum(node: Node, keys: Iterable[Expression]) -> None:
 def _replaced(node: Node, replacements: Mapping[Expression, Expression]) -> Any:
     if node in replacements:
         return replacements[node]
+    leaves = {*node.free_indices, *node.symbols, *node.under_optima}
     present = {
         key: value
         for key, value in replacements.items()
-        if key in (node.free_indices if isinstance(key, Index) else node.symbols)
-        or key in node.under_optima
-        or (isinstance(key, Symbol) and key.role == "argument")
+        if key in leaves or (isinstance(key, Symbol) and key.role == "argument")
     }
     if not present:
         return node

@@ -22,4 +22,8 @@ def at_a_kkt_point(
     unknowns = (*program.variables, *program.multipliers, *system.subgradients)
     at = {s: stand_in(s, f"_{mark}_{s.name}", "variable") for s in unknowns} | dict(named or {})
     conditions = (*system.side_conditions, *system.values())
-    return lowered(program.objective).subs(at), [lowered(c).subs(at) for c in conditions]
+    objective, *there = (
+        part.subs({s: at[s] for s in part.symbols if s in at})
+        for part in map(lowered, (program.objective, *conditions))
+    )
+    return objective, there

@@ -26,6 +26,7 @@ from rsvm_sym.solve.exact.program import Entry, RationalProgram, TooLargeError, 
 __all__ = ["NoOptimumError", "certify"]
 
 _GUESSES_BEFORE_PIVOTING = 4
+_ROUNDING = 1e-13
 _LARGEST = 10**100  # keeps every float of the search finite
 
 
@@ -73,7 +74,8 @@ def certify(
     if not 0 <= tolerance < float("inf"):
         raise DataError(f"tolerance is {tolerance}. Pass a finite number that is at least 0.")
     stated = _rational_program(program)
-    Checker(stated).require_convex()
+    if not _seems_convex(stated):
+        Checker(stated).require_convex()
     flat, folded = _flatten_plane_cones(stated)
     search = _Search(flat, _rational(tolerance))
     found = search.run()
@@ -89,6 +91,16 @@ def certify(
     )
     certificate.verify()
     return certificate
+
+
+def _seems_convex(program: RationalProgram) -> bool:
+    """The exact test is slow, and the checker makes it anyway before it accepts a lower bound."""
+    upper = np.zeros((len(program.q),) * 2)
+    for i, j, value in program.P:
+        upper[i, j] = value
+    curved = program.curved()
+    spectrum = np.linalg.eigvalsh(upper[np.ix_(curved, curved)], "U")
+    return spectrum.min(initial=0) >= -_ROUNDING * spectrum.max(initial=0)
 
 
 class _Search:
