@@ -8,6 +8,7 @@ from fractions import Fraction as F
 import numpy as np
 import pytest
 
+import rsvm_sym as rs
 from rsvm_sym.errors import CertificateError, DataError, LimitError
 from rsvm_sym.solve.conic import Cone, ConicProgram
 from rsvm_sym.solve.exact import search
@@ -221,3 +222,20 @@ def test_bad_programs_are_refused(conic):
         certify(conic([10**400]))
     with pytest.raises(LimitError, match="limited to 1000"):
         certify(conic([1], ("nonneg", [[1, 0]] * 1000)))
+
+
+def test_a_long_sum_under_a_square_is_not_multiplied_out():
+    # By symmetry each entry is t, and (60 t − 1)² + 60 t² is least at t = 1/61.
+    x = rs.variable("x", 60)
+    solution = rs.minimize((rs.sum(x) - 1) ** 2 + rs.dot(x, x), low=x >= 0).solve()
+    certificate = solution.certify()
+    assert certificate.lower == certificate.upper == F(1, 61)
+    assert len(certificate.program.P) == 61
+
+
+def test_a_cost_that_is_concave_by_less_than_rounding_gets_no_certificate():
+    P = np.array([[F(1), F(1)], [F(1), 1 - F(1, 10**20)]], dtype=object)
+    box = np.vstack([np.eye(2, dtype=int), -np.eye(2, dtype=int)])
+    program = ConicProgram(P, np.zeros(2), 0, box, np.ones(4), (Cone("nonneg", 4),))
+    with pytest.raises(CertificateError, match="not positive semidefinite"):
+        certify(program)

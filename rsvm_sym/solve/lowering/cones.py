@@ -16,6 +16,8 @@ from rsvm_sym.solve.conic import Cone, ConicProgram
 # Solvers reach far more digits on second-order cones than on a power cone, so a power with a
 # denominator up to this is written as a tree of them.
 MAX_TREE_DENOMINATOR = 64
+# A longer row gets an unknown of its own, since its square has a term for each pair of entries.
+_LONGEST_SQUARED = 24
 
 
 class ConeBuilder:
@@ -120,6 +122,9 @@ class ConeBuilder:
 
     def squares(self, rows: np.ndarray) -> np.ndarray:
         """Bounds on the squares. Those that only the cost uses become its quadratic part."""
+        if self.exact and np.count_nonzero(rows) > len(rows) * max(len(rows), _LONGEST_SQUARED):
+            long, rows = rows, self.fresh(len(rows))
+            self.linear(rows - self.wide(long), equal=True)
         self._squares.append((self.width, rows))
         return self.fresh(len(rows))
 
