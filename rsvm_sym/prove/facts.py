@@ -82,6 +82,25 @@ class Entailments(NamedTuple):
     ways: tuple[tuple[Fact, ...], ...]
 
 
+class Rival(NamedTuple):
+    """The feasible point that an optimum is compared with."""
+
+    program: Program
+    point: Mapping[Symbol, Expression]
+
+
+class AfterSteps(NamedTuple):
+    """After `count` steps of a recurrence, each sequence has reached its one of `terms`."""
+
+    count: Symbol
+    terms: Mapping[Symbol, Symbol]
+
+
+Topic = (
+    InteriorPoint | Conjecture | Carried | Duality | BothDuals | Entailments | Rival | AfterSteps
+)
+
+
 @dataclass(frozen=True, eq=False)
 class Fact:
     """One line of a proof. One about a whole problem is shown in words.
@@ -94,9 +113,7 @@ class Fact:
     theorem: Theorem
     uses: tuple[Fact, ...] = ()
     scripts: tuple[str, ...] = ()
-    about: (
-        InteriorPoint | Conjecture | Carried | Duality | BothDuals | Entailments | Expression | None
-    ) = None
+    about: Topic | Expression | None = None
 
 
 class ProofLines(Context):
@@ -120,12 +137,12 @@ class ProofLines(Context):
         theorem: Theorem,
         uses: Iterable[Fact] = (),
         scripts: Iterable[str] = (),
-        weight: Expression | None = None,
+        about: Topic | Expression | None = None,
     ) -> Fact:
         """Give a line to a theorem that says the condition, up to algebra."""
         theorem = self.add(self.by_algebra(self.formula(condition), theorem))
         fact = self.lines[theorem] = Fact(
-            condition, reason, theorem, tuple(uses), tuple(scripts), weight
+            condition, reason, theorem, tuple(uses), tuple(scripts), about
         )
         self._known.setdefault(condition, fact)
         self.lines |= {self.add(case): fact for case in self.by_class(theorem)}
@@ -175,9 +192,11 @@ class ProofLines(Context):
         theorem = self.session.on_credit(None, goal, premises, proof)
         self.record(signs, "the subgradient of the 1-norm", theorem, [fact])
 
-    def supposed(self, condition: Condition, reason: str, theorem: Theorem) -> Fact:
+    def supposed(
+        self, condition: Condition, reason: str, theorem: Theorem, about: Topic | None = None
+    ) -> Fact:
         """Record a condition that is assumed, and with it what it needs in order to be defined."""
-        fact = self.record(condition, reason, theorem)
+        fact = self.record(condition, reason, theorem, about=about)
         self.prepare(condition)
         return fact
 
@@ -314,7 +333,7 @@ class ProofLines(Context):
             f"summed over {index}",
             self.session.on_credit(None, goal, premises, proof),
             uses,
-            weight=weight,
+            about=weight,
         )
 
     def some_subgradient(self, wanted: Subgradient) -> Expression:

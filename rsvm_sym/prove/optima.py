@@ -23,7 +23,7 @@ from rsvm_sym.language.program import Program, UniqueOptimum
 from rsvm_sym.language.symbols import Symbol
 from rsvm_sym.language.system import KktKey, KktKind
 from rsvm_sym.prove.checks.lemmas import Lemmas
-from rsvm_sym.prove.facts import Fact, ProofLines
+from rsvm_sym.prove.facts import Fact, ProofLines, Rival
 from rsvm_sym.prove.growth import in_the_limit, quadratic_rise
 from rsvm_sym.prove.statement.claims import StatedClaim, optimum_of
 from rsvm_sym.prove.statement.problems import agree, strictly
@@ -222,7 +222,9 @@ class OptimaLines(ProofLines):
         no_worse = certain.cost.subs(at) <= certain.cost.subs(rival)
         theorem = self._no_worse(optimal.theorem, rival, feasible.theorem)
         reason = "the optimum is no worse than that feasible point"
-        return self.record(no_worse, reason, theorem, [optimal, *feasible.uses])
+        return self.record(
+            no_worse, reason, theorem, [optimal, *feasible.uses], about=Rival(program, rival)
+        )
 
     def compare_lagrangians(self, program: Program, point: Point) -> Fact:
         """At the optimal multipliers, the optimum also minimises the Lagrangian."""
@@ -272,7 +274,9 @@ class OptimaLines(ProofLines):
             "optimality, since the cost is convex even without its quadratic part, and so rises "
             "by at least that part of the step from the optimum"
         )
-        return self.record(stated, reason, theorem, [optimal, *feasible.uses])
+        return self.record(
+            stated, reason, theorem, [optimal, *feasible.uses], about=Rival(program, rival)
+        )
 
     def below_the_chord(
         self, program: Program, share: Expression, first: Point, second: Point

@@ -18,7 +18,7 @@ from rsvm_sym.language.sizes import Dim
 from rsvm_sym.language.symbols import Index, Symbol, sizes_in
 from rsvm_sym.prove.analysis.stages import analysing
 from rsvm_sym.prove.claim_proof import ClaimProof, Established
-from rsvm_sym.prove.facts import Fact
+from rsvm_sym.prove.facts import AfterSteps, Fact
 from rsvm_sym.prove.interpolation import add_squares, interpolate
 from rsvm_sym.prove.isolated_unknown import replaced
 from rsvm_sym.prove.statement.formulas import sizes_of
@@ -173,7 +173,8 @@ class Recurrence:
         inner = proof.only(
             f for f in proof.facts if f not in proof.lines or not _is_a_family(proof.lines[f])
         )
-        inner.supposed(before, "suppose, after t steps", assume(proof.formula(before)))
+        reached = AfterSteps(t, self._now)
+        inner.supposed(before, "suppose, after t steps", assume(proof.formula(before)), reached)
         interpolate(inner, [after, before])
         self.step = self._with_squares(inner, after, "after one more step", before)
         theorem = discharge(inner.closed(self.step.theorem, proof), proof.formula(before))

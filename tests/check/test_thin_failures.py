@@ -129,3 +129,18 @@ def test_a_recurrence_is_worst_with_equality():
     d, k = rs.data("d", n + 1, nonneg=True), rs.index("k", n)
     claim = rs.holds(d[n] <= 1 / (2 * p * n), given=[d[k + 1] <= d[k] - p * d[k] ** 2])
     assert grade(claim, examples=20, prove=False).status == "refuted"
+
+
+(T,) = rs.dims("T")
+step, share = rs.index("k", T), rs.data("beta", above=0, below=1)
+# By plain sums, these first fail at T = 33 (for β = 0.95), at T = 73 and at T = 204.
+LATE = {
+    "geometric": rs.sum((step + 1) * share**step, step) <= 10 / (1 - share),
+    "harmonic": rs.sum(1 / (step + 1), step) <= 1 + 0.9 * rs.log(T + 1),
+    "roots": rs.sum(1 / rs.sqrt(step + 1), step) <= 1.9 * rs.sqrt(T),
+}
+
+
+@pytest.mark.parametrize("name", LATE)
+def test_a_sum_outgrows_its_bound_only_after_many_terms(name):
+    assert grade(rs.holds(LATE[name]), examples=20, prove=False).status == "refuted"

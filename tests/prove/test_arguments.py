@@ -226,3 +226,23 @@ def test_an_induction_shows_its_start():
     d, rate = rs.data("d", n + 1), rs.data("r", nonneg=True)
     claim = rs.holds(d[n] <= rate**n * d[0], given=[d[k + 1] <= rate * d[k]])
     assert "which starts from d[0] ≤ r⁰ d[0]" in words(claim)
+
+
+def test_a_comparison_names_its_point():
+    best = rs.minimize(rs.norm(A @ w - b) ** 2 / 2 + lam * rs.norm(w, 1)).optimum()["w"]
+    text = words(rs.holds(lam * rs.norm(best, 1) <= rs.norm(b) ** 2 / 2))
+    assert "is no worse than w = 0" in text and "for each" not in text.replace("For each", "")
+
+
+def test_the_inequality_of_a_class_is_shown_though_the_claim_has_only_gradients():
+    f = rs.convex_function("f", n, smooth=lam)
+    change = f.grad(u) - f.grad(v)
+    text = words(rs.holds(lam * rs.dot(change, u - v) >= rs.dot(change, change)))
+    assert "f(v) + ⟨∇f(v), u − v⟩ ≤ f(u)" in text and "⟹" not in text
+
+
+def test_an_induction_shows_its_step_for_a_ratio_of_undeclared_sign():
+    d = rs.data("d", n + 1)
+    given = [lam <= 1, d[k + 1] <= (1 - lam) * d[k]]
+    text = words(rs.holds(d[n] <= (1 - lam) ** n * d[0], given=given))
+    assert "d_k ≤ (1 − λ)^k d[0] ⟹ d_{k + 1} ≤ (1 − λ)^(k + 1) d[0]" in text and "by ." not in text

@@ -21,7 +21,9 @@ from rsvm_sym.numbers.least_squares import Unknowns, Values, roundings
 from rsvm_sym.numbers.point import Point
 
 # The size of each run, and the range of its genes, which are about the logarithms of the numbers.
-_RUNS = ((2, 2.0), (3, 2.0), (2, 4.0), (5, 2.0))
+_RUNS = ((2, 2.0), (3, 2.0), (2, 4.0), (5, 2.0), (150, 3.0))
+# Past this size, all entries of an array are equal.
+_LARGEST_FREE = 5
 _POPULATION, _GENERATIONS, _MOST_WORK = 300, 40, 200
 _NOISE, _OUTSIDE, _UNDEFINED = 1e-9, 2, 1e9
 
@@ -36,10 +38,9 @@ def by_evolution(space: Space, slack: Expression, random: Random) -> Iterator[In
     for count, reach in _RUNS if {*bred} & {*slack.symbols} else ():
         sizes = dict.fromkeys(space.sizes, count)
         if space.work(sizes) <= _MOST_WORK and (start := draw_at(space, sizes, STYLES - 1, random)):
-            values = _Breeding(space, slack, bred, start).failure(reach, random.getrandbits(32))
-            yield from filter(
-                space.contains, map(start.extended, roundings(values) if values else ())
-            )
+            breeding = _Breeding(space, slack, bred, start, is_level=count > _LARGEST_FREE)
+            if values := breeding.failure(reach, random.getrandbits(32)):
+                yield from filter(space.contains, map(start.extended, roundings(values)))
 
 
 def _as_declared(declared: Declaration, genes: Any, scale: Any) -> Any:
@@ -59,14 +60,25 @@ class _Breeding:
     """A row of genes has one for the scale of each symbol, and then one for each entry."""
 
     def __init__(
-        self, space: Space, slack: Expression, bred: Sequence[Symbol], start: Instance
+        self,
+        space: Space,
+        slack: Expression,
+        bred: Sequence[Symbol],
+        start: Instance,
+        *,
+        is_level: bool,
     ) -> None:
         self._unknowns = Unknowns(bred, Point.of(start, rigorous=False))
+        counts = [start.values[symbol].size for symbol in bred]
+        # The gene of each entry.
+        self._places = len(bred) + (
+            np.repeat(np.arange(len(bred)), counts) if is_level else np.arange(sum(counts))
+        )
         rooms = (part.value for premise in space.premises for part in residuals(premise))
         self._expressions = [slack, *(room for room in rooms if {*room.symbols} & {*bred})]
 
     def _vectors(self, rows: Any) -> Any:
-        entries = self._unknowns.split(rows[:, len(self._unknowns.shapes) :])
+        entries = self._unknowns.split(rows[:, self._places])
         columns = []
         for (symbol, genes), exponent in zip(entries.items(), rows.T, strict=False):
             scale = np.exp(1.5 * exponent).reshape(-1, *[1] * (genes.ndim - 1))
@@ -82,7 +94,7 @@ class _Breeding:
         return np.where(np.isfinite(costs + missing), costs, _UNDEFINED)
 
     def failure(self, reach: float, seed: int) -> Values | None:
-        width = len(self._unknowns.shapes) + self._unknowns.start.size
+        width = 1 + self._places.max(initial=len(self._unknowns.shapes))
         best = differential_evolution(
             self._costs,
             [(-reach, reach)] * width,

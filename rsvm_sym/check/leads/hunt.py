@@ -42,6 +42,7 @@ from rsvm_sym.check.leads.extremal import (
 from rsvm_sym.check.leads.outliers import (
     at_large_numbers,
     at_large_sizes,
+    at_long_sizes,
     with_a_few_spikes,
     with_smooth_profiles,
 )
@@ -141,6 +142,7 @@ class Hunt:
             self._screen(at_large_sizes(space, self._seed, is_costly=is_costly))
             self._screen(() if space.is_solved else with_smooth_profiles(space, self._seed))
             self._screen(() if is_costly else with_a_few_spikes(space, self._seed), is_blind=True)
+            self._screen(() if is_costly else at_long_sizes(space, self._seed), is_blind=True)
             self._screen(at_large_numbers(space, self._seed), is_blind=True)
         with suppress(LimitError):
             if not is_costly and (slack := trial.slack()) is not None:

@@ -18,6 +18,7 @@ from rsvm_sym.numbers.instance import Instance
 
 _SMALL, _SMALLEST_LARGE, _LARGEST_SOLVED = 3, 13, 30
 _MOST_WORK, _LONGEST = 5000, 1024
+_LONG_SIZES = (256, _LONGEST, 4096)
 _SIZES_TRIED = 4
 _NUMBERS_TRIED = 2
 _PROFILES: tuple[Callable[[int, int], float], ...] = (
@@ -47,6 +48,16 @@ def at_large_sizes(space: Space, seed: int, *, is_costly: bool) -> Iterator[Inst
         if sizes and (found := draw_at(space, sizes, style, random, Stretch(is_level=is_level))):
             yield found
             yield from () if is_level else _at_the_claims_own_numbers(space, found)
+
+
+def at_long_sizes(space: Space, seed: int) -> Iterator[Instance]:
+    """Each size in the hundreds and thousands, where a wrong constant beside log n or √n shows."""
+    random = Random(seed)
+    for size, count in product(space.sizes[:_SIZES_TRIED], _LONG_SIZES):
+        sizes = dict.fromkeys(space.sizes, 1) | {size: count}
+        for is_level in (True, False) if space.work(sizes) <= _MOST_WORK else ():
+            if found := draw_at(space, sizes, 1, random, Stretch(is_level=is_level)):
+                yield found
 
 
 def _at_the_claims_own_numbers(space: Space, instance: Instance) -> Iterator[Instance]:

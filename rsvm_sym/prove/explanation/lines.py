@@ -33,6 +33,7 @@ from rsvm_sym.prove.tactics.spelling import atom_term
 
 UNEXPLAINED = (Error, Stuck, Stalled)
 
+_SELF_DUALITY = "the self-duality of the semidefinite cone"
 # The axioms that a reader would want named. The others define a function or bound a size.
 _AXIOMS = {
     "tangent_of_exp": "the tangent of exp",
@@ -42,7 +43,7 @@ _AXIOMS = {
     "largest_is_a_bound": "the definition of the maximum",
     "norm_bounds_an_entry": "the definition of the norm",
     "monotone_sum": "the signs of the terms",
-    "semidefinite_cone_is_self_dual": "the self-duality of the semidefinite cone",
+    "semidefinite_cone_is_self_dual": _SELF_DUALITY,
     "telescoping": "telescoping",
     "induction": "induction",
 }
@@ -146,7 +147,7 @@ class Lines:
             return [form]
         is_supposed = premise.rule == "assume" and premise.conclusion in self.standing
         if steps or not (axioms or is_supposed):
-            return self.cites(steps)
+            return [*self.cites(steps), *([name] for name in axioms if name == _SELF_DUALITY)]
         formula = self.spelt(lambda: self.reader.read(consequence(premise)), None)
         if formula is None or axioms[:1] in (["telescoping"], ["induction"]):
             return [axioms[:1]] if axioms else []
@@ -348,7 +349,7 @@ class Lines:
         )
         behind, concluding = (listed(self._premises(p)) for p in (case.behind, case.concluding))
         if case.findings == [FALSE]:
-            return ["The case ", *conditions, " is ruled out by ", *behind]
+            return ["The case ", *conditions, " is ruled out", *([" by ", *behind] * bool(behind))]
         words = ["If ", *conditions, ", "]
         if findings:
             words += ["then ", *findings, *([" by ", *behind] if behind else []), ", so "]

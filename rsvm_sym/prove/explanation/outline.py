@@ -2,13 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from rsvm_sym.atoms.norm import Norm
-from rsvm_sym.calculus.subgradient import explicit
-from rsvm_sym.calculus.terms import unbroadcast
-from rsvm_sym.calculus.tidy import simplified
 from rsvm_sym.claims.argument import (
     Display,
     Nabla,
@@ -22,20 +18,18 @@ from rsvm_sym.claims.claim import DualValue, Holds, Transfer
 from rsvm_sym.derive.counterpart import counterpart, uncertain_symbols
 from rsvm_sym.derive.dual import dual
 from rsvm_sym.language.annotations import Named
-from rsvm_sym.language.conditions import FALSE, Condition, Relation, Subgradient, forall
-from rsvm_sym.language.expression import ONE, Constant, Expression
-from rsvm_sym.language.indexing import Stack, fresh_indices, stack
 from rsvm_sym.language.likeness import likeness
-from rsvm_sym.language.node import Node, distinct
-from rsvm_sym.language.printing.notation import GREEK
+from rsvm_sym.language.node import distinct
 from rsvm_sym.language.program import Program
-from rsvm_sym.language.shorthand import Shorthand
-from rsvm_sym.prove.claim_proof import Established
 from rsvm_sym.prove.explanation.chain_rule import chain_rule
 from rsvm_sym.prove.explanation.duality import dual_passage, infimum_passages, lagrangian_passage
-from rsvm_sym.prove.explanation.landmarks import arbitrary_vector, start_of_induction
-from rsvm_sym.prove.explanation.lines import Grounds, Lines, capitalised, inside_quantifiers
-from rsvm_sym.prove.explanation.reader import TermReader
+from rsvm_sym.prove.explanation.fact_lines import (
+    FactLines,
+    as_one_array,
+    in_words,
+    reachable,
+    title_of,
+)
 from rsvm_sym.prove.facts import (
     BothDuals,
     Carried,
@@ -47,81 +41,13 @@ from rsvm_sym.prove.facts import (
 )
 from rsvm_sym.prove.statement.claims import optimum_of
 
-_GROWTH = (
-    "The cost is convex even without its quadratic part, so a feasible point is worse than the "
-    "optimum by at least that part. Hence"
-)
-_DECIDED = (", by SMT", ", by normal form")
-# The titles of steps that say nothing to a reader.
-_UNTITLED = (
-    "the claim",
-    "definedness",
-    "a step of the script",
-    "given",
-    "entry by entry",
-    "stationarity and slackness, added up",
-)
 
-
-def _title(fact: Fact) -> str:
-    title = fact.reason.removesuffix(_DECIDED[0]).removesuffix(_DECIDED[1])
-    for place in ("in the target, ", "in the other problem, ", "Slater's condition, "):
-        title = title.removeprefix(place)
-    return title
-
-
-def _in_words(title: str) -> Phrase:
-    """A title, in which a Greek letter is set as one."""
-    return [" ".join(GREEK.get(word, word) for word in title.split(" "))]
-
-
-def _reachable(facts: Iterable[Fact], found: dict[Fact, None]) -> dict[Fact, None]:
-    for fact in facts:
-        if fact not in found:
-            _reachable(fact.uses, found)[fact] = None
-    return found
-
-
-class ProofOutline(Lines):
-    def __init__(self, found: Established, is_hurried: bool = False) -> None:
-        context, self._conclusions = found.context, found.lines
-        self._statement, self._claim = context.statement, context.claim
-        facts = _reachable((*found.lines, *context.lines.values()), {})
-        stated = [fact.statement for fact in facts if isinstance(fact.statement, Node)]
-        reader = TermReader(
-            context.names, [*self._statement.nodes, *stated], context.normaliser.polynomial
-        )
-        super().__init__(context.session, reader, found.theorem, is_hurried)
-        for fact in facts:
-            self.facts.setdefault(fact.theorem, fact)
-        self._normal = context.normaliser.polynomial
-        self._hypotheses = {h.formula for h in self._statement.hypotheses}
-        self._optima = {fact: program for program, fact in context.attained.items()}
-        self._is_maximised = False
-        self._done: dict[Fact, list[Phrase]] = {}
-        # The passages that display, once a step cites it, a hypothesis or a fact about an optimum.
-        self._homes: dict[Any, Sentence] = {}
-        self._housed: dict[tuple[Condition, Sentence], Display] = {}
-        self._unfixed = {fixed: index for index, fixed in self._statement.fixed.items()}
-        if any(
-            i in h.subject.free_indices
-            for h in self._statement.hypotheses
-            if isinstance(h.subject, Node)
-            for i in self._unfixed
-        ):
-            reader.lasting |= {context.names.variable(i): i for i in self._unfixed}
-            self._say(["Fix ", *listed([index] for index in self._unfixed)])
-            self._unfixed = {}
-
+class ProofOutline(FactLines):
     def written(self) -> tuple[Sentence, ...]:
         self._derivations()
         for fact in self._conclusions[::-1]:
             self.cite_fact(fact)
         return tuple(p for p in self.passages if p.words or p.displays)
-
-    def _say(self, words: Phrase, *shown: Any, **options: Any) -> Sentence:
-        self.passages.append(Sentence(capitalised(words) if words else [], [*shown], **options))
-        return self.passages[-1]
 
     def _derivations(self) -> None:
         statement = self._statement
@@ -165,15 +91,6 @@ class ProofOutline(Lines):
     def _named(self, program: Program) -> Any:
         is_derived = any(program == dual(primal) for primal in self._duals)
         return "the dual" if is_derived and len(self._duals) == 1 else program
-
-    def _stated(self, condition: Any) -> Condition:
-        """For all its indices, and with the names that the argument has given."""
-        shown = self.reader.shortened(condition)
-        if not {*self._unfixed.values()} & {*shown.free_indices}:
-            shown = shown.subs(self._unfixed)
-        return forall(
-            shown, *(i for i in shown.free_indices if i not in self.reader.lasting.values())
-        )
 
     def _abbreviate(self, key: Any, value: Any) -> None:
         if value.node_count > 5 and {*value.free_indices} == {*key.free_indices}:
@@ -244,7 +161,10 @@ class ProofOutline(Lines):
             return []
         if not fact.uses and fact.reason in ("declared", "proved apart"):
             self.reader.begin()
-            shown = self.spelt(lambda: [Display([self.reader.closed(fact.theorem.conclusion)])], [])
+            formula = fact.theorem.conclusion
+            if formula.op == "implies" and self._normal(formula.args[0]).constant == 1:
+                formula = formula.args[1]
+            shown = self.spelt(lambda: [Display([self.reader.closed(formula)])], [])
             self._say([str(fact.statement).rstrip(".")], *shown, link=":")
             return [shown or ["that"]]
         for used in fact.uses:
@@ -261,7 +181,7 @@ class ProofOutline(Lines):
             return
         at = optimum_of(program)
         moved = {v: point[v] for v in problem.certain.variables if point[v] != at[v]}
-        where = listed(assignment(v, _entrywise(value)) for v, value in moved.items())
+        where = listed(assignment(v, as_one_array(value)) for v, value in moved.items())
         rest = ", with the rest at the optimum" * (len(moved) < len(problem.certain.variables))
         is_weak = any(family.is_affine and not family.is_conic for family in problem.families)
         remark = " (an affine constraint need not be strict)" * is_weak
@@ -272,7 +192,7 @@ class ProofOutline(Lines):
     def _candidate(self, fact: Fact, about: Conjecture) -> None:
         program, point, claim = about.program, about.point, self._claim
         stated = {**claim.point, **claim.multipliers} if isinstance(claim, Transfer) else {}
-        for used in _reachable(fact.uses, {}):
+        for used in reachable(fact.uses, {}):
             if used.uses and used.uses[0] in self._optima and isinstance(used.statement, str):
                 self.cite_fact(used)
         for pair in claim.data.items() if isinstance(claim, Transfer) else ():
@@ -280,7 +200,7 @@ class ProofOutline(Lines):
         values, certain = list[Phrase](), counterpart(program)
         for key, value in point.items():
             if stated.get(key) != value and key in (*certain.variables, *certain.multipliers):
-                entry, spelt = by_entries(key, _entrywise(value))
+                entry, spelt = by_entries(key, as_one_array(value))
                 if isinstance(spelt, Named) and spelt.name.endswith("_new"):
                     spelt = spelt.body
                 values.append([entry, " = ", self.reader.shortened(spelt)])
@@ -304,7 +224,7 @@ class ProofOutline(Lines):
 
     def _carried(self, fact: Fact, about: Carried) -> None:
         start, end = self._named(about.start), self._named(about.end)
-        changes = listed(assignment(v, _entrywise(e)) for v, e in about.point.items() if v != e)
+        changes = listed(assignment(v, as_one_array(e)) for v, e in about.point.items() if v != e)
         words = [
             "Take any feasible point of ",
             start,
@@ -315,16 +235,11 @@ class ProofOutline(Lines):
         self._checks(fact.uses)
         self._say(["So ", end, " has a feasible point that is no worse"])
 
-    def _cited_by(self, fact: Fact) -> list[Any]:
-        """The lines and lemmas behind a fact that was decided."""
-        own = fact.theorem if self.facts[fact.theorem] is fact else None
-        return self.behind(self.grounds([fact.theorem], own))
-
     def _checks(self, facts: Sequence[Fact]) -> None:
         """Conditions to meet. One that is evident, or that restates a line, is only named."""
         evident, restated = list[Phrase](), list[Phrase]()
         for fact in distinct(facts):
-            title = _title(fact)
+            title = title_of(fact)
             if (
                 title.startswith(("definedness", "needed for", "the declaration"))
                 and not fact.scripts
@@ -339,12 +254,12 @@ class ProofOutline(Lines):
             ):
                 cites = self.cite_fact(twin) if twin is not fact else self.cites(steps)
                 (restated if cites else evident).append(
-                    [*_in_words(title), *([" holds by ", *listed(cites)] if cites else [])]
+                    [*in_words(title), *([" holds by ", *listed(cites)] if cites else [])]
                 )
             elif title == "the objective" and not steps:
                 self._same_objective(fact.statement)
             elif not steps:
-                evident.append(_in_words(title))
+                evident.append(in_words(title))
             else:
                 self.cite_fact(fact)
         if restated:
@@ -363,109 +278,3 @@ class ProofOutline(Lines):
             self._say(
                 ["Multiplied out, the objectives agree:"], Display([sides[0], " = ", sides[1]])
             )
-
-    def _formula(self, fact: Fact) -> list[Phrase]:
-        statement, title = self._stated(fact.statement), _title(fact)
-        if self.facts[fact.theorem] is not fact and title != "the claim":
-            return self.cite_fact(self.facts[fact.theorem])
-        if fact.reason.endswith(_DECIDED) or "by induction" in fact.reason:
-            return self._decided(fact, statement, title)
-        shown, home = Display([statement]), None
-        is_of_the_claim = fact.theorem.hypotheses <= self._hypotheses
-        if isinstance(member := inside_quantifiers(statement)[0], Subgradient):
-            shown.content = self._with_its_meaning(statement, member)
-        if fact.uses and isinstance(fact.uses[0].statement, str) and not fact.uses[0].about:
-            source = fact.uses[0]
-            self.cite_fact(source)
-            is_given = source not in self._optima or title.startswith(("feasibility", "needed"))
-            home = self._homes.get(source) if is_given else None
-            if home is not None and not home.words:
-                home.words = ["The optimum of ", self._optima[source], " is feasible, so"]
-        elif not fact.uses and not is_of_the_claim and not title.startswith("cited"):
-            home = self._homes.get("suppose")
-        if home is not None and (statement, home) in self._housed:
-            shown = self._housed[statement, home]
-        elif home is not None:
-            self._housed[statement, home] = shown
-            shown.remark = (
-                _in_words(title.removeprefix("suppose").strip())
-                if title.startswith("stationarity")
-                else ()
-            )
-            home.displays.append(shown)
-        elif not fact.uses and not title.startswith(("some subgradient", "the rules")):
-            lead = "For all to be defined," if title.startswith("needed") else "By hypothesis,"
-            if title.startswith("cited: "):
-                lead = f"By a cited law ({title.removeprefix('cited: ').rstrip('.')}),"
-            elif not is_of_the_claim:
-                lead = f"{title}," if title.startswith("suppose, ") else "Suppose that"
-            self._say([lead], shown)
-        else:
-            self._say(self._reason(fact, title), shown)
-        return [[shown]]
-
-    def _with_its_meaning(self, statement: Condition, member: Subgradient) -> Phrase:
-        """A subgradient of a 1-norm or a kink is spelt out, since cases will rest on it."""
-        is_plain = not isinstance(member.function, Norm) or isinstance(
-            member.function.order, Constant
-        )
-        meaning = explicit(member) if is_plain else None
-        return [statement] if meaning is None else [statement, ", that is, ", self._stated(meaning)]
-
-    def _reason(self, fact: Fact, title: str) -> Phrase:
-        used = [u for u in fact.uses if not _title(u).startswith(("definedness", "needed for"))]
-        if title.startswith("summed over"):
-            terms, weight = listed(self.cite_fact(used[0]) or [["the terms"]]), fact.about
-            if isinstance(weight, Expression) and weight != ONE:
-                return ["Multiplying ", *terms, " by ", weight, " and summing gives"]
-            return ["Summing ", *terms, " gives"]
-        if title == "some subgradient":
-            return ["Take a subgradient"]
-        used = [u for u in used if not u.reason.endswith(_DECIDED) or self._cited_by(u)]
-        cites = [cite for u in used for cite in self.cite_fact(u)]
-        if title.startswith("the subgradient"):
-            return ["By ", *listed(cites), f" and the form of {title},"]
-        if title.startswith("optimality"):
-            return [_GROWTH, *([", by ", *listed(cites)] if cites else []), ","]
-        return [f"Since {title}", *([", and by ", *listed(cites)] if cites else []), ","]
-
-    def _decided(self, fact: Fact, statement: Condition, title: str) -> list[Phrase]:
-        grounds = self.grounds([fact.theorem], fact.theorem)
-        if self.facts[fact.theorem] is not fact:
-            grounds = Grounds([fact.theorem], [])
-        is_plain = not any(map(self._is_decided, grounds.steps))
-        if title in ("entry by entry", "definedness") and is_plain:
-            return self.cites(grounds.steps)
-        if title == "the claim" and is_plain and not grounds.steps:
-            whose = "That is the claim, once" if self.passages else "The claim is plain once"
-            self._say([f"{whose} both sides are multiplied out and like terms are collected"])
-            return []
-        opening: Phrase = [] if title in _UNTITLED else ["for ", *_in_words(title)]
-        if title.startswith(("the claim, ", "term by term", "a square", "by ", "after ", "at ")):
-            opening = [title.removeprefix("the claim, ").replace("a square", "as a square")]
-        if "by induction" in fact.reason and (start := start_of_induction(fact.theorem)):
-            opening += self.spelt(lambda: [", which starts from ", self.reader.closed(start)], [])
-        is_an_order = isinstance(statement, Relation) and statement.is_loewner
-        if is_an_order and title == "the claim" and (vector := arbitrary_vector(fact.theorem)):
-            words = ["Compare the quadratic forms of the two sides at any vector "]
-            self._say([*words, self.reader.read(vector)])
-        if fact.statement == FALSE:
-            self.line(statement, [], grounds)
-            last = self.passages[-1]
-            last.words, last.displays = [*last.words, ", we reach a contradiction"], []
-            return []
-        count, shown = len(self.passages), self.line(statement, opening, grounds)
-        if fact.reason.startswith("in the target") and self.passages[count:]:
-            self.passages[-1].opens_paragraph = True
-        return [[shown]]
-
-
-def _entrywise(value: Any) -> Any:
-    """An array that is put together from arrays of entries, as one of those."""
-    if not any(isinstance(part, Stack) for part in value.walk()) or isinstance(value, Shorthand):
-        return value
-    value = unbroadcast(simplified(value))
-    if isinstance(value, Stack) or not any(isinstance(part, Stack) for part in value.walk()):
-        return value
-    indices = fresh_indices(value.shape, value)
-    return stack(simplified(value[indices]), *indices)

@@ -17,7 +17,7 @@ from rsvm_sym.calculus.terms import terms_of
 from rsvm_sym.errors import DerivationError, Error
 from rsvm_sym.kernel.terms import REAL, TRUE, IndexType, Term, function, name_of, opened, substitute
 from rsvm_sym.language import conditions
-from rsvm_sym.language.abstract import AbstractGradient, OfAClass
+from rsvm_sym.language.abstract import Abstract, AbstractGradient, OfAClass
 from rsvm_sym.language.annotations import Named
 from rsvm_sym.language.arithmetic import add, multiply, split_coefficient
 from rsvm_sym.language.expression import ZERO, Constant, Expression, as_expression, constant
@@ -30,7 +30,7 @@ from rsvm_sym.language.piecewise import Abs, Cases, Maximum, choose, largest, ma
 from rsvm_sym.language.sizes import Dim
 from rsvm_sym.language.symbols import Declaration, Index, Symbol, axes_in
 from rsvm_sym.prove.explanation.contraction import contracted, vector_of
-from rsvm_sym.prove.statement.formulas import Formulation, reciprocal, sizes_of
+from rsvm_sym.prove.statement.formulas import Formulation, reciprocal, signed_power, sizes_of
 
 _COMPARISONS = {"le": "<=", "lt": "<", "eq": "=="}
 _INVERSES = ("inverse", "symmetric_inverse")
@@ -45,7 +45,9 @@ class TermReader:
     ) -> None:
         self._names, self._normal = names, normal
         parts = distinct(part for node in nodes for part in node.walk())
-        self._functions = [part for part in parts if isinstance(part, OfAClass)]
+        stated = [part for part in parts if isinstance(part, OfAClass)]
+        gradients = (f for f in stated if isinstance(f, AbstractGradient))
+        self._functions = [*stated, *(Abstract.make(f.args, f.attributes) for f in gradients)]
         self._matrices = [
             p for p in parts if len(getattr(p, "shape", ())) == 2 and p.args and not p.free_indices
         ]
@@ -208,6 +210,10 @@ class TermReader:
             case "forall":
                 indices, (body,) = self._opened(term.args[0])
                 return body if body == conditions.FALSE else conditions.forall(body, *indices)
+            case "multiply" if term.args[-1].op == "raise" and term is signed_power(
+                *term.args[-1].args
+            ):
+                return self.read(term.args[-1])
             case "implies" if term.args[0] is TRUE:
                 return self.read(term.args[1])
         return _combined(term, [*map(self.read, term.args)])

@@ -369,6 +369,11 @@ def _power(e: Power, base: Term, exponent: Term) -> Term:
         return base ** int(exponent.label)
     if not is_integer(e.exponent) or is_nonneg(e.base):
         return base**exponent
+    return signed_power(base, exponent)
+
+
+def signed_power(base: Term, exponent: Term) -> Term:
+    """A whole power of a base of either sign."""
     return terms.choice((base < 0) & make("odd", exponent), -1, 1) * base**exponent
 
 
