@@ -141,3 +141,12 @@ def test_no_repair_is_an_order_of_matrices_that_only_zero_meets():
     S, R = rs.data("S", n, n, psd=True), rs.data("R", n, n, psd=True)
     repair = rs.check(rs.holds(S @ S >> R @ R, given=[S >> R]), examples=20).refutation.repair
     assert repair is None or (repair.old, repair.new) != (S, -S)
+
+
+def test_no_repair_merges_two_matrices_or_makes_terms_cancel():
+    P, S = rs.data("P", n, n, pd=True), rs.data("S", n, n, psd=True)
+    claim = rs.holds(rs.norm(rs.inv(P + S) @ P, "spectral") <= 1)
+    repair = rs.check(claim, examples=20).refutation.repair
+    assert repair is None or not repair.kind.startswith("wrong symbol")
+    assert search._cancellations(rs.norm(u - s * v - v + s * v) <= t) == 2
+    assert search._cancellations(s + t <= t + 1) == 2 and not search._cancellations(s <= t)

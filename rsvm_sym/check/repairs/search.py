@@ -9,6 +9,7 @@ from itertools import chain, islice, product
 
 import numpy as np
 
+from rsvm_sym.calculus.terms import terms_of
 from rsvm_sym.check.findings import WrongDerivation
 from rsvm_sym.check.repairs import derived, hypotheses, slips
 from rsvm_sym.check.repairs.fitted import fitted_factor
@@ -30,7 +31,7 @@ from rsvm_sym.claims.statement import formulas_of
 from rsvm_sym.claims.verdict import Repair
 from rsvm_sym.deadline import check_time, seconds_left
 from rsvm_sym.language.arithmetic import Plus
-from rsvm_sym.language.conditions import Or, Relation, negation
+from rsvm_sym.language.conditions import Condition, Or, Relation, negation
 from rsvm_sym.language.expression import ZERO, Constant
 from rsvm_sym.language.likeness import likeness
 from rsvm_sym.language.node import distinct
@@ -69,6 +70,21 @@ def repair_of(claim: Claim, witness: Instance, failure: Point, test: Test) -> Re
     return None
 
 
+def _cancellations(condition: Condition) -> int:
+    """How many terms stand beside their negatives, in one sum or across a comparison."""
+    sums = [part.args for part in condition.walk() if isinstance(part, Plus)]
+    for part in (p for p in condition.walk() if isinstance(p, Relation) and not p.gradients):
+        if not any(side.may_be_infinite for side in part.args):
+            sums.append((*terms_of(part.left), *(-term for term in terms_of(part.right))))
+    return sum(-term in terms for terms in sums for term in terms if not term.may_be_infinite)
+
+
+def _merges_two_symbols(candidate: Amendment, claim: Claim) -> bool:
+    """That leaves a special case of an inequality, and seldom the one that was meant."""
+    is_poorer = len(symbols_of(candidate.claim)) < len(symbols_of(claim))
+    return is_poorer and candidate.kind.startswith("wrong symbol") and not is_an_equation(claim)
+
+
 def _is_trivial(candidate: Claim, claim: Claim) -> bool:
     """Whether it sets a thing against itself, compares bare numbers, or drops an optimum."""
     stated, written = both(candidate)
@@ -83,6 +99,8 @@ def _is_trivial(candidate: Claim, claim: Claim) -> bool:
                     return True
             elif isinstance(part, Or) and any(negation(c) in part.args for c in part.args):
                 return True
+        if _cancellations(new) > _cancellations(old):
+            return True
         return not new.symbols or any(s.role == "optimal" for s in {*old.symbols} - {*new.symbols})
     return False
 
@@ -171,7 +189,10 @@ class _RepairSearch:
     def _looseness(self, candidate: Amendment) -> float | None:
         check_time()
         with suppress(*_UNFIT):
-            if not _is_trivial(candidate.claim, self._claim):
+            is_a_special_case = isinstance(self._claim, Holds) and _merges_two_symbols(
+                candidate, self._claim
+            )
+            if not (is_a_special_case or _is_trivial(candidate.claim, self._claim)):
                 return self._screen.looseness(candidate.claim)
         return None
 
