@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Mapping, Sequence
+from decimal import Decimal
 from fractions import Fraction
 from numbers import Integral, Real
 from typing import Any
@@ -13,6 +14,7 @@ from rsvm_sym.language.printing.notation import TEXT, Row
 from rsvm_sym.language.printing.page import Page
 
 _LONGEST_PROVISO = 160
+_LONGEST_DENOMINATOR = 10**15
 
 
 def value_text(value: Any) -> str:
@@ -24,6 +26,13 @@ def value_text(value: Any) -> str:
     if isinstance(value, Real) and not isinstance(value, Fraction | Integral):
         return f"{float(value) + 0.0:.10g}"
     return str(value)
+
+
+def _legible(value: Any) -> str:
+    """As `value_text`, but a fraction that nobody could compare by eye is cut to ten digits."""
+    if isinstance(value, Fraction) and value.denominator > _LONGEST_DENOMINATOR:
+        return f"{Decimal(value.numerator) / value.denominator:.10g}…"
+    return value_text(value)
 
 
 def counted(number: int, noun: str) -> str:
@@ -87,7 +96,7 @@ def evidence(verdict: Verdict) -> dict[str, list[str]]:
     if verdict.witness is not None:
         facts |= _witness_facts(verdict, verdict.witness)
     if refutation := verdict.refutation:
-        facts["there"] = [f"{name} = {value_text(v)}" for name, v in refutation.values.items()]
+        facts["there"] = [f"{name} = {_legible(v)}" for name, v in refutation.values.items()]
         facts["broken"] = list(refutation.broken)
         facts["arithmetic"] = ["exact" if refutation.exact else "floating point"]
         facts["correction"] = (refutation.correction or "").splitlines()

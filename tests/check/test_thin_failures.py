@@ -144,3 +144,17 @@ LATE = {
 @pytest.mark.parametrize("name", LATE)
 def test_a_sum_outgrows_its_bound_only_after_many_terms(name):
     assert grade(rs.holds(LATE[name]), examples=20, prove=False).status == "refuted"
+
+
+def test_gradient_descent_has_no_linear_rate_without_strong_convexity():
+    # By hand: Huber's function of width 1/121, from 1, leaves 1/242 after 60 steps; 0.9⁶⁰ < 1/500.
+    (n,) = rs.dims("n")
+    u, z, f = rs.data("u", T + 1, n), rs.data("z", n), rs.convex_function("f", n, smooth=p)
+    given = [rs.eq(u[step + 1], u[step] - f.grad(u[step]) / p), rs.eq(f.grad(z), 0)]
+    claim = rs.holds(f(u[T]) - f(z) <= p * rs.norm(u[0] - z) ** 2 * 0.9**T, given=given)
+    assert grade(claim, examples=10, prove=False).status == "refuted"
+
+
+def test_a_long_fraction_beside_a_witness_is_shown_by_its_first_digits():
+    verdict = grade(rs.holds(LATE["harmonic"]), examples=20, prove=False)
+    assert "left side = 4.8745" in str(verdict)

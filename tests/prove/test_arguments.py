@@ -230,7 +230,7 @@ def test_an_induction_shows_its_start():
 
 def test_a_comparison_names_its_point():
     best = rs.minimize(rs.norm(A @ w - b) ** 2 / 2 + lam * rs.norm(w, 1)).optimum()["w"]
-    text = words(rs.holds(lam * rs.norm(best, 1) <= rs.norm(b) ** 2 / 2))
+    text = words(rs.holds(lam * rs.norm(best, 1) <= rs.dot(b, b) / 4))
     assert "is no worse than w = 0" in text and "for each" not in text.replace("For each", "")
 
 

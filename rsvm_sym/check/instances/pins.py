@@ -4,20 +4,23 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from itertools import product
+from itertools import islice, product
 from random import Random
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from rsvm_sym.atoms.eigenvalues import LAMBDA_MIN
+from rsvm_sym.calculus.terms import terms_of
 from rsvm_sym.check.instances.declarations import meets_declaration
 from rsvm_sym.deadline import check_time
+from rsvm_sym.language.annotations import unannotated
+from rsvm_sym.language.arithmetic import add
 from rsvm_sym.language.conditions import Condition, Relation
 from rsvm_sym.language.expression import Expression, bits_of
 from rsvm_sym.language.indexing import broadcast, root_and_positions, stack, subscripts_of
 from rsvm_sym.language.node import distinct
-from rsvm_sym.language.symbols import Index, Symbol
+from rsvm_sym.language.symbols import Declaration, Index, Symbol
 from rsvm_sym.numbers.elementary import Probed, residuals
 from rsvm_sym.numbers.evaluation import evaluate
 from rsvm_sym.numbers.instance import Instance
@@ -61,6 +64,19 @@ def pins_in(condition: Condition) -> Iterator[Pin]:
                 break
 
 
+def _offsets(relation: Relation) -> Iterator[Pin]:
+    """An equation is solved for free data that are only added in it, as a tilt is in ∇f(u) = 0."""
+    if relation.operator == "==" and not relation.free_indices:
+        for side, other in (relation.args, relation.args[::-1]):
+            terms = terms_of(unannotated(side))
+            for place, term in enumerate(terms):
+                is_free = isinstance(term, Symbol) and term.declaration == Declaration()
+                if is_free and term.role == "data" and term.shape == relation.operand_shape:
+                    rest = other - add(*terms[:place], *terms[place + 1 :])
+                    if term not in rest.symbols:
+                        yield Pin(term, "==", broadcast(rest, term.shape))
+
+
 class Pins:
     """What can be met by construction, of lowered premises."""
 
@@ -68,6 +84,7 @@ class Pins:
         self.whole = [pin for condition in premises for pin in pins_in(condition)]
         parts = (part.condition for condition in premises for part in residuals(condition))
         relations = [c for c in parts if isinstance(c, Relation) and not any(pins_in(c))]
+        self.whole += [pin for relation in relations for pin in islice(_offsets(relation), 1)]
         self._steps = [step for relation in relations if (step := _step_of(relation))]
         self._orders = [r for r in relations if getattr(r.left, "atom", None) is LAMBDA_MIN]
 

@@ -32,6 +32,8 @@ from rsvm_sym.numbers.point import NO, YES, Point
 
 LARGEST_SIZE = 64
 MAX_ENTRIES = 20_000
+# Each step of least squares costs the cube of the number of unknowns.
+_MOST_SETTLED = 600
 
 
 class Space:
@@ -182,7 +184,8 @@ class Space:
 
     def settled(self, instance: Instance) -> Instance | None:
         """A nearby instance that meets the premises, with round numbers if there is one."""
-        if not self._constrained or self._credit <= 0:
+        unknowns = sum(instance.values[symbol].size for symbol in self._constrained)
+        if not 0 < unknowns <= _MOST_SETTLED or self._credit <= 0:
             return None
         self._credit -= 1
         found = self.equations.solve(Point.of(instance, rigorous=False))

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
 from functools import partial
 from itertools import combinations
 from random import Random
+from typing import Any
 
 import numpy as np
 
@@ -14,12 +15,14 @@ from rsvm_sym.check.instances.declarations import meets_declaration
 from rsvm_sym.check.instances.random_instances import draw_at
 from rsvm_sym.check.instances.space import Space
 from rsvm_sym.language.abstract import OfAClass
+from rsvm_sym.language.expression import Expression
 from rsvm_sym.language.node import Node
 from rsvm_sym.language.symbols import Symbol
 from rsvm_sym.numbers.instance import Instance
 
 _EIGENVALUES = (1, 1, 30, 1000)
 _STEPS, _MOST_WORK = (4, 7), 100
+_HORIZONS, _MOST_WORK_OF_A_DESCENT = (10, 60, 150), 25_000
 _WIDTHS = tuple(Fraction(1, k) for k in (1, 2, 3, 4, 5, 7, 10))
 
 
@@ -50,32 +53,64 @@ def ill_conditioned(space: Space, random: Random, count: int) -> Iterator[Instan
                 yield instance
 
 
+def _smooth_functions(nodes: Iterable[Node]) -> list[tuple[Expression, ...]]:
+    """The tables of each: its slopes, offsets, width, tilt and level."""
+    parts = (part for node in nodes for part in node.walk() if isinstance(part, OfAClass))
+    return list(dict.fromkeys(f.tables[:5] for f in parts if f.kind == "smooth"))
+
+
+def _points(space: Space) -> list[Symbol]:
+    return [s for s in space.continuous if s.shape and s.declaration.lower is None]
+
+
+def _huber(tables: tuple[Expression, ...], width: Fraction) -> dict[Expression, int | Fraction]:
+    return dict(zip(tables, (1, 0, width, 0, 0), strict=True))
+
+
+def _levelled(space: Space, base: Instance, levels: Mapping[Any, Any]) -> Iterator[Instance]:
+    values = {
+        s: np.full(base.shape(s.shape), Fraction(level), dtype=object)
+        for s, level in levels.items()
+        if s in space.symbols
+    }
+    if space.contains(instance := space.pinned(base.extended(values))):
+        yield instance
+
+
 def huber_functions(
     space: Space, nodes: Iterable[Node], random: Random, count: int
 ) -> Iterator[Instance]:
     """Each smooth function as Huber's on a line, the worst case of most first-order methods."""
-    parts = (part for node in nodes for part in node.walk() if isinstance(part, OfAClass))
-    functions = list(dict.fromkeys(f.tables[:5] for f in parts if f.kind == "smooth"))
+    functions = _smooth_functions(nodes)
     axes = {size for tables in functions for size in tables[0].shape}
     bases: dict[tuple[int, ...], Instance | None] = {}
     for _ in range(count if functions else 0):
         sizes = {size: 1 if size in axes else random.choice((1, 2, 3)) for size in space.sizes}
-        # Drawing is slow where it has to solve a premise, such as that a gradient is 0.
+        # Drawing is slow where it has to solve a premise.
         if (key := tuple(sizes.values())) not in bases:
             bases[key] = draw_at(space, sizes, 0, random)
         if drawn := bases[key]:
-            points = (s for s in space.continuous if s.shape and s.declaration.lower is None)
-            levels: dict[object, int | Fraction] = {s: random.randrange(2) for s in points}
+            levels: dict[Any, Any] = {s: random.randrange(2) for s in _points(space)}
             for tables in functions:
-                levels |= zip(tables, (1, 0, random.choice(_WIDTHS), 0, 0), strict=True)
-            values = {
-                s: np.full(drawn.values[s].shape, Fraction(level), dtype=object)
-                for s, level in levels.items()
-                if isinstance(s, Symbol) and s in drawn.values
-            }
-            instance = space.pinned(drawn.extended(values))
-            if space.contains(instance):
-                yield instance
+                levels |= _huber(tables, random.choice(_WIDTHS))
+            yield from _levelled(space, drawn, levels)
+
+
+def long_descents(space: Space, nodes: Iterable[Node], random: Random) -> Iterator[Instance]:
+    """Many steps from 1 towards 0 on a narrow Huber function, on which no linear rate holds."""
+    functions = _smooth_functions(nodes)
+    axes = {size for tables in functions for size in tables[0].shape}
+    for count in _HORIZONS if functions and space.pins.has_recurrences else ():
+        if short := draw_at(space, dict.fromkeys(space.sizes, 1), 0, random):
+            sizes = {size: k if size in axes else count for size, k in short.sizes.items()}
+            base = Instance(sizes, dict(short.values))
+            longer = [s for s, a in short.values.items() if a.shape != base.shape(s.shape)]
+            levels: dict[Any, Any] = {s: next(iter(short.values[s].flat), 0) for s in longer}
+            levels |= {s: int(s in longer) for s in _points(space)}
+            for tables in functions:
+                levels |= _huber(tables, Fraction(1, 2 * count + 1))
+            if space.work(sizes) <= _MOST_WORK_OF_A_DESCENT:
+                yield from _levelled(space, base, levels)
 
 
 def tight_recurrences(space: Space) -> Iterator[Instance]:

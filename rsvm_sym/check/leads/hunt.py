@@ -36,6 +36,7 @@ from rsvm_sym.check.leads.extremal import (
     exact_fits,
     huber_functions,
     ill_conditioned,
+    long_descents,
     nearby_points,
     tight_recurrences,
 )
@@ -125,6 +126,7 @@ class Hunt:
         self.open_leads += any(map(trial.casts_doubt, sparse))
         if not is_costly:
             self._screen(tight_recurrences(space), is_blind=True)
+            self._screen(long_descents(space, trial.stated, Random(self._seed)), is_blind=True)
             self._screen(ill_conditioned(space, Random(self._seed), 4 * effort), is_blind=True)
         if len(trial.programs) > 1 and not trial.is_local:
             self._screen(nearby_points(space, Random(self._seed), min(effort, 60)))
