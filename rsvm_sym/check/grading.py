@@ -43,6 +43,7 @@ from rsvm_sym.errors import (
     ModelError,
     NotConvexError,
 )
+from rsvm_sym.garbage import seldom_collecting
 from rsvm_sym.language.node import distinct
 from rsvm_sym.language.printing.notation import TEXT
 from rsvm_sym.language.printing.page import Page
@@ -50,7 +51,6 @@ from rsvm_sym.language.program import programs_in
 from rsvm_sym.numbers.instance import Instance
 from rsvm_sym.numbers.undecided import Inconclusive, Outside
 from rsvm_sym.prove import differences, search
-from rsvm_sym.prove.garbage import seldom_collecting
 from rsvm_sym.prove.implied_conditions import without_implied
 from rsvm_sym.prove.verdicts import together
 from rsvm_sym.solve.optimal_set.other_optima import Depth

@@ -12,6 +12,7 @@ from rsvm_sym.documents.gathering import facts_in, phrases
 from rsvm_sym.documents.loading.passages import Passage
 from rsvm_sym.documents.meaning.facts import Facts, Surroundings, TextFact, facts_of
 from rsvm_sym.documents.meaning.indices import indices_in
+from rsvm_sym.documents.meaning.statements import trees_of
 from rsvm_sym.documents.parsing.clauses import INDEX_LETTERS, shown
 from rsvm_sym.documents.parsing.parser import split
 from rsvm_sym.documents.parsing.problems import (
@@ -61,6 +62,11 @@ class Posed:
     problem: Written | None = None
     failure: UnreadError | None = None
     primal: "Posed | None" = None
+
+    @property
+    def names(self) -> set[str]:
+        trees = trees_of(self.problem) if self.problem else ()
+        return {name for tree in trees for name in tree.names()}
 
     @property
     def is_a_step(self) -> bool:

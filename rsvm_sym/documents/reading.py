@@ -28,6 +28,7 @@ from rsvm_sym.documents.meaning.sizes import ClashError
 from rsvm_sym.documents.outline import Outline, Posed, outline_of
 from rsvm_sym.documents.parsing.syntax import UnreadError
 from rsvm_sym.errors import Error
+from rsvm_sym.garbage import seldom_collecting
 from rsvm_sym.runner.results import Remark
 
 _MOST_DISPLAYS_BETWEEN = 3
@@ -53,6 +54,7 @@ class Document:
     unread: list[Remark] = field(default_factory=list)
 
 
+@seldom_collecting()
 def read_document(path: Path, shown: str) -> Document:
     """Read a file, which reports call `shown`. Nothing is checked yet."""
     loaded = load_document(path, shown)

@@ -33,7 +33,7 @@ from rsvm_sym.language.piecewise import pos
 from rsvm_sym.language.program import Program
 from rsvm_sym.language.symbols import Index, Symbol, symbol
 from rsvm_sym.prove.analysis.in_play import products_of
-from rsvm_sym.prove.expression_of_form import FormReader
+from rsvm_sym.prove.expression_of_form import FormReader, multiplied_out
 from rsvm_sym.prove.forms import Translator
 from rsvm_sym.prove.isolated_unknown import completed, in_components, isolate, replaced
 from rsvm_sym.prove.partial_minima import minimised_out
@@ -97,8 +97,8 @@ def _renamed_parts(start: Program, end: Program) -> Iterator[Point]:
 
 def _entrywise(array: Expression) -> Expression:
     """With sums against a diagonal worked out."""
-    at, translator = fresh_indices(array.shape, array), Translator([array])
-    return stack(FormReader(translator, [array]).polynomial(translator.polynomial(array[at])), *at)
+    at = fresh_indices(array.shape, array)
+    return stack(multiplied_out(array[at], array), *at)
 
 
 def _is_only_squared(program: Program, v: Symbol) -> bool:

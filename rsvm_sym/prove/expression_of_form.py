@@ -95,3 +95,9 @@ class FormReader:
                 body = translator.algebra.instance(atom, [*map(translator.slot, indices)])
                 return sum_over(self.polynomial(body), *indices)
         raise DerivationError(f"a factor of the kind {atom.kind!r} cannot be written out.")
+
+
+def multiplied_out(scalar: Expression, source: Node) -> Expression:
+    """The normal form of a scalar, in the words of the formula that it comes from."""
+    translator = Translator([source])
+    return FormReader(translator, [source]).polynomial(translator.polynomial(scalar))

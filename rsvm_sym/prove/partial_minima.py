@@ -14,8 +14,7 @@ from rsvm_sym.language.indexing import broadcast
 from rsvm_sym.language.piecewise import maximum, minimum
 from rsvm_sym.language.program import Program
 from rsvm_sym.language.symbols import Symbol
-from rsvm_sym.prove.expression_of_form import FormReader
-from rsvm_sym.prove.forms import Translator
+from rsvm_sym.prove.expression_of_form import multiplied_out
 from rsvm_sym.prove.isolated_unknown import Bound, in_components, isolate
 
 
@@ -33,9 +32,7 @@ def _bounds(program: Program, v: Symbol) -> Iterator[Bound]:
 def _stationary(program: Program, v: Symbol) -> Bound | None:
     equation = in_components(eq(unannotated(grad(program.cost, v)), 0))
     assert isinstance(equation, Relation)
-    translator = Translator([equation])
-    slope = FormReader(translator, [equation]).polynomial(translator.polynomial(equation.left))
-    return isolate(eq(slope, 0), v)
+    return isolate(eq(multiplied_out(equation.left, equation), 0), v)
 
 
 def minimised_out(

@@ -25,6 +25,7 @@ from rsvm_sym.claims.verdict import Verdict
 from rsvm_sym.deadline import OutOfTime, until
 from rsvm_sym.derive.counterpart import counterpart
 from rsvm_sym.errors import Error
+from rsvm_sym.garbage import seldom_collecting
 from rsvm_sym.kernel.theorems import Theorem
 from rsvm_sym.language.conditions import Relation
 from rsvm_sym.language.expression import ONE
@@ -44,7 +45,6 @@ from rsvm_sym.prove.condition_search import ConditionSearch
 from rsvm_sym.prove.derivations import Derivations
 from rsvm_sym.prove.equal_values import equal_values
 from rsvm_sym.prove.fallbacks import fallbacks_for
-from rsvm_sym.prove.garbage import seldom_collecting
 from rsvm_sym.prove.guided_search import GuidedSearch, Route
 from rsvm_sym.prove.optima import Point, require_convex
 from rsvm_sym.prove.scripts import hints_of

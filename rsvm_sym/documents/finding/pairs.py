@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rsvm_sym.documents.loading.files import is_named
-from rsvm_sym.documents.meaning.statements import trees_of
 from rsvm_sym.documents.outline import Outline, Posed
 from rsvm_sym.documents.parsing.clauses import INDEX_LETTERS
 from rsvm_sym.documents.parsing.syntax import UnreadError, stem
@@ -45,12 +44,9 @@ class ProblemPair:
 
 
 def _letters(site: Posed) -> set[str]:
-    names = (
-        {name for tree in trees_of(site.problem) for name in tree.names()}
-        if site.problem
-        else set()
-    )
-    return {stem(name).lower() for name in names - {*INDEX_LETTERS, "T", "R_bb", "R", "n", "m"}}
+    return {
+        stem(name).lower() for name in site.names - {*INDEX_LETTERS, "T", "R_bb", "R", "n", "m"}
+    }
 
 
 def _listed(site: Posed) -> set[str]:

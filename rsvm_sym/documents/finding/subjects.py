@@ -5,8 +5,7 @@ from collections.abc import Iterator
 
 from rsvm_sym.documents.finding.comparisons import name_of
 from rsvm_sym.documents.finding.prose import unknown_words
-from rsvm_sym.documents.meaning.statements import trees_of
-from rsvm_sym.documents.outline import Outline, Posed
+from rsvm_sym.documents.outline import Outline
 
 _SENTENCES_OF_A_CASE = 2
 _SUPPOSITION = re.compile(
@@ -43,16 +42,8 @@ def _rivals(outline: Outline, first: int) -> Iterator[tuple[int, bool]]:
     start = outline.section_of(first)
     for site in (s for s in outline.sites if s.at == first):
         for other in (s for s in outline.sites if start <= s.at < first and not s.is_a_step):
-            if _names(other) & _names(site):
-                yield other.at, _names(other) == _names(site)
+            if other.names & site.names:
+                yield other.at, other.names == site.names
     heads = [(at, chain.args[0]) for at, chain in outline.equations if start <= at <= first]
     own = [head for at, head in heads if at == first]
     yield from ((at, True) for at, head in heads if at < first and head in own)
-
-
-def _names(site: Posed) -> set[str]:
-    return (
-        {name for tree in trees_of(site.problem) for name in tree.names()}
-        if site.problem
-        else set()
-    )

@@ -1,4 +1,4 @@
-"""Keeping Python's search for cycles out of a check's time."""
+"""Keeping Python's search for cycles out of the time of a check, or of reading a document."""
 
 import gc
 from collections.abc import Iterator
