@@ -5,6 +5,7 @@ on. Times are CPU times, those of z3's process included.
 """
 
 import argparse
+import gc
 import statistics
 import time
 from collections.abc import Sequence
@@ -51,6 +52,7 @@ def reference_seconds() -> float:
 
 
 def attempt(claim: rs.Claim) -> Result:
+    gc.collect()  # What earlier claims left behind would be charged to this one.
     start = cpu_seconds()
     try:
         verdict = grade(claim, test=False, timeout=TIMEOUT)
