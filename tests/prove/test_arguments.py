@@ -246,3 +246,11 @@ def test_an_induction_shows_its_step_for_a_ratio_of_undeclared_sign():
     given = [lam <= 1, d[k + 1] <= (1 - lam) * d[k]]
     text = words(rs.holds(d[n] <= (1 - lam) ** n * d[0], given=given))
     assert "d_k ≤ (1 − λ)^k d[0] ⟹ d_{k + 1} ≤ (1 − λ)^(k + 1) d[0]" in text and "by ." not in text
+
+
+def test_a_constraint_is_cited_where_only_its_sign_is_used():
+    # Without z ≥ 0, the point z = −√λ is stationary too.
+    z = rs.variable("z")
+    least = rs.minimize(lam / z + z, sign=z >= 0).optimum().value
+    text = words(rs.identity(least, 2 * rs.sqrt(lam)))
+    assert "(c) z* ≥ 0" in text and "(a), (b) and (c)" in text

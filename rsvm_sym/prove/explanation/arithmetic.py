@@ -50,11 +50,11 @@ class Decided:
     """A step that z3 decided, beside the certificate that replaced it."""
 
     def __init__(self, step: Theorem, session: Session) -> None:
-        self.goal, self._signs, self._session = step.conclusion, step.premises[0], session
+        self.goal, self.signs, self._session = step.conclusion, step.premises[0], session
         self._checked = checked = session.finished(step)
         self.is_trusted = checked.rule == "oracle"
         self.premises = [p for p in step.premises[1:] if session.finished(p) in checked.premises]
-        self._normaliser = normaliser_under(self._signs.conclusion)
+        self._normaliser = normaliser_under(self.signs.conclusion)
         self.normal = self._normaliser.polynomial
 
     def _lemmas(self) -> list[Theorem]:
@@ -139,14 +139,14 @@ class Decided:
         context = Context(Session())
         context.session.smt = self._session.smt
         known = [assume(premise.conclusion) for premise in premises]
-        context.signed = [assume(self._signs.conclusion)]
+        context.signed = [assume(self.signs.conclusion)]
         context.session.finished(context.by_smt(finding, known, QUICK_EFFORT))
         if context.session.shortfalls:
             raise Stuck("what a case gives has no certificate")
 
     def _core(self, goal: Term, known: Sequence[Term]) -> list[Theorem] | None:
         """The premises from which z3 finds that the goal follows, beside what is known."""
-        encoding, facts = self._session.encoding(self._signs), self._facts()
+        encoding, facts = self._session.encoding(self.signs), self._facts()
         fixed = [encoding.formula(self.normal(formula)) for formula in (~goal, *known)]
         stated = [encoding.formula(self.normal(fact.conclusion)) for fact in facts]
         core = self._session.smt.ask(encoding, fixed, stated, QUICK_EFFORT).core

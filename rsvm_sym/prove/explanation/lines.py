@@ -25,6 +25,7 @@ from rsvm_sym.prove.explanation.arithmetic import (
 from rsvm_sym.prove.explanation.landmarks import matrix_behind, vector_tried
 from rsvm_sym.prove.explanation.reader import TermReader
 from rsvm_sym.prove.facts import Fact
+from rsvm_sym.prove.tactics.context import needed_signs
 from rsvm_sym.prove.tactics.contractions import MULTIPLIED
 from rsvm_sym.prove.tactics.logic import Stuck
 from rsvm_sym.prove.tactics.session import Session
@@ -128,7 +129,18 @@ class Lines:
 
     def behind(self, grounds: Grounds) -> list[Theorem]:
         """The steps that a line with these grounds cites."""
-        return self.grounds(grounds.decided.premises).steps if grounds.decided else grounds.steps
+        if not (step := grounds.decided):
+            return grounds.steps
+        return self.grounds([*step.premises, *self._constraints_read_by(step)]).steps
+
+    def _constraints_read_by(self, step: Decided) -> list[Theorem]:
+        """The constraints that give a divisor or a radicand of the step its sign."""
+        formulas = [step.goal, *(premise.conclusion for premise in step.premises)]
+        needed = {name for signs in needed_signs(formulas) for name in signs[0].free}
+        lines = self._past_arithmetic(self.grounds([step.signs]).steps) if needed else []
+        facts = (self.facts[line] for line in lines if line in self.facts)
+        constraints = (f.theorem for f in facts if f.reason.startswith("feasibility"))
+        return [line for line in constraints if line.conclusion.free <= needed]
 
     def cites(self, steps: Iterable[Theorem]) -> list[Phrase]:
         """How a sentence refers to each step. One that has no line yet gets one."""
@@ -265,7 +277,7 @@ class Lines:
 
     def _arithmetic(self, step: Decided, statement: Any) -> tuple[Phrase, Phrase]:
         """The words before the statement, and those after it."""
-        cites = self._premises(step.premises)
+        cites = self._premises([*step.premises, *self._constraints_read_by(step)])
         plain = ["by ", *listed(cites)] if cites else []
         if step.is_trusted:
             return [*plain, ", " * bool(plain), "on the word of z3"], ()
