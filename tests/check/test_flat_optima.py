@@ -63,3 +63,11 @@ def test_the_spread_of_a_multiplier_is_that_of_the_dual():
     found = Solved(ConicForm(conic, lambda x, z: {t: np.asarray(x[0]), s: np.asarray(z[0])}))
     assert found.spread(s) == pytest.approx(1, abs=1e-3)
     assert found.spread(t) < 1e-6
+
+
+def test_two_optima_that_differ_are_shown_far_apart():
+    # By hand: the optima are the segment from (1/2, 0) to (0, 1/2).
+    z = rs.variable("z", 2)
+    lasso = rs.minimize((rs.sum(z) - 1) ** 2 / 2 + rs.norm(z, 1) / 2)
+    one, another = rs.check(rs.unique(lasso, "z"), examples=5).refutation.values.values()
+    assert abs(one[0] - another[0]) > 0.2

@@ -109,13 +109,16 @@ class Space:
         return tuple(s for s in self._constrained if any(s in e.symbols for e in equations))
 
     @cached_property
+    def real(self) -> tuple[Symbol, ...]:
+        """The symbols whose entries are real numbers, semidefinite matrices too."""
+        return tuple(
+            s for s in self.symbols if not (s.declaration.is_discrete or s.may_be_infinite)
+        )
+
+    @cached_property
     def continuous(self) -> tuple[Symbol, ...]:
         """The symbols whose entries can each move a little, on their own or with their mirrors."""
-        return tuple(
-            s
-            for s in self.symbols
-            if not (s.declaration.is_discrete or s.declaration.psd or s.may_be_infinite)
-        )
+        return tuple(s for s in self.real if not s.declaration.psd)
 
     @cached_property
     def _constrained(self) -> tuple[Symbol, ...]:

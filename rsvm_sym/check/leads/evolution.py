@@ -33,14 +33,24 @@ def by_evolution(space: Space, slack: Expression, random: Random) -> Iterator[In
 
     The symbols of an equation among the premises keep the values that were drawn.
     """
-    real = (s for s in space.symbols if not (s.declaration.is_discrete or s.may_be_infinite))
-    bred = [s for s in real if s not in space.movable]
+    bred = [s for s in space.real if s not in space.movable]
     for count, reach in _RUNS if {*bred} & {*slack.symbols} else ():
         sizes = dict.fromkeys(space.sizes, count)
         if space.work(sizes) <= _MOST_WORK and (start := draw_at(space, sizes, STYLES - 1, random)):
             breeding = _Breeding(space, slack, bred, start, is_level=count > _LARGEST_FREE)
             if values := breeding.failure(reach, random.getrandbits(32)):
                 yield from filter(space.contains, map(start.extended, roundings(values)))
+
+
+def costs(space: Space, slack: Expression, unknowns: Unknowns, vectors: Any) -> Any:
+    """For each vector: below 0 where the claim fails, and above 1 where a premise does."""
+    check_time()
+    stated = (part.value for premise in space.premises for part in residuals(premise))
+    moved = (room for room in stated if not unknowns.shapes.keys().isdisjoint(room.symbols))
+    slacks, *rooms = unknowns.table([slack, *moved], vectors)
+    missing = sum((np.maximum(-room, 0).sum(axis=1) for room in rooms), np.zeros(len(slacks)))
+    found = np.where(missing > 0, _OUTSIDE + missing, np.tanh(slacks[:, 0]))
+    return np.where(np.isfinite(found + missing), found, _UNDEFINED)
 
 
 def _as_declared(declared: Declaration, genes: Any, scale: Any) -> Any:
@@ -74,8 +84,7 @@ class _Breeding:
         self._places = len(bred) + (
             np.repeat(np.arange(len(bred)), counts) if is_level else np.arange(sum(counts))
         )
-        rooms = (part.value for premise in space.premises for part in residuals(premise))
-        self._expressions = [slack, *(room for room in rooms if {*room.symbols} & {*bred})]
+        self._space, self._slack = space, slack
 
     def _vectors(self, rows: Any) -> Any:
         entries = self._unknowns.split(rows[:, self._places])
@@ -86,17 +95,10 @@ class _Breeding:
             columns.append(values.reshape(len(rows), values[0, ...].size))
         return np.hstack(columns)
 
-    def _costs(self, columns: Any) -> Any:
-        check_time()
-        slack, *rooms = self._unknowns.table(self._expressions, self._vectors(columns.T))
-        missing = sum((np.maximum(-room, 0).sum(axis=1) for room in rooms), np.zeros(len(slack)))
-        costs = np.where(missing > 0, _OUTSIDE + missing, np.tanh(slack[:, 0]))
-        return np.where(np.isfinite(costs + missing), costs, _UNDEFINED)
-
     def failure(self, reach: float, seed: int) -> Values | None:
         width = 1 + self._places.max(initial=len(self._unknowns.shapes))
         best = differential_evolution(
-            self._costs,
+            lambda genes: costs(self._space, self._slack, self._unknowns, self._vectors(genes.T)),
             [(-reach, reach)] * width,
             init=np.random.default_rng(seed).uniform(-reach, reach, (_POPULATION, width)),
             rng=seed,

@@ -49,6 +49,7 @@ from rsvm_sym.check.leads.outliers import (
 )
 from rsvm_sym.check.leads.scales import at_suggested_scales, at_suggested_sizes, beside_bounds
 from rsvm_sym.check.leads.smt_models import examined, proposed_by_z3, rationals_near
+from rsvm_sym.check.leads.two_levels import among_two_levels, at_two_levels
 from rsvm_sym.check.trials.trial import SOLVER_FAILED, Trial
 from rsvm_sym.deadline import check_time
 from rsvm_sym.errors import LimitError
@@ -147,7 +148,10 @@ class Hunt:
             self._screen(() if is_costly else at_long_sizes(space, self._seed), is_blind=True)
             self._screen(at_large_numbers(space, self._seed), is_blind=True)
         with suppress(LimitError):
+            if space.is_solved and not trial.is_local and trial.slack() is not None:
+                among_two_levels(space, self._slack_at, Random(self._seed), effort)
             if not is_costly and (slack := trial.slack()) is not None:
+                self._screen(at_two_levels(space, slack, Random(self._seed)), is_blind=True)
                 self._screen(by_evolution(space, slack, Random(self._seed)), is_blind=True)
         for model in proposed_by_z3(trial, random, 1 + effort // 100):
             self._replay(model)
@@ -159,9 +163,7 @@ class Hunt:
             if (gap := trial.slack(relative=False)) is not None:
                 self._screen(by_gradient(trial.space, _on_a_log_scale(gap), random, 2))
         elif slack is not None and not trial.is_local:
-            trial.tracks_slack = True
             by_trial_and_error(trial.space, self._slack_at, random, effort // 2)
-            trial.tracks_slack = False
 
     def _screen(self, instances: Iterable[Instance], *, is_blind: bool = False) -> None:
         # Most sources work in floats, which cannot hold every number that a claim can.
@@ -170,7 +172,9 @@ class Hunt:
                 self._pursue(instance, is_blind=is_blind)
 
     def _slack_at(self, instance: Instance) -> float:
+        self._trial.tracks_slack = True
         screened = self._pursue(instance)
+        self._trial.tracks_slack = False
         return screened.slack if isinstance(screened, Held) else math.inf
 
     def _pursue(

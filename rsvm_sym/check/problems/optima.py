@@ -210,11 +210,13 @@ def _named(model: TestedProblem, question: UniqueOptimum) -> list[Symbol]:
 def _differences(
     found: Sequence[Values], symbols: Sequence[Symbol], least: float
 ) -> dict[str, Any]:
-    for first, second in ((a, b) for a in reversed(found) for b in reversed(found)):
-        if distance(first, second, symbols) > least:
-            pairs = (("one", first), ("another", second))
-            return {f"{label} optimal {s.name}": plain(v[s]) for label, v in pairs for s in symbols}
-    return {}
+    """The two optima that are farthest apart, if that is more than `least`."""
+    pairs = itertools.combinations(reversed(found), 2)
+    farthest = max(pairs, key=lambda pair: distance(pair[0], pair[1], symbols), default=None)
+    if farthest is None or not distance(*farthest, symbols) > least:
+        return {}
+    labelled = zip(("one", "another"), farthest, strict=True)
+    return {f"{label} optimal {s.name}": plain(v[s]) for label, v in labelled for s in symbols}
 
 
 def at_zero(variable: Symbol) -> str:
