@@ -274,3 +274,44 @@ def test_a_bare_dash_among_numbers_gets_a_note(read):
 def test_people_named_like_summaries_are_samples(read, yes, no, last):
     rows = f"Anna,31,{no}\nMax,62,{yes}\nBo,25,{no}\n{last},58,{yes}\n"
     assert read("name,age,label\n" + rows, positive=yes).features.age.tolist() == [31, 62, 25, 58]
+
+
+@pytest.mark.parametrize("name", ["", "Unnamed: 0"])
+@pytest.mark.parametrize("index", ["0 1 2 3 3", "0 1 2 0 1", "7 2 9 4 1", "1 2 3 3.1 3.2"])
+def test_an_index_is_no_feature_though_rows_were_repeated_or_shuffled(read, name, index):
+    rows = (f"{number},{row}\n" for number, row in zip(index.split(), BODY.split(), strict=True))
+    assert_clean(read(f"{name},{HEADER}\n" + "".join(rows)))
+
+
+def test_another_first_column_with_no_name_is_kept_with_a_note(read):
+    table = read(CLEAN.removeprefix("width"))
+    assert_clean(table)
+    assert "'column 1' seems to number the rows" in table.notes[-1]
+
+
+def test_a_point_that_may_group_thousands_gets_a_note(read):
+    content = "price\tlabel\n950\tno\n870\tno\n1.200\tyes\n2.450\tyes\n"
+    assert "could be 1.2 or 1200" in read(content).notes[0]
+    table = read(content, decimal=",")
+    assert table.features["price"].tolist() == [950, 870, 1200, 2450] and not table.notes
+
+
+def test_utf_8_wins_where_it_is_valid(read):
+    rows = (f"{k % 7 - 3.25},{'yes' if k % 2 else 'no'},{37 * k % 900} €\n" for k in range(200))
+    (note,) = read("a,label,price\n" + "".join(rows)).notes
+    assert "in the unit '€'" in note
+
+
+def test_r_escapes_a_quote_with_a_backslash(read):
+    rows = (
+        f'"{k}" {k * k} "{5 + k % 2}\\" disk" "{"yes" if k < 3 else "no"}"\n' for k in (1, 2, 3, 4)
+    )
+    table = read('"a" "size" "label"\n' + "".join(rows))
+    assert table.features["size"].tolist() == ['6" disk', '5" disk'] * 2
+
+
+@pytest.mark.parametrize("header", ["# a b label", "# a, b, label", "% a b label"])
+def test_a_comment_that_is_taken_for_the_header_gets_a_note(read, header):
+    table = read(f"{header}\n5.5 4 0\n7.25 7 1\n4 5.5 0\n1 2 1\n", positive="1")
+    assert [*table.features] == ["a", "b"]
+    assert table.notes == ("the comment on line 1 is taken for the header",)

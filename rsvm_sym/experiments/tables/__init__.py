@@ -78,7 +78,7 @@ def _read(path: Path, target: str, positive: str, options: ReadOptions, notes: l
     unused = {label_column} | {find_column(names, column) for column in options.ignore}
     declared |= {find_column(names, column): True for column in options.nominal}
     cells.columns = _distinct_names(names)
-    if not names[0] and 0 not in unused | set(declared) and _numbers_rows(cells.iloc[:, 0]):
+    if names[0] in ("", "Unnamed: 0") and 0 not in unused | set(declared) and _is_an_index(cells):
         notes.append("left out the first column: it has no name, and numbers the rows")
         unused.add(0)
 
@@ -105,7 +105,8 @@ def _read(path: Path, target: str, positive: str, options: ReadOptions, notes: l
     nominal = features.select_dtypes(exclude="number")
     _check_width(features.shape[1] - nominal.shape[1] + int(nominal.nunique().sum()))
     for name in features.select_dtypes("number"):
-        if _numbers_rows(used[name]):
+        counts = (features[name] == features[name].iloc[0] // 1 + np.arange(len(used))).all()
+        if (counts and len(used) > 2) or (name == cells.columns[0] and not names[0]):
             notes.append(f"column {name!r} seems to number the rows; --ignore leaves it out")
     return Table(features, labels, positive, tuple(notes))
 
@@ -128,13 +129,10 @@ def _distinct_names(names: list[str]) -> list[str]:
     return list(taken)
 
 
-def _numbers_rows(cells: pd.Series) -> bool:
-    if not all(cell.isdecimal() and len(cell) < 16 for cell in cells):
-        return False
-    numbers = cells.map(int)
-    # An index keeps its numbers when its rows are shuffled or filtered, but then has no name.
-    shuffled_index = str(cells.name) == "column 1" and numbers.is_unique
-    return len(cells) > 2 and (shuffled_index or bool((numbers.diff().iloc[1:] == 1).all()))
+def _is_an_index(cells: pd.DataFrame) -> bool:
+    """Rows may have been shuffled, appended or drawn again, which R marks as 3.1 and 3.2."""
+    whole = {cell for cell in cells.iloc[:, 0] if cell.isdecimal()}
+    return len(whole) > 2 and all(cell.partition(".")[0] in whole for cell in cells.iloc[:, 0])
 
 
 def _find_label(labels: pd.Series, positive: str) -> str:

@@ -30,7 +30,6 @@ _FEWEST_NAMES = 10
 
 
 def is_missing_number(cell: str) -> bool:
-    """Tell whether the cell is a usual mark for a missing number."""
     return fold(cell) in _MISSING_NUMBER
 
 
@@ -110,7 +109,7 @@ def type_columns(
     pending = [column for column in columns.values() if isinstance(column, _Numbers)]
     in_file = {mark for column in pending for mark in column.evidence()}
     for column in pending:
-        mark = (options.decimal or _decimal_mark(column, in_file, separator)) if separator else "."
+        mark = (options.decimal or _mark(column, in_file, separator, notes)) if separator else "."
         columns[column.cells.name] = _values(column, mark)
     return pd.DataFrame(columns, index=cells.index)
 
@@ -192,7 +191,7 @@ def _plain_numbers(cells: pd.Series) -> _Numbers | None:
     return None if dotted else _Numbers(cells, {}, values)
 
 
-def _decimal_mark(column: _Numbers, in_file: set[str], separator: str) -> str:
+def _mark(column: _Numbers, in_file: set[str], separator: str, notes: list[str]) -> str:
     """Settle 1,234 and 1.234 by the column's other cells, else by the file's other columns."""
     evidence = column.evidence()
     if len(evidence) == 2:
@@ -203,14 +202,13 @@ def _decimal_mark(column: _Numbers, in_file: set[str], separator: str) -> str:
     if len(known := set(evidence) or in_file) == 1:
         return next(iter(known))
     for cell, number in column.readings.items():
-        # Semicolons between fields are the habit of countries that group thousands with points.
-        if len(values := {*number.values.values()}) > 1 and (
-            "," in cell or separator == ";" or in_file
-        ):
-            raise DataError(
-                f"{_locate(column.cells, cell)} could be {min(values):g} or {max(values):g}. "
-                "Name the decimal mark with --decimal . or --decimal ,"
-            )
+        if len(values := {*number.values.values()}) > 1:
+            doubt = f"{_locate(column.cells, cell)} could be {min(values):g} or {max(values):g}"
+            # Semicolons between fields are the habit of countries that group thousands with points.
+            if "," in cell or separator == ";" or in_file:
+                raise DataError(f"{doubt}. Name the decimal mark with --decimal . or --decimal ,")
+            notes.append(f"{doubt}, and is read with a decimal point, unless --decimal ,")
+            break
     return "."
 
 

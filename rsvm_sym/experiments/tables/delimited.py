@@ -42,8 +42,8 @@ def read_cells(text: str, target: str, options: ReadOptions, notes: list[str]) -
         )
     if directive := re.match(r'"?sep=(.)"?[,;\t]*\n', text, re.IGNORECASE):
         separator, text = separator or directive[1], "\n" + text[directive.end() :]
-    separator, quote = _dialect(text, _SEPARATOR_NAMES.get(separator or "", separator))
-    if not (rows := list(_rows(text, separator, quote))):
+    separator, quote, escape = _dialect(text, _SEPARATOR_NAMES.get(separator or "", separator))
+    if not (rows := list(_rows(text, separator, quote, escape))):
         raise DataError("it has separators but no values. Export the table again.")
     width = _usual_width(rows)
     start, names = _find_header(rows, width, target, options)
@@ -51,6 +51,8 @@ def read_cells(text: str, target: str, options: ReadOptions, notes: list[str]) -
         notes.append(f"skipped {start - bool(names)} line(s) above the table")
     if not (body := _without_remarks(rows[start:], names, notes)):
         raise DataError("it has a header but no data rows. Export the table again.")
+    if names and rows[start - 1].cells != names:
+        notes.append(f"the comment on line {rows[start - 1].line} is taken for the header")
     # Decimal commas can also make each row one field longer, but R quotes the names of its rows.
     is_plain = separator == "," and text.split("\n")[body[0].line - 1][0] != '"'
     if len(names) == width - 1 and _has_row_names(body, width, is_plain):
@@ -63,8 +65,8 @@ def read_cells(text: str, target: str, options: ReadOptions, notes: list[str]) -
     return cells
 
 
-def _dialect(text: str, separator: str | None) -> tuple[str, str]:
-    """Return the separator and the quote, which is a single one in Weka's files."""
+def _dialect(text: str, separator: str | None) -> tuple[str, str, str | None]:
+    """Return the separator, the quote (Weka's is single) and its escape (R's is a backslash)."""
     if separator and (len(separator) != 1 or separator in '"\n\r'):
         raise DataError("--separator takes one character other than a quote, or 'tab' or 'space'.")
     sample = re.sub(" +", " ", text[:_SAMPLED_CHARACTERS])
@@ -74,20 +76,21 @@ def _dialect(text: str, separator: str | None) -> tuple[str, str]:
             "no comma, semicolon, tab, bar or space divides its lines evenly. Name the separator "
             "with --separator."
         )
-    return separator, "'" if found and found.quotechar == "'" and '"' not in text else '"'
+    quote = "'" if found and found.quotechar == "'" and '"' not in text else '"'
+    return separator, quote, "\\" if found and found.escapechar == "\\" else None
 
 
-def _rows(text: str, separator: str, quote: str) -> Iterator[_Row]:
+def _rows(text: str, separator: str, quote: str, escape: str | None) -> Iterator[_Row]:
     lines = list(io.StringIO(text))
     if separator == " ":
         lines = [line.replace("\t", " ").strip() + "\n" for line in lines]
     split = partial(csv.reader, delimiter=separator, quotechar=quote, skipinitialspace=True)
-    reader, line = split(lines), 1
+    reader, line = split(lines, escapechar=escape), 1
     try:
         for cells in reader:
             # An unclosed quote swallows the rows after it, and then breaks the strict rules.
             if reader.line_num > line:
-                next(split(lines[line - 1 : reader.line_num], strict=True))
+                next(split(lines[line - 1 : reader.line_num], escapechar=escape, strict=True))
             if any((row := _Row(line, [tidy(cell) for cell in cells])).cells):
                 yield row
             line = reader.line_num + 1
@@ -126,8 +129,8 @@ def _find_header(
 
 
 def _uncommented(cells: list[str], width: int) -> list[str]:
-    if cells[0] == "#" and len(cells) > width:
-        return cells[1:]
+    if cells[0] in ("#", "%") and len(cells) > width:
+        return [cell.removesuffix(",") for cell in cells[1:]]
     return [cells[0].removeprefix("# "), *cells[1:]]
 
 

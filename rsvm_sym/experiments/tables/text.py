@@ -47,9 +47,9 @@ def read_text(path: Path, encoding: str | None, notes: list[str]) -> str:
 
 def _decode(content: bytes, encoding: str | None, notes: list[str]) -> str:
     if encoding is None:
-        found = from_bytes(
-            content, cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False
-        ).best()
+        fits = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False)
+        # Most UTF-8 is valid Windows-1252 too, and the library may rank that higher.
+        found = min(fits, key=lambda fit: fit.encoding == "cp1252", default=None)
         encoding = found.encoding if found else "utf_8"
         if encoding != "utf_8" and found and not found.bom and not content.isascii():
             notes.append(f"not UTF-8, so read as {encoding}; --encoding names another encoding")
