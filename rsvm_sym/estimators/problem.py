@@ -149,7 +149,9 @@ class ProblemClassifier(BinaryClassifier):
                     f"the function for {name} cannot be called: {error}. It gets the rows and the "
                     "labels, and each further parameter needs a value in data."
                 ) from None
-            values[name], passed = function(*training.values(), **options), passed | {*options}
+            # A function may centre or scale what it gets in place.
+            copies = (array.copy() for array in training.values())
+            values[name], passed = function(*copies, **options), passed | {*options}
         return {name: value for name, value in values.items() if name not in passed - stated}
 
     def _adopt(self, decision: DecisionFunction, solved: Instance) -> None:

@@ -154,3 +154,15 @@ def test_one_label_for_all_is_a_warning(model):
 def test_a_mistake_is_named(changes, message):
     with pytest.raises(rs.Error, match=message):
         svm().set_params(**changes).fit(X, Y)
+
+
+def test_a_function_that_centres_its_rows_in_place_changes_nothing_else():
+    def cost(rows, labels):
+        rows -= rows.mean(axis=0)
+        return 1.0
+
+    shifted = X + 5
+    fitted = svm(cost=cost).fit(shifted, Y)
+    assert (shifted == X + 5).all()
+    expected = SVC(kernel="linear", tol=1e-8).fit(shifted, Y).intercept_
+    assert fitted.intercept_ == pytest.approx(expected, abs=1e-3)
