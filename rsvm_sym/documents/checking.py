@@ -79,15 +79,14 @@ def ruling(assertion: Assertion, identifier: str, source: str, settings: Setting
     doubts += [text for _, text in meaning.warnings if not text.startswith("a range")]
     if not doubts and _is_off_by_a_constant(weakest.reading, verdict):
         doubts.append("the values seem to differ only by a constant")
-    if not doubts:
-        try:
-            excuses = (*(reading.excuses for reading in assertion.readings), assertion.excuses)
-            if excuse := judge.excuse(excuses, verdict):
-                return _disputed(weakest.reading, excuse, assertion)
-        except UnreadError as error:
-            doubts.append(str(error))
     if doubts:
         return _doubted(assertion, verdict, doubts)
+    try:
+        excuses = (*(reading.excuses for reading in assertion.readings), assertion.excuses)
+        if excuse := judge.excuse(excuses, verdict):
+            return _disputed(weakest.reading, excuse, assertion)
+    except UnreadError as error:
+        doubts.append(str(error))
     verdict = judge.with_repair(weakest.reading, verdict)
     refutation = verdict.refutation
     assert refutation is not None
@@ -97,8 +96,9 @@ def ruling(assertion: Assertion, identifier: str, source: str, settings: Setting
         refutation = replace(refutation, correction=text or refutation.correction)
     is_a_plain_slip = assertion.is_sentence_plain and _is_a_sign_or_a_number(refutation.repair)
     if assertion.not_understood and not is_a_plain_slip:
-        reason = f"the text has `{assertion.not_understood}`, which may state a condition"
-        return _doubted(assertion, verdict, [reason, *filter(None, [refutation.correction])])
+        doubts.append(f"the text has `{assertion.not_understood}`, which may state a condition")
+    if doubts:
+        return _doubted(assertion, verdict, [*doubts, *filter(None, [refutation.correction])])
     return replace(weakest, verdict=replace(verdict, refutation=refutation))
 
 

@@ -286,3 +286,13 @@ def test_a_solution_of_the_primal_after_its_dual_is_listed_as_unread(read):
         r"\[ x^* = A^T (A A^T)^{-1} b . \]"
     )
     assert (len(document.assertions), len(document.unread)) == (1, 1)
+
+
+def test_a_sign_that_costs_a_dual_its_concavity_is_named_though_nothing_is_refuted(rule):
+    verdict = rule(
+        r"Let $\delta > 0$. "
+        r"\[ \min_x \frac12 \|x\|_2^2 \text{ s.t. } \|Ax - b\|_\infty \le \delta \]"
+        r"Its dual is \[ \max_u b^T u + \delta \|u\|_1 - \frac12 \|A^T u\|_2^2 \]"
+    ).verdict
+    assert verdict.status == "unknown" and "‖u‖₁ is convex" in verdict.reason
+    assert r"write $-\delta \|u\|_{1}$" in verdict.notes[-1]

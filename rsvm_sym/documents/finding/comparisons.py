@@ -152,6 +152,11 @@ def _is_convex_somehow(program: Program) -> bool:
     return not (convexity_obstacle(program) and convexity_obstacle(_flipped(program)))
 
 
+def _require_convex(*programs: Program) -> None:
+    for obstacle in filter(None, map(convexity_obstacle, programs)):
+        raise UnreadError(f"as it was read, a problem is not shown to be convex ({obstacle})")
+
+
 def _dual(meaning: Meaning, is_commented: bool) -> Reading:
     is_negated = meaning.recipes[0].function == meaning.recipes[1].function
     reading = _reading("is_dual", meaning, is_negated, is_commented)
@@ -168,8 +173,9 @@ def _dual(meaning: Meaning, is_commented: bool) -> Reading:
 
     def excuses() -> Iterator[Reading]:
         is_assumed = any("definite" in text for text in meaning.assumed)
-        if not _is_convex_somehow(written) or (is_assumed and convexity_obstacle(claim.primal)):
-            raise UnreadError("as it was read, a problem is not shown to be convex")
+        _require_convex(
+            *[written] * (not _is_convex_somehow(written)), *[claim.primal] * is_assumed
+        )
         # As a premise, any formula in the optimal value says that there is one.
         value = Problem(claim.primal).optimum().value
         solvable = value <= value + 1
@@ -227,8 +233,7 @@ def _equivalent(meaning: Meaning, is_commented: bool) -> Reading:
             )
 
     def excuses() -> Iterator[Reading]:
-        if convexity_obstacle(claim.left) or convexity_obstacle(claim.right):
-            raise UnreadError("as it was read, a problem is not shown to be convex")
+        _require_convex(claim.left, claim.right)
         yield from ()
 
     reading.adjusted, reading.excuses = adjusted, excuses
