@@ -54,7 +54,14 @@ from rsvm_sym.prove.statement.restated import as_proved
 from rsvm_sym.prove.sums import try_termwise
 from rsvm_sym.prove.tactics.logic import Stuck, first_success
 from rsvm_sym.prove.tactics.session import Session
-from rsvm_sym.prove.verdicts import proved, proved_before, theorem_of, together, whole_statement
+from rsvm_sym.prove.verdicts import (
+    proved,
+    proved_before,
+    theorem_of,
+    together,
+    whole_statement,
+    with_cases,
+)
 
 Stored = Sequence[Theorem]
 
@@ -101,11 +108,8 @@ def _prove(claim: Claim, stored: Stored = (), seems_false: Callable[[], bool] = 
         claim, statement.extents, hints_of(claim) if statement.extents else ()
     )
     verdict = _proved_as_stated(statement, stored, seems_false)
-    return (
-        together([verdict, *(_prove(case, stored, seems_false) for case in smaller)])
-        if smaller
-        else verdict
-    )
+    cases = [(sizes, _prove(case, stored, seems_false)) for sizes, case in smaller]
+    return with_cases(verdict, cases) if cases else verdict
 
 
 def _proved_as_stated(

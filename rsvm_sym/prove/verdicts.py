@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 
-from rsvm_sym.claims.argument import Argument, Part, Passages, Sentence
+from rsvm_sym.claims.argument import Argument, Part, Passages, Sentence, listed
 from rsvm_sym.claims.verdict import Obligation, Proof, Step, Verdict
 from rsvm_sym.claims.verdict_text import counted
 from rsvm_sym.deadline import seconds_left, until
@@ -20,8 +20,10 @@ from rsvm_sym.kernel.proof_file import VerifiedProof, text_of, verified
 from rsvm_sym.kernel.terms import Term, make
 from rsvm_sym.kernel.theorems import Theorem
 from rsvm_sym.language.atoms import Application, Law
+from rsvm_sym.language.expression import constant
 from rsvm_sym.language.node import distinct
 from rsvm_sym.language.printing.marks import current_marks
+from rsvm_sym.language.sizes import Dim
 from rsvm_sym.prove.claim_proof import Established
 from rsvm_sym.prove.explanation.outline import ProofOutline
 from rsvm_sym.prove.explanation.plain_steps import plain_steps
@@ -127,6 +129,23 @@ def together(verdicts: Sequence[Verdict]) -> Verdict:
         (part for argument in arguments for part in argument.parts),
         {name: book for argument in arguments for name, book in argument.cited.items()},
     )
+
+
+def with_cases(general: Verdict, cases: Sequence[tuple[Mapping[Dim, int], Verdict]]) -> Verdict:
+    """The proof where no range is empty, and then at each choice of sizes where one is."""
+    whole = together([general, *(verdict for _, verdict in cases)])
+    assert whole.proof and whole.proof.argument
+    (claim, first), *others = whole.proof.argument.parts
+
+    def written() -> tuple[Sentence, ...]:
+        sentences = [*first.written()]
+        for (sizes, _), (_, passages) in zip(cases, others, strict=True):
+            there = listed([size, " = ", constant(count)] for size, count in sizes.items())
+            words = ["It remains to check ", *there, ", where a range is empty"]
+            sentences += [Sentence(words, opens_paragraph=True), *passages.written()]
+        return tuple(sentences)
+
+    return _argued(whole, [(claim, Passages(written))], whole.proof.argument.cited)
 
 
 def _written_and_replayed(theorem: Theorem) -> tuple[VerifiedProof, str]:

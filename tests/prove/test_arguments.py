@@ -254,3 +254,10 @@ def test_a_constraint_is_cited_where_only_its_sign_is_used():
     least = rs.minimize(lam / z + z, sign=z >= 0).optimum().value
     text = words(rs.identity(least, 2 * rs.sqrt(lam)))
     assert "(c) z* ≥ 0" in text and "(a), (b) and (c)" in text
+
+
+def test_the_size_at_which_a_range_is_empty_is_a_case_of_the_proof_and_no_part_of_the_lemma():
+    j = rs.index("j", n - 1)
+    claim = rs.identity(rs.sum(u[j + 1] - u[j], j), u[-1] - u[0])
+    assert "It remains to check n = 1, where a range is empty" in words(claim)
+    assert "Part" not in rs.latex(proved(claim))

@@ -43,8 +43,8 @@ MAX_CASES = 16
 
 def with_empty_ranges(
     claim: Claim, extents: Sequence[Extent], hints: Sequence[Hint]
-) -> list[Claim]:
-    """The claim at each such choice of sizes that it speaks of, with the hints that still fit."""
+) -> list[tuple[dict[Dim, int], Claim]]:
+    """Each such choice of sizes that it speaks of, and the claim there with the hints that fit."""
     choices = distinct(choice for extent in extents for choice in _emptying(extent))
     if len(choices) > MAX_CASES:
         raise Stuck("a range is empty at too many sizes. Name the smallest size, and add to it")
@@ -59,7 +59,7 @@ def with_empty_ranges(
                 with suppress(Error, Stuck):
                     kept.append(emptied.within(hint))
             case = emptied.fields_of(replace(claim, hints=()))
-            cases.append(_index_by_index(replace(case, hints=tuple(kept))))
+            cases.append((sizes, _index_by_index(replace(case, hints=tuple(kept)))))
     return cases
 
 
