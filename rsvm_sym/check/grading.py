@@ -224,7 +224,9 @@ class _Grader:
                 return _with_other_data(verdict, claim, better)
         with suppress(OutOfTime), until(deadline):
             verdict = replace(verdict, notes=(*verdict.notes, *differences.behind(claim)))
-            if repair := repair_of(stated, witness, violation.point, self._tested):
+            repair = repair_of(stated, witness, violation.point, self._tested)
+            # Where the claim itself passed the random instances, that a repair does says little.
+            if repair and (repair.status == "proved" or not run.needed_the_hunt):
                 verdict = _corrected(verdict, sentence(repair), repair)
         return verdict
 

@@ -64,7 +64,7 @@ class Sample:
         self._patience = _PATIENCE
         self._kept: list[Instance] = []
         self.refutation: tuple[Instance, Violated] | None = None
-        self.timed_out = False
+        self.timed_out = self.needed_the_hunt = False
         self._met: set[str] = set()
         self.held = self.outside = self.vacuous = self.suspects = self._far_failures = 0
         self.inconclusive: Counter[str] = Counter()
@@ -124,6 +124,7 @@ class Sample:
         hunt = Hunt(self.trial, seed, self.wanted, is_proved=self.is_proved)
         try:
             self.refutation = hunt.counterexample()
+            self.needed_the_hunt = self.refutation is not None
         finally:
             self.suspects += hunt.open_leads
             self._met.update(hunt.kinds)

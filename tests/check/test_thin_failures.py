@@ -158,3 +158,21 @@ def test_gradient_descent_has_no_linear_rate_without_strong_convexity():
 def test_a_long_fraction_beside_a_witness_is_shown_by_its_first_digits():
     verdict = grade(rs.holds(LATE["harmonic"]), examples=20, prove=False)
     assert "left side = 4.8745" in str(verdict)
+
+
+def test_a_determinant_vanishes_whatever_the_slack_and_no_guess_is_offered_for_it():
+    # By hand: at P = 1 and Q = 10⁻⁶ the sides are 10⁻⁶ and −3.1.
+    (n,) = rs.dims("n")
+    P, Q = rs.data("P", n, n, pd=True), rs.data("Q", n, n, pd=True)
+    bound = rs.logdet(P + rs.eye(n)) + rs.logdet(Q) + 10 * n
+    verdict = grade(rs.holds(rs.logdet(P + Q) <= bound), examples=40)
+    assert verdict.status == "refuted" and verdict.refutation.repair is None
+
+
+def test_a_thin_tail_lies_more_than_three_deviations_out():
+    # By hand: for a unit vector of 20 entries and β = 0.95, the sides are 1 and 0.70.
+    u = rs.data("u", T)
+    tail = rs.minimize(x + rs.sum(rs.pos(u[step] - x), step) / (T * (1 - share))).optimum().value
+    mean = rs.sum(u) / T
+    claim = rs.holds(tail <= mean + 3 * rs.norm(u - mean) / rs.sqrt(T))
+    assert grade(claim, prove=False).status == "refuted"

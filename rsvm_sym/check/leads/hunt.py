@@ -128,7 +128,8 @@ class Hunt:
         if not is_costly:
             self._screen(tight_recurrences(space), is_blind=True)
             self._screen(long_descents(space, trial.stated, Random(self._seed)), is_blind=True)
-            self._screen(ill_conditioned(space, Random(self._seed), 4 * effort), is_blind=True)
+        count = effort // 4 if is_costly else 4 * effort
+        self._screen(ill_conditioned(space, Random(self._seed), count), is_blind=True)
         if len(trial.programs) > 1 and not trial.is_local:
             self._screen(nearby_points(space, Random(self._seed), min(effort, 60)))
             self._screen(exact_fits(space, Random(self._seed), min(effort, 60)))

@@ -44,8 +44,8 @@ def at_suggested_scales(space: Space, random: Random, count: int) -> Iterator[In
     low, high = _USUAL_SCALES
     unusual = [t for t in thresholds(space) if not low <= t <= high]
     options: list[tuple[tuple[Symbol, ...], Fraction]]
-    options = [((s,), t) for t in unusual for s in space.continuous]
-    options += [(space.continuous, t) for t in unusual if len(space.continuous) > 1]
+    options = [((s,), t) for t in unusual for s in space.real]
+    options += [(space.real, t) for t in unusual if len(space.real) > 1]
     options += [((s,), t) for t in space.constants for s in space.symbols if s.may_be_infinite]
     plans = [(symbols, t * side) for symbols, t in options for side in _SIDES]
     # The farthest scales come first, since random instances are least likely to reach them.

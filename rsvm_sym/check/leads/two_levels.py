@@ -13,7 +13,7 @@ from random import Random
 import numpy as np
 
 from rsvm_sym.check.instances.declarations import meets_declaration
-from rsvm_sym.check.instances.random_instances import draw_at
+from rsvm_sym.check.instances.random_instances import draw_at, table_of
 from rsvm_sym.check.instances.space import Space
 from rsvm_sym.check.leads.evolution import costs
 from rsvm_sym.language.expression import Expression
@@ -77,7 +77,9 @@ def _starts(
 
 
 def _choices(symbol: Symbol, drawn: np.ndarray, long: Dim, random: Random) -> list[np.ndarray]:
-    arrays = (_array(symbol, drawn.shape, long, random) for _ in range(_CHOICES))
+    arrays = [_array(symbol, drawn.shape, long, random) for _ in range(_CHOICES)]
+    if not symbol.shape and symbol.declaration.upper is not None:
+        arrays += [np.array(share, dtype=object) for share in table_of(symbol.declaration, 2)]
     return [drawn, *(array for array in arrays if meets_declaration(symbol, array))]
 
 
