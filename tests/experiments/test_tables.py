@@ -315,3 +315,8 @@ def test_a_comment_that_is_taken_for_the_header_gets_a_note(read, header):
     table = read(f"{header}\n5.5 4 0\n7.25 7 1\n4 5.5 0\n1 2 1\n", positive="1")
     assert [*table.features] == ["a", "b"]
     assert table.notes == ("the comment on line 1 is taken for the header",)
+
+
+def test_a_short_row_under_the_header_of_r_is_the_one_that_is_blamed(read):
+    with pytest.raises(DataError, match="line 4 has 3 field"):
+        read('"a" "b" "label"\n"1" 5 11 "no"\n"2" 7 23 "yes"\n"3" 6  "no"\n"4" 8 20 "yes"\n')

@@ -141,7 +141,7 @@ def _find_label(labels: pd.Series, positive: str) -> str:
     if not matches:
         raise DataError(
             f"no row has the label {positive!r} in column {labels.name!r}. Its labels are "
-            f"{listing(found) or 'all missing'}. Check --positive and --target."
+            f"{listing(found) or 'all missing'}. Check --positive, --target and --separator."
         )
     if len(found) == 1:
         raise DataError(

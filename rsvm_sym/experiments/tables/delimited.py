@@ -196,8 +196,8 @@ def _has_row_names(body: list[_Row], width: int, is_plain: bool) -> bool:
     first = [row.cells[0] for row in body]
     counting = first == [str(number + 1) for number in range(len(body))]
     named = len(set(first)) == len(first) and not (is_plain and any(map(parse_number, first)))
-    full = all(len(row.cells) == width for row in body) and any(row.cells[-1] for row in body)
-    return full and (counting or named)
+    is_even = all(len(row.cells) == width for row in body)
+    return any(any(row.cells[width - 1 :]) for row in body) and (counting or (named and is_even))
 
 
 def _rectangle(body: list[_Row], names: list[str]) -> pd.DataFrame:
