@@ -296,3 +296,15 @@ def test_a_sign_that_costs_a_dual_its_concavity_is_named_though_nothing_is_refut
     ).verdict
     assert verdict.status == "unknown" and "‖u‖₁ is convex" in verdict.reason
     assert r"write $-\delta \|u\|_{1}$" in verdict.notes[-1]
+
+
+@pytest.mark.parametrize(
+    ("constant", "passes"),
+    [(r"- \frac12 q^T q", True), ("", True), (r"+ \frac12 q^T q", False), ("- q^T q", False)],
+)
+def test_a_dual_may_leave_out_its_constant_but_not_misstate_it(rule, constant, passes):
+    verdict = rule(
+        r"\[ \min_x \frac12 x^T x + q^T x \text{ s.t. } Ax \le b \] Its dual is"
+        r"\[ \max_{u \ge 0} -\frac12 \|A^T u\|_2^2 - q^T A^T u - b^T u " + constant + r" \]"
+    ).verdict
+    assert verdict.meets("tested") is passes

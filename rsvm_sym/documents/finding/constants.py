@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
+import numpy as np
+
 from rsvm_sym.atoms.log import log
 from rsvm_sym.calculus.terms import factors_of, has_variables, terms_of
 from rsvm_sym.calculus.tidy import tidy
@@ -18,6 +20,8 @@ from rsvm_sym.language.linear import Sum, sum_over
 from rsvm_sym.language.matrices import eye, ones, trace
 from rsvm_sym.language.node import distinct
 from rsvm_sym.language.program import Program, serial_of_statement
+from rsvm_sym.numbers.elementary import lowered
+from rsvm_sym.prove.differences.probes import UNEVALUABLE, Probes
 
 
 def negated(problem: Call) -> Call:
@@ -63,8 +67,18 @@ def _filled(variable: Expression, value: Expression) -> Expression:
     return value * ones(*variable.shape) if variable.shape and not value.shape else value
 
 
+def _is_a_multiple(gap: Expression, term: Expression) -> bool:
+    with suppress(*UNEVALUABLE), np.errstate(all="ignore"):
+        ratios = [point[lowered(gap / term)].floats() for point in Probes([gap, term], ()).points]
+        return len(ratios) > 1 and np.allclose(ratios, ratios[0])
+    return False
+
+
 def shifted(model: Program, written: Program) -> Iterator[tuple[Program, Expression]]:
-    """The written problem plus each constant by which it may fall short of the model."""
+    """The written problem plus each constant by which it may fall short of the model.
+
+    A constant may be left out. One that is written, with a wrong sign or factor, is a slip.
+    """
     gaps = []
     for at_zero in (False, True):
         with suppress(Error):
@@ -76,6 +90,9 @@ def shifted(model: Program, written: Program) -> Iterator[tuple[Program, Express
             for value in _at_its_bounds(model)
             if not (has_variables(value) or value.free_indices)
         )
+    stated = [t for t in terms_of(written.objective) if t.symbols and not has_variables(t)]
     for gap in distinct(gaps):
+        if any(_is_a_multiple(gap, term) for term in stated):
+            continue
         if gap.symbols or (gap != ZERO and not domain(gap)):
             yield with_objective(written, written.objective + gap), gap
