@@ -223,7 +223,10 @@ class FactLines(Lines):
             return self.cites(grounds.steps)
         if title == "the claim" and is_plain and not grounds.steps:
             whose = "That is the claim, once" if self.passages else "The claim is plain once"
-            self._say([f"{whose} both sides are multiplied out and like terms are collected"])
+            how = "both sides are multiplied out and like terms are collected"
+            if getattr(inside_quantifiers(statement)[0], "sign", "==") != "==":
+                how += ", by the signs that are declared or that make its terms defined"
+            self._say([f"{whose} {how}"])
             return []
         opening: Phrase = [] if title in _UNTITLED else ["for ", *in_words(title)]
         if title.startswith(("the claim, ", "term by term", "a square", "by ", "after ", "at ")):

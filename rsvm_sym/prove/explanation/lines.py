@@ -12,6 +12,7 @@ from rsvm_sym.claims.argument import Display, Phrase, Sentence, listed
 from rsvm_sym.errors import Error
 from rsvm_sym.kernel.terms import FALSE, Term, implies, make
 from rsvm_sym.kernel.theorems import Theorem
+from rsvm_sym.language.arithmetic import Plus
 from rsvm_sym.language.conditions import Condition, ForAll, Relation
 from rsvm_sym.language.expression import ONE, Constant, Expression
 from rsvm_sym.language.node import Node, distinct
@@ -311,7 +312,11 @@ class Lines:
         cancelled = [", with each inverse cancelled against its matrix"] * (kept != summands)
         if any(None in summand.factors for summand in kept):
             return ["as otherwise the sum of ", *listed(terms), " would be absurd", *cancelled]
-        is_alone = len(terms) == 1 and not isinstance(terms[0][0], Expression)
+        is_alone = (
+            len(terms) == 1
+            and " times " not in terms[0]
+            and not isinstance(terms[0][0], Expression)
+        )
         verb = "by " if is_alone else "adding " if terms[1:] else "taking "
         return [verb, *listed(terms), *cancelled] if terms else []
 
@@ -325,7 +330,8 @@ class Lines:
             named = ["the square of ", *self._factor(factors[0])]
         elif factors[1:]:
             named = ["the product of ", *named]
-        return named if scale == ONE else [scale, " times ", *named]
+        factor = ["(", scale, ")"] if isinstance(scale, Plus) else [scale]
+        return named if scale == ONE else [*factor, " times ", *named]
 
     def _factor(self, source: tuple[Theorem, Term] | None) -> Phrase:
         """Its tag if a line displays just this comparison, and otherwise the comparison itself."""
@@ -369,7 +375,7 @@ class Lines:
 
 
 def _introducing(label: str) -> str:
-    return f"By {label}" if label.endswith("inequality") else f"Since {label}"
+    return f"By {label}" if label.endswith(("inequality", "on log")) else f"Since {label}"
 
 
 def capitalised(words: Phrase) -> list[Any]:
