@@ -93,7 +93,7 @@ class Pins:
             for order in self._orders:
                 instance = _in_order(order, instance)
         for symbol, operator, bound in self.whole * min(len(self.whole), 2):
-            if (limit := _exactly(bound, instance)) is not None:
+            if (limit := exactly(bound, instance)) is not None:
                 value = _moved(symbol, operator, instance.values[symbol], limit)
                 if meets_declaration(symbol, value):
                     instance = instance.extended({symbol: value})
@@ -112,17 +112,17 @@ class Pins:
     def tight(self, instance: Instance, random: Random) -> Instance:
         """The instance with most of the inequalities met as equations."""
         for order in self._orders:
-            gap: Any = _exactly(order.left.args[0], instance) if random.random() < 0.8 else None
+            gap: Any = exactly(order.left.args[0], instance) if random.random() < 0.8 else None
             matrices = [s for s in order.symbols if gap is not None and s.declaration.is_symmetric]
             for symbol, sign in product(random.sample(matrices, len(matrices)), (1, -1)):
                 if instance.values[symbol].shape == np.shape(gap):
                     moved = instance.extended({symbol: instance.values[symbol] + sign * gap})
-                    left = _exactly(order.left.args[0], moved)
+                    left = exactly(order.left.args[0], moved)
                     if not np.any(left) and meets_declaration(symbol, moved.values[symbol]):
                         instance = moved
                         break
         for symbol, _, bound in self.whole:
-            limit = _exactly(bound, instance) if random.random() < 0.8 else None
+            limit = exactly(bound, instance) if random.random() < 0.8 else None
             if limit is not None and meets_declaration(symbol, limit):
                 instance = instance.extended({symbol: limit})
         return self.stepped(instance, is_tight=True)
@@ -140,7 +140,8 @@ class Pins:
         return instance
 
 
-def _exactly(e: Expression, instance: Instance) -> Any:
+def exactly(e: Expression, instance: Instance) -> Any:
+    """Its value in fractions, or None if it has none."""
     with suppress(OverflowError):
         needed = Instance(instance.sizes, {s: instance.values[s] for s in e.symbols})
         value = Point.of(needed, rigorous=True)[e]
@@ -172,7 +173,7 @@ def _stepped(entries: Expression, operator: str, bound: Expression, instance: In
     (symbol,) = entries.symbols
     array = instance.values[symbol]
     numbered = Instance(instance.sizes, {symbol: np.arange(1.0 * array.size).reshape(array.shape)})
-    places, limits = evaluate(entries, numbered).ravel(), _exactly(bound, instance)
+    places, limits = evaluate(entries, numbered).ravel(), exactly(bound, instance)
     if limits is None or np.isnan(places).any() or math.inf in limits:
         return instance
     moved, places = array.copy(), places.astype(int)

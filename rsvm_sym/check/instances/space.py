@@ -12,6 +12,7 @@ from typing import Any
 
 from rsvm_sym.calculus.terms import unbroadcast
 from rsvm_sym.check.instances.declarations import meets_declaration
+from rsvm_sym.check.instances.normalising import normalised
 from rsvm_sym.check.instances.pins import Pins
 from rsvm_sym.check.instances.structures import Structure, structures_among
 from rsvm_sym.language.arithmetic import Plus, Power, Times
@@ -34,6 +35,7 @@ LARGEST_SIZE = 64
 MAX_ENTRIES = 20_000
 # Each step of least squares costs the cube of the number of unknowns.
 _MOST_SETTLED = 600
+_LARGEST_USUAL = 12
 
 
 class Space:
@@ -183,6 +185,9 @@ class Space:
         matrices = (s for s in self.symbols if s.declaration.symmetric)
         if symmetric := {s: mirrored(instance.values[s]) for s in matrices}:
             instance = instance.extended(symmetric)
+        if max(instance.sizes.values(), default=0) > _LARGEST_USUAL:
+            # Least squares seldom finds long arrays that are exact, and it flattens their shape.
+            instance = normalised(self.premises, instance)
         return self.pins.met(instance)
 
     def settled(self, instance: Instance) -> Instance | None:

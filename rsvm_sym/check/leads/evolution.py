@@ -25,7 +25,7 @@ _RUNS = ((2, 2.0), (3, 2.0), (2, 4.0), (5, 2.0), (150, 3.0))
 # Past this size, all entries of an array are equal.
 _LARGEST_FREE = 5
 _POPULATION, _GENERATIONS, _MOST_WORK = 300, 40, 200
-_NOISE, _OUTSIDE, _UNDEFINED = 1e-9, 2, 1e9
+_ROUNDING, _NOISE, _OUTSIDE, _UNDEFINED = 1e-14, 1e-9, 2, 1e9
 
 
 def by_evolution(space: Space, slack: Expression, random: Random) -> Iterator[Instance]:
@@ -49,7 +49,7 @@ def costs(space: Space, slack: Expression, unknowns: Unknowns, vectors: Any) -> 
     moved = (room for room in stated if not unknowns.shapes.keys().isdisjoint(room.symbols))
     slacks, *rooms = unknowns.table([slack, *moved], vectors)
     missing = sum((np.maximum(-room, 0).sum(axis=1) for room in rooms), np.zeros(len(slacks)))
-    found = np.where(missing > 0, _OUTSIDE + missing, np.tanh(slacks[:, 0]))
+    found = np.where(missing > _ROUNDING, _OUTSIDE + missing, np.tanh(slacks[:, 0]))
     return np.where(np.isfinite(found + missing), found, _UNDEFINED)
 
 

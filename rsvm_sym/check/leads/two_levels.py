@@ -13,6 +13,7 @@ from random import Random
 import numpy as np
 
 from rsvm_sym.check.instances.declarations import meets_declaration
+from rsvm_sym.check.instances.normalising import normalised
 from rsvm_sym.check.instances.random_instances import draw_at, table_of
 from rsvm_sym.check.instances.space import Space
 from rsvm_sym.check.leads.evolution import costs
@@ -73,14 +74,19 @@ def _starts(
             options = (dict.fromkeys(space.sizes, other) | {long: length} for length in _LENGTHS)
             sizes = next((each for each in options if space.work(each) <= _LENGTHS[each[long]]), {})
             if sizes and (start := draw_at(space, sizes, 1, random)):
-                yield start, {s: _choices(s, start.values[s], long, random) for s in symbols}
+                yield start, {s: _choices(space, s, start, long, random) for s in symbols}
 
 
-def _choices(symbol: Symbol, drawn: np.ndarray, long: Dim, random: Random) -> list[np.ndarray]:
+def _choices(
+    space: Space, symbol: Symbol, start: Instance, long: Dim, random: Random
+) -> list[np.ndarray]:
+    drawn = start.values[symbol]
     arrays = [_array(symbol, drawn.shape, long, random) for _ in range(_CHOICES)]
     if not symbol.shape and symbol.declaration.upper is not None:
         arrays += [np.array(share, dtype=object) for share in table_of(symbol.declaration, 2)]
-    return [drawn, *(array for array in arrays if meets_declaration(symbol, array))]
+    own = [premise for premise in space.premises if premise.symbols == (symbol,)]
+    allowed = (start.extended({symbol: a}) for a in arrays if meets_declaration(symbol, a))
+    return [drawn, *(normalised(own, instance).values[symbol] for instance in allowed)]
 
 
 def _vector(length: int, random: Random) -> np.ndarray:
