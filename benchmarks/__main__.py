@@ -3,7 +3,6 @@
 import argparse
 import os
 import platform
-import resource
 import subprocess
 import sys
 import time
@@ -15,7 +14,7 @@ PARTS = ("tiny", "grids", "large", "plain", "models", "derivations", "families",
 
 
 def command(*words: str, runs: int = 1) -> str:
-    """The best wall time of `rsvm`, its CPU time, and the largest process's memory so far."""
+    """The best wall time of `rsvm`, and its CPU time."""
     program = Path(sys.executable).with_name("rsvm")
     timings = []
     for _ in range(runs):
@@ -23,9 +22,7 @@ def command(*words: str, runs: int = 1) -> str:
         subprocess.run([program, *words], check=True, capture_output=True)
         timings.append((time.perf_counter() - start, sum(os.times()[2:4]) - sum(before[2:4])))
     wall, cpu = min(timings)
-    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
-    megabytes = peak / (2**20 if sys.platform == "darwin" else 2**10)
-    return f"{'rsvm ' + ' '.join(words):<65}{wall:9.3f} s{megabytes:16.0f} MB  ({cpu:.1f} s of CPU)"
+    return f"{'rsvm ' + ' '.join(words):<65}{wall:9.3f} s  ({cpu:.1f} s of CPU)"
 
 
 def lines(part: str, data: Path | None, quick: bool) -> list[str]:

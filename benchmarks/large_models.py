@@ -5,8 +5,6 @@ binding the data and solving, and leave out the imports.
 """
 
 import multiprocessing
-import resource
-import sys
 import time
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -17,6 +15,7 @@ import numpy as np
 import rsvm_sym as rs
 import rsvm_sym.api.solution
 import rsvm_sym.solve.through_cvxpy
+from benchmarks.fits import peak_megabytes
 
 (n,) = rs.dims("n")
 
@@ -74,12 +73,8 @@ class Cost(NamedTuple):
 
 
 def measured(solve: Callable[[int], float], size: int) -> Cost:
-    def peak() -> float:
-        largest = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-        return largest / (2**20 if sys.platform == "darwin" else 2**10)
-
-    before, start = peak(), time.process_time()
-    return Cost(solve(size), time.process_time() - start, peak() - before)
+    before, start = peak_megabytes(), time.process_time()
+    return Cost(solve(size), time.process_time() - start, peak_megabytes() - before)
 
 
 def lines(quick: bool = False) -> list[str]:
