@@ -189,7 +189,9 @@ class _Layout:
     def lemma(self, conditions: Sequence[Condition] = ()) -> str:
         page, parts = self._page, distinct(p for node in self._stated for p in node.walk())
         data = distinct(s for node in self._stated for s in node.symbols if s.role == "data")
-        facts = [fact for symbol in data for fact in page.declaration(symbol)]
+        # These only say which function of its class the tester draws.
+        drawn = {t for f in parts if isinstance(f, OfAClass) for t in {*f.tables} - {*f.parameters}}
+        facts = [fact for s in data if s not in drawn for fact in page.declaration(s)]
         functions = [
             part for part in parts if isinstance(part, OfAClass) and part.kind != "support"
         ]

@@ -261,3 +261,9 @@ def test_the_size_at_which_a_range_is_empty_is_a_case_of_the_proof_and_no_part_o
     claim = rs.identity(rs.sum(u[j + 1] - u[j], j), u[-1] - u[0])
     assert "It remains to check n = 1, where a range is empty" in words(claim)
     assert "Part" not in rs.latex(proved(claim))
+
+
+def test_a_lemma_about_any_smooth_function_names_no_number_of_the_tester():
+    f = rs.convex_function("f", n, smooth=lam)
+    lemma = rs.latex(proved(rs.holds(f(v) >= f(u) + rs.dot(f.grad(u), v - u))))
+    assert r"\lambda > 0" in lemma and "width" not in lemma.replace("linewidth", "")
