@@ -27,3 +27,11 @@ def test_it_is_refuted(bound, given):
 def test_the_bound_that_equal_entries_reach_holds():
     claim = rs.holds(rs.log(n) >= ENTROPY, given=SIMPLEX)
     assert grade(claim, examples=20, prove=False).status == "tested"
+
+
+def test_no_constant_bounds_a_divergence_by_its_reverse():
+    # By hand: at p = (1/2, 1/2) and q = (10⁻¹², 1 − 10⁻¹²) they are 13.1 and 0.69.
+    q = rs.data("q", n, positive=True)
+    forward, reverse = (rs.sum(a[k] * rs.log(a[k] / b[k]), k) for a, b in ((p, q), (q, p)))
+    claim = rs.holds(forward <= 10 * reverse, given=[*SIMPLEX, rs.eq(rs.sum(q), 1)])
+    assert grade(claim, examples=20, prove=False).status == "refuted"

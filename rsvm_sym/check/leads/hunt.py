@@ -47,7 +47,12 @@ from rsvm_sym.check.leads.outliers import (
     with_a_few_spikes,
     with_smooth_profiles,
 )
-from rsvm_sym.check.leads.scales import at_suggested_scales, at_suggested_sizes, beside_bounds
+from rsvm_sym.check.leads.scales import (
+    at_suggested_scales,
+    at_suggested_sizes,
+    beside_bounds,
+    with_a_tiny_entry,
+)
 from rsvm_sym.check.leads.smt_models import examined, proposed_by_z3, rationals_near
 from rsvm_sym.check.leads.two_levels import among_two_levels, at_two_levels
 from rsvm_sym.check.trials.trial import SOLVER_FAILED, Trial
@@ -137,6 +142,9 @@ class Hunt:
         self._screen(at_boundaries(space, coefficients, Random(self._seed), lines // 8))
         self._screen(at_suggested_scales(space, random, effort // (4 if is_costly else 1)))
         self._screen(beside_bounds(space, Random(self._seed), effort // (4 if is_costly else 1)))
+        self._screen(
+            () if is_costly else with_a_tiny_entry(space, Random(self._seed)), is_blind=True
+        )
         # A slack is nested deeper than its claim, which may be at the limit already.
         with suppress(LimitError):
             self._descend(random, effort)

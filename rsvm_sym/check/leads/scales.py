@@ -9,10 +9,12 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from fractions import Fraction
+from itertools import product
 from random import Random
 
 import numpy as np
 
+from rsvm_sym.check.instances.normalising import normalised
 from rsvm_sym.check.instances.random_instances import Stretch, draw_at
 from rsvm_sym.check.instances.space import Space
 from rsvm_sym.language.sizes import Dim
@@ -23,6 +25,7 @@ from rsvm_sym.numbers.instance import Instance
 _USUAL_SCALES, _USUAL_SIZE = (Fraction(1, 12), 12), 7
 _SIDES = tuple(map(Fraction, ("1", "101/100", "99/100", "3", "1/3")))
 _TINY_GAPS = (Fraction(1, 10**3), Fraction(1, 10**6))
+_TINY_ENTRIES = tuple(Fraction(1, 10**k) for k in (6, 12, 24, 48))
 _LARGEST_EXPONENT = 200
 _MOST_WORK, _MOST_WORK_IF_COSTLY = 20_000, 400
 
@@ -70,6 +73,18 @@ def beside_bounds(space: Space, random: Random, count: int) -> Iterator[Instance
                 moved = base.extended({symbol: np.full(base.values[symbol].shape, value, object)})
                 if space.contains(moved):
                     yield moved
+
+
+def with_a_tiny_entry(space: Space, random: Random) -> Iterator[Instance]:
+    """One entry of a positive array all but 0, where its logarithm or its reciprocal is huge."""
+    positive = (s for s in space.continuous if s.declaration.lower == 0 and s.declaration.strict)
+    for symbol, tiny in product((s for s in positive if s.shape), _TINY_ENTRIES):
+        base = draw_at(space, dict.fromkeys(space.sizes, 2), 1, random)
+        if base and (array := base.values[symbol].copy()).size:
+            array.flat[0] = tiny
+            moved = normalised(space.premises, base.extended({symbol: array}))
+            if space.contains(moved):
+                yield moved
 
 
 def _scaled(symbol: Symbol, base: Instance, scale: Fraction) -> np.ndarray:

@@ -26,8 +26,8 @@ from rsvm_sym.numbers.point import Point
 
 # Each length, with the most work that an instance of it may take.
 _LENGTHS, _SIZES_TRIED = {100: 400, 25: 20_000}, 3
-_SCALES = (1, 1, 1, -1, 10, 100, Fraction(1, 10))
-_CHOICES, _MOST_COMBINATIONS, _WORK_OF_ALL = 30, 4000, 4_000_000
+_SCALES = (1, 1, 1, -1, 10, 100, Fraction(1, 10), Fraction(1, 1000), Fraction(-1, 1000))
+_CHOICES, _MOST_COMBINATIONS, _WORK_OF_ALL = 60, 4000, 4_000_000
 _PATIENCE, _NOISE = 25, 1e-6
 
 Choices = dict[Symbol, list[np.ndarray]]
