@@ -296,6 +296,8 @@ def _sampled(run: Sample, stuck: str | None) -> Verdict:
     where = ", at sampled optima only" if trial.samples_optima else ""
     drawn = run.held + sampling.vacuous
     rarity = f"; the premise held on {run.held} of {drawn} drawn" if trial.implied_by else ""
+    if run.is_mostly_zero:
+        rarity += f"; the optimum was 0 on {run.held_at_zero} of those that held"
     if (undecided := sum(sampling.inconclusive.values())) > run.held // 5 > 0:
         rarity += f"; {undecided} more decided nothing"
     if run.suspects:

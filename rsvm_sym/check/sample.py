@@ -71,6 +71,8 @@ class Sample:
         self._covered: Counter[str] = Counter()
         self._uncertified: list[tuple[str, ...]] = []
         self._at_zero: list[tuple[Instance, Held]] = []
+        self._telling: list[Instance] = []
+        self.held_at_zero = 0
         self._shuns_zero = not self.has_one_instance
         self._steering = Steering(trial.space, self._is_telling)
         self._gap = 0.0
@@ -123,11 +125,15 @@ class Sample:
     def _hunt(self, seed: int) -> None:
         hunt = Hunt(self.trial, seed, self.wanted, is_proved=self.is_proved)
         try:
-            self.refutation = hunt.counterexample()
+            self.refutation = hunt.counterexample(self._telling if self.is_mostly_zero else ())
             self.needed_the_hunt = self.refutation is not None
         finally:
             self.suspects += hunt.open_leads
             self._met.update(hunt.kinds)
+
+    @property
+    def is_mostly_zero(self) -> bool:
+        return 2 * self.held_at_zero > self.held and not self.has_one_instance
 
     @property
     def unmet_premises(self) -> list[str]:
@@ -268,8 +274,7 @@ class Sample:
             self._add_evidence(instance, found)
 
     def _is_telling(self, instance: Instance) -> bool:
-        found = self.trial.judge(instance, depth=Depth.CENTRE)
-        return isinstance(found, Held) and self.trial.trivial_kinds.isdisjoint(found.kinds)
+        return self.trial.is_telling(self.trial.judge(instance, depth=Depth.CENTRE))
 
     def _accept_zeros(self) -> None:
         """Other optima are too rare to steer to, as where the claim says that the optimum is 0."""
@@ -279,6 +284,8 @@ class Sample:
 
     def _add_evidence(self, instance: Instance, found: Held) -> None:
         covered = (*kinds(self.trial.space, instance), *found.kinds)
+        if self.trial.trivial_kinds and self.trial.is_telling(found):
+            self._telling.append(instance)
         if self.is_proved or (self.is_certified and self._certifies(instance)):
             self._hold(covered)
         elif not all(is_met() for is_met in found.provisos):
@@ -295,6 +302,7 @@ class Sample:
 
     def _hold(self, covered: tuple[str, ...]) -> None:
         self.held += 1
+        self.held_at_zero += not self.trial.trivial_kinds.isdisjoint(covered)
         self._met.update(covered)
         self._covered.update(kind for kind in covered if kind not in self.trial.implied_by)
 

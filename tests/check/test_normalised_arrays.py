@@ -35,3 +35,10 @@ def test_no_constant_bounds_a_divergence_by_its_reverse():
     forward, reverse = (rs.sum(a[k] * rs.log(a[k] / b[k]), k) for a, b in ((p, q), (q, p)))
     claim = rs.holds(forward <= 10 * reverse, given=[*SIMPLEX, rs.eq(rs.sum(q), 1)])
     assert grade(claim, examples=20, prove=False).status == "refuted"
+
+
+def test_one_entry_may_hold_half_of_the_mass():
+    # By hand: with 1/2 and 99 equal entries, the variance of log p is log²(99)/4 = 5.28 > log 100.
+    variance = rs.sum(p[k] * rs.log(p[k]) ** 2, k) - rs.sum(p[k] * rs.log(p[k]), k) ** 2
+    claim = rs.holds(variance <= rs.log(n), given=SIMPLEX)
+    assert grade(claim, examples=20, prove=False).status == "refuted"

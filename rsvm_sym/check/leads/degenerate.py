@@ -8,6 +8,7 @@ from itertools import islice
 from random import Random
 
 import numpy as np
+from scipy.linalg import hadamard
 
 from rsvm_sym.check.instances.declarations import meets_declaration
 from rsvm_sym.check.instances.random_instances import draw_at
@@ -16,6 +17,7 @@ from rsvm_sym.language.symbols import Symbol
 from rsvm_sym.numbers.instance import Instance
 
 _MOST_TWINS = 20
+_REGULAR_SIDES, _MOST_REGULAR_WORK = (4, 8), 5000
 
 
 def degenerate_instances(space: Space, random: Random, count: int) -> Iterator[Instance]:
@@ -49,6 +51,23 @@ def zero_one_instances(space: Space, random: Random, count: int) -> Iterator[Ins
         if drawn := draw_at(space, sizes, 0, random):
             units = {s: _unit(drawn.values[s].shape, next(bits)) for s in space.continuous}
             instance = drawn.extended({s: a for s, a in units.items() if meets_declaration(s, a)})
+            if space.admits(instance):
+                yield instance
+
+
+def regular_configurations(space: Space, random: Random) -> Iterator[Instance]:
+    """Square matrices whose rows are equally far apart, where many geometric bounds are tight."""
+    matrices = [s for s in space.continuous if len(s.shape) == 2]
+    for side in _REGULAR_SIDES if matrices else ():
+        sizes = dict.fromkeys(space.sizes, side)
+        if space.work(sizes) > _MOST_REGULAR_WORK or not (
+            drawn := draw_at(space, sizes, 1, random)
+        ):
+            continue
+        squares = [s for s in matrices if drawn.values[s].shape == (side, side)]
+        unit = _unit((side, side), 1)
+        for array in (unit, unit - Fraction(1, side), 0 * unit + hadamard(side)):
+            instance = drawn.extended({s: array for s in squares if meets_declaration(s, array)})
             if space.admits(instance):
                 yield instance
 

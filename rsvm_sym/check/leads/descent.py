@@ -1,20 +1,23 @@
-"""Instances that are reached by going downhill on a claim's slack."""
+"""Instances that are reached by small steps, most of them downhill on a claim's slack."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from itertools import islice
 from random import Random
+from typing import Any
 
 import numpy as np
 
 from rsvm_sym.check.instances.random_instances import STYLES, draw_at
+from rsvm_sym.check.instances.simpler_instances import entries
 from rsvm_sym.check.instances.space import Space
 from rsvm_sym.check.problems.local_optima import Descent
 from rsvm_sym.language.domain import declared_conditions
 from rsvm_sym.language.expression import Expression
 from rsvm_sym.language.node import distinct
+from rsvm_sym.language.symbols import Symbol
 from rsvm_sym.numbers.elementary import residuals
 from rsvm_sym.numbers.instance import Instance
 from rsvm_sym.numbers.least_squares import Unknowns
@@ -24,7 +27,8 @@ _SIZES = (2, 3, 1, 5, 2, 4)
 _INSIDE = Fraction(1, 10**6)
 _NOISE = 1e-11
 _ROUNDINGS_TRIED = 8
-_STARTS = 8
+_STARTS, _WALKS = 8, 12
+_FACTORS = tuple(map(Fraction, ("-1", "1/2", "2", "3/4", "4/3")))
 
 
 def by_gradient(space: Space, slack: Expression, random: Random, count: int) -> Iterator[Instance]:
@@ -64,13 +68,46 @@ def by_trial_and_error(
             return
         least, best = min(scored, key=lambda pair: pair[0])
         for _ in range(count - _STARTS):
-            symbol, reach = random.choice(moving), random.choice((2, 6, 16))
-            step = np.frompyfunc(lambda e, r=reach: e + Fraction(random.randint(-r, r), 8), 1, 1)
-            array, is_scaled = (
-                best.values[symbol],
-                moving is space.continuous and random.random() < 0.3,
-            )
-            moved = array * random.choice((2, Fraction(1, 2))) if is_scaled else step(array)
-            candidate = space.pinned(best.extended({symbol: np.asarray(moved, dtype=object)}))
+            candidate = _a_step_from(space, best, moving, random)
             if space.is_declared(candidate) and _NOISE < (found := slack_at(candidate)) < least:
                 least, best = found, candidate
+
+
+def by_wandering(
+    space: Space,
+    starts: Sequence[Instance],
+    is_inside: Callable[[Instance], bool],
+    random: Random,
+    count: int,
+) -> None:
+    """Call `is_inside` on `count` steps of random walks in a region that draws seldom meet."""
+    starts = sorted(starts, key=lambda start: (1 in start.sizes.values(), entries(start)))[:_WALKS]
+    for here in starts if space.continuous else ():
+        for _ in range(count // len(starts)):
+            if random.random() < 0.3:
+                candidate = _a_step_from(space, here, space.continuous, random)
+            else:
+                candidate = _with_a_slice_scaled(space, here, random)
+            if space.is_declared(candidate) and is_inside(candidate):
+                here = candidate
+
+
+def _a_step_from(
+    space: Space, instance: Instance, moving: Sequence[Symbol], random: Random
+) -> Instance:
+    symbol, reach = random.choice(moving), random.choice((2, 6, 16))
+    step = np.frompyfunc(lambda entry: entry + Fraction(random.randint(-reach, reach), 8), 1, 1)
+    array, is_scaled = instance.values[symbol], moving is space.continuous and random.random() < 0.3
+    moved = array * random.choice((2, Fraction(1, 2))) if is_scaled else step(array)
+    return space.pinned(instance.extended({symbol: np.asarray(moved, dtype=object)}))
+
+
+def _with_a_slice_scaled(space: Space, instance: Instance, random: Random) -> Instance:
+    """An entry, a row or a column changes alone, which seldom leaves a narrow region."""
+    symbol = random.choice(space.continuous)
+    array = instance.values[symbol].copy()
+    places: list[Any] = [slice(k := random.randrange(length or 1), k + 1) for length in array.shape]
+    if array.ndim > 1 and random.random() < 0.7:
+        places[random.randrange(array.ndim)] = slice(None)
+    array[(*places, ...)] *= random.choice(_FACTORS)
+    return space.pinned(instance.extended({symbol: array}))

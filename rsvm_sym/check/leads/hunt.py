@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from random import Random
 
@@ -27,10 +27,11 @@ from rsvm_sym.check.leads.boundaries import (
 )
 from rsvm_sym.check.leads.degenerate import (
     degenerate_instances,
+    regular_configurations,
     sparse_matrices,
     zero_one_instances,
 )
-from rsvm_sym.check.leads.descent import by_gradient, by_trial_and_error
+from rsvm_sym.check.leads.descent import by_gradient, by_trial_and_error, by_wandering
 from rsvm_sym.check.leads.evolution import by_evolution
 from rsvm_sym.check.leads.extremal import (
     exact_fits,
@@ -100,9 +101,12 @@ class Hunt:
         self.open_leads = 0
         self.kinds: set[str] = set()
 
-    def counterexample(self) -> tuple[Instance, Violated] | None:
+    def counterexample(self, rare: Sequence[Instance] = ()) -> tuple[Instance, Violated] | None:
+        """`rare` are the few instances whose optimum was not 0, if that of most was."""
         try:
             self._search()
+            steps = 0 if self._is_proved or self._trial.is_local else 15 * self._effort
+            by_wandering(self._trial.space, rare, self._is_telling, Random(self._seed), steps)
         except _Found:
             return self._found
         return None
@@ -151,6 +155,7 @@ class Hunt:
         if not trial.is_local:
             count = 2 + effort // (100 if is_costly else 10)
             self._screen(at_suggested_sizes(space, random, count, is_costly=is_costly))
+            self._screen(regular_configurations(space, Random(self._seed)))
             self._screen(at_large_sizes(space, self._seed, is_costly=is_costly))
             self._screen(() if space.is_solved else with_smooth_profiles(space, self._seed))
             self._screen(() if is_costly else with_a_few_spikes(space, self._seed), is_blind=True)
@@ -179,6 +184,9 @@ class Hunt:
         with suppress(OverflowError):
             for instance in instances:
                 self._pursue(instance, is_blind=is_blind)
+
+    def _is_telling(self, instance: Instance) -> bool:
+        return self._trial.is_telling(self._pursue(instance))
 
     def _slack_at(self, instance: Instance) -> float:
         self._trial.tracks_slack = True

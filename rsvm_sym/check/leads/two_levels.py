@@ -90,8 +90,9 @@ def _choices(
 
 
 def _vector(length: int, random: Random) -> np.ndarray:
-    spike = math.isqrt(length), 1
-    first, rest = random.choice((spike, spike, (1, 0), (-1, 1), (0, 0), (1, 1)))
+    # These hold half of the squared length, and half of the sum.
+    spike, tall = (math.isqrt(length), 1), (length, 1)
+    first, rest = random.choice((spike, spike, tall, (1, 0), (-1, 1), (0, 0), (1, 1)))
     return np.array([first] + [rest] * (length - 1))[:length]
 
 

@@ -117,6 +117,10 @@ class Trial:
         self._audit = Audit(claim, (*self.programs, *valued))
         self.space.is_solved = bool(self.programs or valued)
 
+    def is_telling(self, found: Finding) -> bool:
+        """Whether the claim held, and not at an optimum of 0."""
+        return isinstance(found, Held) and self.trivial_kinds.isdisjoint(found.kinds)
+
     def casts_doubt(self, instance: Instance) -> bool:
         """Whether the claim may fail near this instance, in a way that no witness could show."""
         return False
