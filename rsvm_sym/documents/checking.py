@@ -71,7 +71,9 @@ def ruling(assertion: Assertion, identifier: str, source: str, settings: Setting
         sources = dict.fromkeys([first.implied, weakest.reading.implied])
         for other in (reading for source in sources for reading in source()):
             if judge.graded(other, 1 / 4, _EXAMPLES_FOR_AN_EXCUSE, prove=False).status == "refuted":
-                return Ruling(Verdict("unknown", other.gloss), first, assertion.remedy)
+                needed = (text for text in meaning.assumed if text not in other.meaning.assumed)
+                comment = assertion.remedy or "; ".join(filter(_is_a_declaration, needed))
+                return Ruling(Verdict("unknown", other.gloss), first, comment)
         return weakest
     if passing:
         return _disputed(weakest.reading, passing[0], assertion)

@@ -13,6 +13,7 @@ from rsvm_sym.errors import Error
 
 NEGATED = "up to its sign"
 _MOST_READINGS = 4
+_LONGER_SUMS = ((0,), (1,), (0, 1))
 
 
 @dataclass
@@ -86,6 +87,9 @@ def asserted(
         for names in [unsure] * (len(unsure) > 1) + [[name] for name in unsure]:
             listed = ", ".join(found[0].spellings.get(name, name) for name in names)
             variants.append((replace(request, swapped=names), f"with another role for {listed}"))
+        for sums in _LONGER_SUMS:
+            gloss = "if a sum without brackets takes in the terms after it"
+            variants.append((replace(request, longer_sums=sums), gloss))
         for variant, gloss in variants:
             with suppress(Error):
                 if (meaning := meanings(variant)[0]).recipes != found[0].recipes:

@@ -163,6 +163,12 @@ def _dual(meaning: Meaning, is_commented: bool) -> Reading:
     claim = reading.claim
     assert isinstance(claim, IsDual)
     written = claim.written
+    if (
+        is_negated
+        and meaning.parts[1].objective.op == "scalar"
+        and meaning.parts[1].objective.args[0].op == "norm"
+    ):
+        reading.doubts.append("a norm may stand for its square, which has the same minimiser")
 
     def with_constants(program: Program, gloss: str) -> Iterator[Reading]:
         with suppress(Error):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 
@@ -17,7 +18,7 @@ from rsvm_sym.documents.finding.assertions import (
 )
 from rsvm_sym.documents.finding.comparisons import name_of
 from rsvm_sym.documents.meaning.facts import rational
-from rsvm_sym.documents.meaning.interpretation import Meaning, Request
+from rsvm_sym.documents.meaning.interpretation import Meaning, Request, meanings
 from rsvm_sym.documents.meaning.recipes import Call, call, carried_out
 from rsvm_sym.documents.meaning.roles import Roles, roles_in
 from rsvm_sym.documents.meaning.sets import call_form, named
@@ -26,6 +27,7 @@ from rsvm_sym.documents.outline import Outline, Posed
 from rsvm_sym.documents.parsing.clauses import INDEX_LETTERS, clauses, flattened
 from rsvm_sym.documents.parsing.syntax import NOTHING, Syntax, UnreadError, node, stem
 from rsvm_sym.documents.parsing.tokens import normalised
+from rsvm_sym.errors import Error
 
 _SOLVES = re.compile(
     r"solution|minimi[sz]er|maximi[sz]er|closed.form|optimum|optimal|solved", re.IGNORECASE
@@ -177,7 +179,7 @@ def minimiser(
 
     def read(meaning: Meaning) -> Reading:
         if meaning.data_of(1) - meaning.data_of(0):
-            raise NoClaimError("it has symbols that the problem lacks")
+            raise UnreadError("it has symbols that the problem lacks")
         stated, (variable, formula) = meaning.recipes[0], meaning.recipes[1].args
         whole = meaning.symbols[point.text] if subscripts else variable
         optimum = _same_entry(variable, whole, call("optimum", stated, whole))
@@ -197,7 +199,17 @@ def minimiser(
                 gloss="as one solution of several",
             )
 
-        reading.excuses = excuses
+        def with_less_assumed() -> Iterator[Reading]:
+            """An assumption that convexity does not need may be what hides a lost case."""
+            for name in meaning.spellings:
+                with suppress(Error):
+                    wider = meanings(replace(request, unassumed=[name]))[0]
+                    dropped = [text for text in meaning.assumed if text not in wider.assumed]
+                    if dropped and not convexity_obstacle(carried_out(wider.recipes[0]).program):
+                        gloss = f"it fails unless {dropped[0]}, which the text does not say"
+                        yield replace(read(wider), gloss=gloss)
+
+        reading.excuses, reading.implied = excuses, with_less_assumed
         return reading
 
     request = Request(

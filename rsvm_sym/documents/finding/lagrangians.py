@@ -135,7 +135,7 @@ def _matched(meaning: Meaning, signs: Mapping[str, int]) -> Reading:
     sign = -1 if stated.function == "maximize" and not math.isclose(base, cost) else 1
     doubts, open_ones = list[str](), list(problem.program.constraints)
     chosen: dict[str, tuple[str, Fraction]] = {}
-    scalars = [probe(s) for s in problem.program.data if not s.shape]
+    scalars = [probe(s) for s in problem.program.data if not s.shape] + [_SIZE, _SIZE**2]
     unmatched, scales = [], [s**power for s in scalars if s for power in (1, -1)]
     for name, symbol in zip(names, theirs, strict=True):
         term = sign * (probe(written, [s for s in theirs if s != symbol]) - base)
@@ -151,7 +151,9 @@ def _matched(meaning: Meaning, signs: Mapping[str, int]) -> Reading:
                 open_ones.remove(constraint)
                 break
             if any(math.isclose(term, k * scale * own) for k in _FACTORS for scale in scales):
-                doubts.append(f"{meaning.spellings[name]} may be scaled by a scalar of the data")
+                doubts.append(
+                    f"{meaning.spellings[name]} may be scaled by a size or a scalar of the data"
+                )
         else:
             unmatched.append((name, symbol))
     for name, symbol in unmatched:

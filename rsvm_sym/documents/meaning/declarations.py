@@ -141,7 +141,7 @@ class Declarer:
                 builder.assumed.append(f"{self.uses[name][0].written} is symmetric")
             if name in self.variables:
                 options = {"symmetric": True} if name in symmetric and len(shape) > 1 else {}
-            else:
+            elif name not in self.request.unassumed:
                 options |= self._assumed(name, options, name in symmetric)
             if options.keys() & set(_OF_MATRICES):
                 builder.lengths.join(*shape[-2:])

@@ -31,7 +31,8 @@ class Request:
 
     `tails` gives, for each, the passages of the sentence that goes on after it. With `assumes`, a
     sign that convexity needs is assumed. With `narrow`, so is all that the author might take for
-    granted, which is never tried if it `is_literal`. The symbols in `swapped` take the other role.
+    granted, which is never tried if it `is_literal`. The symbols in `swapped` take the other role,
+    nothing is assumed of those in `unassumed`, and `longer_sums` are as in `Resolver`.
     """
 
     subjects: Sequence[Written | Syntax]
@@ -42,6 +43,8 @@ class Request:
     narrow: bool = False
     is_literal: bool = False
     swapped: Collection[str] = ()
+    unassumed: Collection[str] = ()
+    longer_sums: Collection[int] = ()
 
 
 @dataclass
@@ -100,7 +103,7 @@ def _resolved(request: Request) -> tuple[list[Resolved], Sequence[Roles], Resolv
     trees = [tree for subject in request.subjects for tree in trees_of(subject)]
     around, defined, doubts = request.around, set[str](), list[str]()
     for _ in range(4):
-        resolver = Resolver(trees, around, defined)
+        resolver = Resolver(trees, around, defined, request.longer_sums)
         resolver.doubts += doubts
         parts = [resolved(subject, resolver) for subject in request.subjects]
         _with_sizes(parts, [name for part in parts for name in part.listed], around)
@@ -280,6 +283,8 @@ class _Maker:
             built.append((objective, [(row.text, builder.build(row).recipe) for row in rows]))
         given = [builder.build(row).recipe for row in declarer.premises(self.resolver)]
         builder.fit_ranges()
+        if self.resolver.has_a_prime and builder.has_an_odd_transpose:
+            raise UnreadError("a prime does not fit as a transpose, and may be part of a name")
         taken = {*self.uses, *self.resolver.indices}
         symbols: dict[str, Call] = {}
 

@@ -6,6 +6,7 @@ shift. A sum is an `over`, of a `range`, a guard and a body. Every other operati
 
 from collections.abc import Collection, Iterator, Sequence
 from functools import reduce
+from itertools import takewhile
 
 from rsvm_sym.documents.meaning.facts import Surroundings, rational
 from rsvm_sym.documents.meaning.indices import (
@@ -41,11 +42,19 @@ _DEEPEST_DEFINITION = 8
 
 
 class Resolver:
-    """Resolves the formulas of one claim. The names in `defined` give way to their definitions."""
+    """Resolves the formulas of one claim. The names in `defined` give way to their definitions.
+
+    Of the sums that terms without their index follow, those numbered in `longer_sums` take them in.
+    """
 
     def __init__(
-        self, trees: Sequence[Syntax], around: Surroundings, defined: Collection[str] = ()
+        self,
+        trees: Sequence[Syntax],
+        around: Surroundings,
+        defined: Collection[str] = (),
+        longer_sums: Collection[int] = (),
     ) -> None:
+        self._longer_sums, self._open_sums, self.has_a_prime = longer_sums, 0, False
         self.around, self.defined = around, defined
         self.indices = indices_in(trees)
         self.doubts: list[str] = []
@@ -202,6 +211,7 @@ class Resolver:
         if tree.op == "sub":
             return node("entry", self.resolve(base), *map(self._at, subscripts_in(script)))
         if script.text in ("T", "prime") and script.op in ("sym", "mark"):
+            self.has_a_prime |= script.text == "prime"
             return node("transpose", self.resolve(base))
         if base.text == "e" and base.op == "sym":
             return node("call", self.resolve(script), text="exp")
@@ -350,6 +360,10 @@ class Resolver:
                 (k + 1 for k, later in enumerate(terms) if own & self._open_letters(later)),
                 default=0,
             )
+            if big is not None and big.text == "sum":
+                loose = len(list(takewhile(lambda later: not trailing_sum(later), terms[reach:])))
+                reach += loose * (self._open_sums in self._longer_sums)
+                self._open_sums += bool(loose)
             if big is not None and reach and not own & set(self._bound):
                 if any(trailing_sum(later) for later in terms[:reach]) or term.op == "neg":
                     self.doubts.append("a sum without brackets was taken to reach over later terms")

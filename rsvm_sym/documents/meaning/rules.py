@@ -47,6 +47,7 @@ class Rules:
         self.assumed: list[str] = []
         self.symmetric, self.quadratic, self.inverted = set[str](), set[str](), set[str]()
         self.tied: list[frozenset[str]] = []
+        self.has_an_odd_transpose = False
 
     def same(self, first: Length, second: Length, *operands: Typed) -> None:
         """These sizes must be equal."""
@@ -98,6 +99,7 @@ class Rules:
             self.strain(0 if narrow.is_numeral and verb != "added to" else spreading * wide.rank)
         elif a.is_row != b.is_row:
             self.strain(3)
+            self.has_an_odd_transpose |= verb != "compared with"
             row, column = (a, b) if a.is_row else (b, a)
             self.warn(f"a row is {verb} a column: {{}}, transposed, and {{}}", row, column)
         for first, second in zip(a.shape, b.shape, strict=False):
@@ -223,6 +225,7 @@ class Rules:
             a = self._ones("")
         if not a.rank:
             self.strain(2.5, "a number was transposed")
+            self.has_an_odd_transpose = True
             return a
         if a.rank == 1:
             self.strain(0.5 * a.is_row)
