@@ -31,3 +31,14 @@ def test_a_screening_rule_is_tried_where_the_optimum_is_not_zero():
 def test_the_reason_says_when_most_optima_were_zero():
     claim = rs.holds(rs.eq(LASSO["w"], 0), given=[rs.norm(X.T @ t, rs.inf) <= lam])
     assert "the optimum was 0 on 10 of" in grade(claim, examples=10, prove=False).reason
+
+
+def test_a_long_array_is_tried_with_a_scalar_at_its_bound():
+    # By hand: at v = (−1, 0, …, 0), n = 7 and λ = 3/5 the formula is positive, and no v_j is.
+    v = rs.data("v", n)
+    mean = rs.sum(v) / n
+    ball = rs.norm(n * w - 1) ** 2 / 2 <= lam
+    worst = rs.maximize(rs.dot(v, w), sign=w >= 0, total=rs.eq(rs.sum(w), 1), ball=ball).optimum()
+    formula = mean + rs.sqrt(2 * lam) * rs.norm(v - mean) / n
+    claim = rs.identity(worst.value, formula, given=[5 * lam <= 3, n >= 2])
+    assert grade(claim, examples=40, prove=False).status == "refuted"

@@ -28,7 +28,7 @@ from rsvm_sym.numbers.point import Point
 _LENGTHS, _SIZES_TRIED = {100: 400, 25: 20_000}, 3
 _SCALES = (1, 1, 1, -1, 10, 100, Fraction(1, 10), Fraction(1, 1000), Fraction(-1, 1000))
 _CHOICES, _MOST_COMBINATIONS, _WORK_OF_ALL = 60, 4000, 4_000_000
-_PATIENCE, _NOISE = 25, 1e-6
+_PATIENCE, _NOISE, _MOST_NUMBERS = 25, 1e-6, 8
 
 Choices = dict[Symbol, list[np.ndarray]]
 
@@ -85,8 +85,20 @@ def _choices(
     if not symbol.shape and symbol.declaration.upper is not None:
         arrays += [np.array(share, dtype=object) for share in table_of(symbol.declaration, 2)]
     own = [premise for premise in space.premises if premise.symbols == (symbol,)]
+    if own and not symbol.shape:
+        arrays += _extremes(space, symbol, start) * (_CHOICES // 4)
     allowed = (start.extended({symbol: a}) for a in arrays if meets_declaration(symbol, a))
     return [drawn, *(normalised(own, instance).values[symbol] for instance in allowed)]
+
+
+def _extremes(space: Space, scalar: Symbol, start: Instance) -> list[np.ndarray]:
+    """The least and the greatest quotient of the claim's numbers that the premises allow it."""
+    numbers = [Fraction(1), *filter(None, space.constants)][:_MOST_NUMBERS]
+    quotients = (
+        np.array(q, dtype=object) for q in sorted({a / b for a in numbers for b in numbers})
+    )
+    allowed = [q for q in quotients if space.contains(start.extended({scalar: q}))]
+    return allowed[:1] + allowed[-1:]
 
 
 def _vector(length: int, random: Random) -> np.ndarray:
