@@ -52,3 +52,20 @@ def test_a_solution_rests_on_no_assumption_that_convexity_can_spare(
     found = rule(text)
     assert (found.verdict.status, found.comment) == ("unknown", comment)
     assert rule(f"% rsvm: {comment}\n{text}").verdict.status == "proved"
+
+
+@pytest.mark.parametrize("start", [r"A^T A x", r"A^T (Ax - b)"])
+@pytest.mark.parametrize(
+    "rest", [r"\[ \qquad - A^T b \]", r"\begin{equation} -A^T b \end{equation}"]
+)
+def test_a_formula_may_go_on_in_the_next_display(rule, start, rest):
+    text = rf"Let $f(x) = \frac12 \|Ax - b\|^2$. Then \[ \nabla f(x) = {start} \] {rest}"
+    assert rule(text).verdict.status == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("declared", "passes"), [(r"X \in \R^{n \times n}", False), (r"X \succ 0", True)]
+)
+def test_an_assumed_symmetry_does_not_hide_a_lost_transpose(rule, declared, passes):
+    text = rf"For ${declared}$, let $f(X) = \log \det X$. Then \[ \nabla f(X) = X^{{-1}} \]"
+    assert rule(text).verdict.meets("tested") == passes

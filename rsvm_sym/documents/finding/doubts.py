@@ -1,6 +1,7 @@
 """What the text around a claim forbids: a refutation, or any verdict."""
 
 import re
+from contextlib import suppress
 from itertools import chain
 
 from rsvm_sym.documents.finding.assertions import Assertion, doubt
@@ -14,6 +15,10 @@ from rsvm_sym.documents.finding.prose import (
 from rsvm_sym.documents.finding.subjects import another_subject
 from rsvm_sym.documents.gathering import phrases
 from rsvm_sym.documents.outline import Outline
+from rsvm_sym.documents.parsing.syntax import UnreadError
+from rsvm_sym.documents.parsing.tokens import LAYOUT, RELATIONS, normalised
+
+_GOES_ON = "its formula may go on in the next display"
 
 # Words that can excuse even a sign or a numerical factor, which no condition on the data can.
 _RESCALING = re.compile(
@@ -67,7 +72,9 @@ def doubt_surroundings(assertion: Assertion, outline: Outline) -> None:
         if rescaling := _RESCALING.search(words.lower()):
             doubt(assertion, f"the text has `{rescaling[0]}`, which was not used")
         assertion.generality = "".join(_GENERALITY.findall(words.lower())[:1])
-        assertion.contrary = _contrary(assertion, outline, words.lower(), (first, last))
+        assertion.contrary = assertion.contrary or _contrary(
+            assertion, outline, words.lower(), (first, last)
+        )
         roles = assertion.readings[0].meaning.roles
         new = {*roles[-1].variables} - {*roles[0].variables}
         assertion.not_understood = next(not_understood(outline, first, last, new), "")
@@ -78,14 +85,20 @@ def doubt_surroundings(assertion: Assertion, outline: Outline) -> None:
             obstacle = f"the text has `{change}`, and may change the problem"
         for reading in assertion.readings:
             reading.obstacle = obstacle or reading.obstacle
-    following = (p for p in outline.passages[last + 1 : last + 3] if p.text.strip("¶ "))
-    after = next(following, None)
-    goes_on = after and after.kind == "display" and re.match(r"\s*[+-]", after.text)
-    doubt(
-        assertion,
-        "its formula may go on in the next display",
-        goes_on and last not in outline.posed_at,
-    )
+    if last not in outline.posed_at and (rest := _signed_sequel(outline, last)):
+        doubt(assertion, _GOES_ON)
+        for reading in assertion.readings if set(rest).isdisjoint(RELATIONS) else ():
+            reading.obstacle = _GOES_ON
+
+
+def _signed_sequel(outline: Outline, at: int) -> list[str]:
+    """The tokens of a display that follows this one at once, if it starts with a sign."""
+    following = (p for p in outline.passages[at + 1 : at + 3] if p.text.strip("¶ "))
+    after, tokens = next(following, None), []
+    if after and after.kind == "display":
+        with suppress(UnreadError):
+            tokens = [token for token in normalised(after.text) if token not in LAYOUT]
+    return tokens if tokens[:1] in (["+"], ["-"]) else []
 
 
 def _contrary(assertion: Assertion, outline: Outline, words: str, span: tuple[int, int]) -> str:

@@ -112,6 +112,10 @@ def gradient(outline: Outline, at: int, chain: Syntax, claimed: Syntax) -> Asser
     request = Request([node("derivative", body, point, claimed)], around, roles, assumes=False)
     assertion = asserted(f"it is the gradient of {applied[0].written}", [at], request, read)
     assertion.source = fact.at
+    meaning = assertion.readings[0].meaning
+    symmetry = f"{meaning.spellings[meaning.roles[0].variables[0]]} is symmetric"
+    if symmetry in meaning.assumed:
+        assertion.contrary = f"it holds if {symmetry}, and that would hide a lost transpose"
     doubt(
         assertion, "the function is defined in another section", "§" in outline.words(fact.at, at)
     )
@@ -119,7 +123,7 @@ def gradient(outline: Outline, at: int, chain: Syntax, claimed: Syntax) -> Asser
     says_so = re.search(r"optimal|stationar|condition|KKT|satisf", outline.lead(at))
     is_condition = says_so and len(sides) == len(chain.args)
     is_fixed = lacks_point and (len(parameters) == 1 or claimed is not sides[1])
-    is_fixed = is_fixed and not _is_affine(assertion.readings[0].meaning)
+    is_fixed = is_fixed and not _is_affine(meaning)
     doubt(assertion, "it may be a condition on the point", is_condition or is_fixed)
     return assertion
 
