@@ -57,7 +57,7 @@ def test_a_proof_needs_an_instance_of_its_hypotheses(credulous_prover):
 def test_a_lead_is_replayed_and_never_believed(monkeypatch):
     needle, stuck = Fraction(1234567, 1000), rs.Verdict("unknown", "no proof")
     claim = rs.holds(rs.ne(1000 * a - 1234566, 1))
-    monkeypatch.setattr(Hunt, "counterexample", lambda hunt: None)
+    monkeypatch.setattr(Hunt, "counterexample", lambda hunt, rare: None)
     assert grade(claim, prove=False).status == "tested"
     prover_answers(monkeypatch, search.Attempt(stuck, ({a: Fraction(3)}, {a: needle})))
     assert grade(claim).witness == {"a": needle}
